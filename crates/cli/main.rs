@@ -1,0 +1,5 @@
+//! The `loa` program.
+
+fn main() -> std::process::ExitCode {
+    loa::run(loa::registry())
+}

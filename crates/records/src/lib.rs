@@ -1,0 +1,1 @@
+//! Lines of Action game records: CSV, SGF, PGN and move lists.

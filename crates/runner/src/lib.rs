@@ -1,0 +1,1 @@
+//! Seeded, resumable Lines of Action tournaments.

@@ -1,0 +1,1 @@
+//! Intervals, Elo, SPRT and ratings for game results.
