@@ -1,0 +1,65 @@
+//! The eight symmetries of a square board.
+
+use crate::{Bitboard, Move, Position, Square};
+
+/// A rotation or reflection of the board. It keeps the colours and the turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symmetry(u8);
+
+impl Symmetry {
+    /// All eight, the identity first.
+    pub const ALL: [Self; 8] =
+        [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
+
+    /// The image of squares on a board of this size.
+    fn apply(self, squares: Bitboard, size: u8) -> Bitboard {
+        let (mut bits, margin) = (squares.0, 8 - size);
+        if self.0 & 1 != 0 {
+            bits = bits.reverse_bits().swap_bytes() >> margin;
+        }
+        if self.0 & 2 != 0 {
+            bits = bits.swap_bytes() >> (8 * margin);
+        }
+        if self.0 & 4 != 0 {
+            // Transposes by swapping the off-diagonal quarters of ever smaller blocks.
+            for (quarters, offset) in [
+                (0x0000_0000_f0f0_f0f0, 28),
+                (0x0000_cccc_0000_cccc, 14),
+                (0x00aa_00aa_00aa_00aa, 7),
+            ] {
+                let differing = (bits ^ bits >> offset) & quarters;
+                bits ^= differing | differing << offset;
+            }
+        }
+        Bitboard(bits)
+    }
+}
+
+impl Position {
+    /// The image of this position.
+    #[must_use]
+    pub fn transformed(&self, symmetry: Symmetry) -> Self {
+        let [us, them] = self.image(symmetry);
+        self.with_pieces(us, them)
+    }
+
+    /// The image of one of this position's moves.
+    pub fn transformed_move(&self, mv: Move, symmetry: Symmetry) -> Move {
+        let image = |square: Square| {
+            Square::from_index(symmetry.apply(square.into(), self.size()).0.trailing_zeros())
+        };
+        mv.squares().map_or(mv, |(from, to)| Move::new(image(from), image(to), mv.is_capture()))
+    }
+
+    /// One image that stands for all eight: equal for two positions exactly if they are symmetric.
+    #[must_use]
+    pub fn canonical(&self) -> Self {
+        let images = Symmetry::ALL.map(|symmetry| self.image(symmetry));
+        let [us, them] = images.into_iter().fold(images[0], Ord::min);
+        self.with_pieces(us, them)
+    }
+
+    fn image(&self, symmetry: Symmetry) -> [Bitboard; 2] {
+        [self.us(), self.them()].map(|pieces| symmetry.apply(pieces, self.size()))
+    }
+}
