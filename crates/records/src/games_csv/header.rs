@@ -1,0 +1,114 @@
+//! Finding the header row, its delimiter and its columns.
+
+use crate::error::excerpt;
+
+/// The columns that we read, in the order that we write them.
+#[derive(Clone, Copy)]
+pub(super) enum Column {
+    Game,
+    Pair,
+    Black,
+    White,
+    Winner,
+    Termination,
+    Plies,
+    OpeningPlies,
+    Seed,
+    Moves,
+    Rules,
+    Fen,
+}
+
+const NAMES: [&str; 12] = [
+    "game",
+    "pair",
+    "black",
+    "white",
+    "winner",
+    "termination",
+    "plies",
+    "opening_plies",
+    "seed",
+    "moves",
+    "rules",
+    "fen",
+];
+const REQUIRED: [&str; 3] = ["black", "white", "winner"];
+
+/// One line of a file, read as a header.
+pub(crate) struct Header {
+    pub(super) delimiter: u8,
+    cells: Vec<String>,
+    places: [Option<usize>; NAMES.len()],
+}
+
+impl Header {
+    /// Splits `line` at whichever delimiter gives the most required columns.
+    pub(crate) fn parse(line: &str) -> Self {
+        let others = [b';', b'\t', b'|'].map(|delimiter| Self::split(line, delimiter));
+        others.into_iter().fold(Self::split(line, b','), |best, other| {
+            if other.required_found() > best.required_found() { other } else { best }
+        })
+    }
+
+    fn split(line: &str, delimiter: u8) -> Self {
+        let mut reader =
+            csv::ReaderBuilder::new().delimiter(delimiter).from_reader(line.as_bytes());
+        let cells: Vec<String> = reader
+            .headers()
+            .map(|cells| cells.iter().map(plain_name).collect())
+            .unwrap_or_default();
+        let place = |name: &str| cells.iter().position(|cell| cell == name);
+        let mut places = NAMES.map(place);
+        places[Column::Winner as usize] = place("winner").or(place("result"));
+        Self { delimiter, cells, places }
+    }
+
+    /// How many of `black`, `white` and `winner` it has.
+    pub(crate) fn required_found(&self) -> usize {
+        let required = [Column::Black, Column::White, Column::Winner];
+        required.into_iter().filter_map(|column| self.place(column)).count()
+    }
+
+    pub(super) fn is_complete(&self) -> bool {
+        self.required_found() == REQUIRED.len()
+    }
+
+    /// Why this header will not do.
+    pub(super) fn fault(&self) -> Option<String> {
+        let count = |name: &str| self.cells.iter().filter(|cell| *cell == name).count();
+        if self.is_complete() {
+            let doubled = NAMES.into_iter().find(|name| count(name) > 1)?;
+            return Some(format!("two columns are named `{doubled}`"));
+        }
+        let missing = REQUIRED.into_iter().find(|name| count(name) == 0)?;
+        let found = excerpt(&self.cells.join(", "));
+        Some(format!(
+            "no column is named `{missing}` in {found}; black, white and winner are needed"
+        ))
+    }
+
+    pub(super) fn place(&self, column: Column) -> Option<usize> {
+        self.places[column as usize]
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// The number of cells that reach the last column that we read.
+    pub(super) fn used_width(&self) -> usize {
+        self.places.iter().flatten().max().map_or(0, |last| last + 1)
+    }
+
+    /// Whether a run wrote the file, which may then have been cut short.
+    pub(super) fn is_a_runs(&self) -> bool {
+        (0..=Column::Moves as usize).all(|index| self.places[index] == Some(index))
+    }
+}
+
+/// `Opening Plies` and `openingPlies` are both `opening_plies`.
+pub(super) fn plain_name(cell: &str) -> String {
+    let letters: String = cell.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
+    if letters == "openingplies" { "opening_plies".to_owned() } else { letters }
+}

@@ -1,0 +1,10 @@
+//! games.csv: a row per game.
+
+mod header;
+mod read;
+mod row;
+mod write;
+
+pub use read::GamesReader;
+pub use row::GameRow;
+pub use write::{GAMES_HEADER, NewRow};

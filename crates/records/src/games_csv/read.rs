@@ -1,0 +1,201 @@
+//! Streaming the rows of our games.csv, or of any CSV with `black`, `white` and `winner`.
+
+use std::{
+    io::{self, BufRead, Read},
+    path::{Path, PathBuf},
+};
+
+use csv::StringRecord;
+use loa_core::Color;
+
+use super::{
+    GAMES_HEADER, GameRow,
+    header::{Column, Header, plain_name},
+};
+use crate::{ReadError, TextReader, text::size};
+
+const MAX_FILE_BYTES: u64 = 256 << 30;
+const MAX_ROW_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_TITLE_LINES: u64 = 100;
+
+/// Reads games from a CSV file one row at a time, in constant memory.
+///
+/// Any encoding, delimiter, letter case and column order will do, as will extra columns, stray
+/// spaces, blank rows and a title above the header.
+pub struct GamesReader {
+    path: PathBuf,
+    header: Header,
+    rows: csv::Reader<Source>,
+    cells: StringRecord,
+    header_line: u64,
+    /// The header's length, if it is the file's first line and exactly ours.
+    own_header_bytes: Option<u64>,
+    whole_row_bytes: u64,
+    whole_lines_only: bool,
+    last_had_fen: bool,
+    torn_line: Option<u64>,
+}
+
+impl GamesReader {
+    /// Opens a file and finds its header.
+    pub fn open(path: &Path) -> Result<Self, ReadError> {
+        Self::new(path, open_source(path)?)
+    }
+
+    pub(crate) fn new(path: &Path, mut text: Text) -> Result<Self, ReadError> {
+        let (header, header_line, line) = find_header(path, &mut text)?;
+        let source = Source { text, allowance: MAX_ROW_BYTES, ended: false };
+        let rows = csv::ReaderBuilder::new()
+            .delimiter(header.delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .buffer_capacity(64 << 10)
+            .from_reader(source);
+        Ok(Self {
+            path: path.to_owned(),
+            header,
+            rows,
+            cells: StringRecord::new(),
+            header_line,
+            own_header_bytes: (header_line == 1 && line == GAMES_HEADER)
+                .then_some(line.len() as u64),
+            whole_row_bytes: 0,
+            whole_lines_only: false,
+            last_had_fen: false,
+            torn_line: None,
+        })
+    }
+
+    /// Counts a last row with no line end as torn even if it looks whole, as a resume must.
+    #[must_use]
+    pub fn whole_lines_only(self) -> Self {
+        Self { whole_lines_only: true, ..self }
+    }
+
+    /// The next game, or `None` at the end. After a bad row, reading can go on.
+    pub fn next_row(&mut self) -> Result<Option<GameRow<'_>>, ReadError> {
+        loop {
+            self.rows.get_mut().allowance = MAX_ROW_BYTES;
+            let first_line = self.header_line + self.rows.position().line();
+            let more = self.rows.read_record(&mut self.cells);
+            if !more.map_err(|error| ReadError::new(&self.path, error).at_line(first_line))? {
+                return Ok(None);
+            }
+            // The parser asks for more input only while a row is open.
+            let has_line_end = !self.rows.get_ref().ended;
+            let mut line = self.header_line + self.rows.position().line() - u64::from(has_line_end);
+            if line > first_line {
+                line -= self.cells.as_slice().matches('\n').count() as u64;
+            }
+            let row = self.row(line, None);
+            let winner = row.check();
+            let has_fen = !row.fen().is_empty();
+            if !has_line_end && self.is_torn(&row, winner.is_ok()) {
+                self.torn_line = Some(line);
+                return Ok(None);
+            }
+            if winner.is_err() && is_filler(&row) {
+                continue;
+            }
+            let winner = winner.map_err(|reason| row.error(reason))?;
+            self.last_had_fen = has_fen;
+            if has_line_end {
+                self.whole_row_bytes = self.rows.position().byte();
+            }
+            return Ok(Some(self.row(line, winner)));
+        }
+    }
+
+    /// After the last row: the line of a final row that was cut short, and so left out.
+    pub fn torn_line(&self) -> Option<u64> {
+        self.torn_line
+    }
+
+    /// The file's length up to the end of the last whole line read: where a resume cuts it.
+    ///
+    /// `None` if another program has saved the file, with another header, encoding or line end.
+    pub fn intact_bytes(&self) -> Option<u64> {
+        let is_altered = self.rows.get_ref().text.get_ref().1.is_altered();
+        self.own_header_bytes.filter(|_| !is_altered).map(|header| header + self.whole_row_bytes)
+    }
+
+    fn row(&self, line: u64, winner: Option<Color>) -> GameRow<'_> {
+        GameRow { path: &self.path, header: &self.header, cells: &self.cells, line, winner }
+    }
+
+    /// Judges a last row that has no line end. Editors drop that too, so a whole row stands.
+    fn is_torn(&self, row: &GameRow<'_>, is_valid: bool) -> bool {
+        // An unclosed quote may have swallowed many good rows.
+        if self.cells.as_slice().contains('\n') {
+            return false;
+        }
+        let looks_whole = || {
+            is_valid
+                && self.cells.len() >= self.header.used_width()
+                && row.start().is_ok()
+                && !(self.last_had_fen && row.fen().is_empty())
+        };
+        self.whole_lines_only || self.header.is_a_runs() && !looks_whole()
+    }
+}
+
+/// A blank row, or the header again where two files were joined.
+fn is_filler(row: &GameRow<'_>) -> bool {
+    row.cells.iter().all(|cell| cell.trim().is_empty())
+        || [(Column::Black, "black"), (Column::White, "white")]
+            .into_iter()
+            .all(|(column, name)| plain_name(row.cell(column)) == name)
+}
+
+/// A file's text, after whatever was read ahead to tell its format.
+pub(crate) type Text = io::Chain<io::Cursor<Vec<u8>>, TextReader>;
+
+pub(crate) fn open_source(path: &Path) -> Result<Text, ReadError> {
+    Ok(io::Cursor::new(Vec::new()).chain(TextReader::open(path, MAX_FILE_BYTES)?))
+}
+
+fn find_header(path: &Path, text: &mut Text) -> Result<(Header, u64, String), ReadError> {
+    let mut nearest: Option<(Header, u64)> = None;
+    for number in 1..=MAX_TITLE_LINES {
+        let mut line = String::new();
+        let read = text.by_ref().take(64 << 10).read_line(&mut line);
+        read.map_err(|error| ReadError::new(path, error))?;
+        if line.trim().is_empty() {
+            continue;
+        }
+        let header = Header::parse(&line);
+        if header.is_complete() {
+            return match header.fault() {
+                Some(fault) => Err(ReadError::new(path, fault).at_line(number)),
+                None => Ok((header, number, line)),
+            };
+        }
+        if nearest.as_ref().is_none_or(|(best, _)| header.required_found() > best.required_found())
+        {
+            nearest = Some((header, number));
+        }
+    }
+    Err(match nearest.and_then(|(header, number)| Some((header.fault()?, number))) {
+        Some((fault, number)) => ReadError::new(path, fault).at_line(number),
+        None => ReadError::new(path, "the file is empty"),
+    })
+}
+
+/// Bounds the length of a row, and notes the end of the file.
+struct Source {
+    text: Text,
+    allowance: u64,
+    ended: bool,
+}
+
+impl Read for Source {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.text.read(buffer)?;
+        self.ended = count == 0;
+        self.allowance = self.allowance.checked_sub(count as u64).ok_or_else(|| {
+            let limit = size(MAX_ROW_BYTES);
+            io::Error::other(format!("a row is longer than {limit}; is a quote left open?"))
+        })?;
+        Ok(count)
+    }
+}

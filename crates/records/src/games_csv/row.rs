@@ -1,0 +1,171 @@
+//! The cells of one row.
+
+use std::path::Path;
+
+use csv::StringRecord;
+use loa_core::{Color, Position, Rules};
+
+use super::header::{Column, Header};
+use crate::{ReadError, Termination, error::excerpt, unguard_cell};
+
+/// One game of a CSV file. What the file has no column or no value for is `None`.
+#[derive(Clone, Copy)]
+pub struct GameRow<'a> {
+    pub(super) path: &'a Path,
+    pub(super) header: &'a Header,
+    pub(super) cells: &'a StringRecord,
+    pub(super) line: u64,
+    pub(super) winner: Option<Color>,
+}
+
+impl<'a> GameRow<'a> {
+    /// The row's line in the file, counted from 1.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// The game's number in its run.
+    pub fn game(&self) -> Option<u64> {
+        whole_number(self.cell(Column::Game))
+    }
+
+    /// The number of the pair of games that share an opening.
+    pub fn pair(&self) -> Option<u64> {
+        whole_number(self.cell(Column::Pair))
+    }
+
+    /// Who played Black.
+    pub fn black(&self) -> &'a str {
+        unguard_cell(self.cell(Column::Black))
+    }
+
+    /// Who played White.
+    pub fn white(&self) -> &'a str {
+        unguard_cell(self.cell(Column::White))
+    }
+
+    /// The winner, or `None` for a draw.
+    pub fn winner(&self) -> Option<Color> {
+        self.winner
+    }
+
+    /// How the game ended, if the file says so in our words.
+    pub fn termination(&self) -> Option<Termination> {
+        Termination::from_name(self.cell(Column::Termination))
+    }
+
+    /// The game's length.
+    pub fn plies(&self) -> Option<usize> {
+        whole_number(self.cell(Column::Plies))?.try_into().ok()
+    }
+
+    /// How many of the plies are the opening.
+    pub fn opening_plies(&self) -> Option<usize> {
+        whole_number(self.cell(Column::OpeningPlies))?.try_into().ok()
+    }
+
+    /// The game's seed.
+    pub fn seed(&self) -> Option<u64> {
+        whole_number(self.cell(Column::Seed))
+    }
+
+    /// The moves as the file spells them, unchecked.
+    pub fn moves(&self) -> Option<&'a str> {
+        self.header.place(Column::Moves).map(|_| self.cell(Column::Moves))
+    }
+
+    /// The starting position as the file spells it, unchecked; empty for the standard one.
+    pub fn fen(&self) -> &'a str {
+        self.cell(Column::Fen)
+    }
+
+    /// The position before the first move.
+    pub fn start(&self) -> Result<Position, ReadError> {
+        match self.fen() {
+            "" => Ok(Position::start()),
+            fen => fen.parse().map_err(|error| self.error(format!("column `fen`: {error}"))),
+        }
+    }
+
+    /// The rules that the game was played by.
+    pub fn rules(&self) -> Result<Option<Rules>, ReadError> {
+        let text = Some(self.cell(Column::Rules)).filter(|text| !text.is_empty());
+        text.map(|text| text.to_lowercase().parse())
+            .transpose()
+            .map_err(|error| self.error(format!("column `rules`: {error}")))
+    }
+
+    /// An error that names this row's file and line.
+    pub fn error(&self, reason: impl std::fmt::Display) -> ReadError {
+        ReadError::new(self.path, reason).at_line(self.line)
+    }
+
+    pub(super) fn cell(&self, column: Column) -> &'a str {
+        let cell = self.header.place(column).and_then(|place| self.cells.get(place));
+        let cell = cell.unwrap_or_default();
+        let trimmed = cell.trim();
+        // After a stray space, the CSV parser takes quotes for part of the text.
+        let quoted = trimmed.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+        quoted.filter(|_| cell.starts_with(' ')).unwrap_or(trimmed)
+    }
+
+    /// Checks what every reader needs, and finds the winner.
+    pub(super) fn check(&self) -> Result<Option<Color>, String> {
+        let (found, expected) = (self.cells.len(), self.header.width());
+        // Spreadsheets may drop empty cells from the end of a row, and ours ends with one.
+        let needed = match self.header.is_a_runs() {
+            true => self.header.used_width().min(Column::Fen as usize),
+            false => 0,
+        };
+        if found < needed || self.cells.iter().skip(expected).any(|cell| !cell.trim().is_empty()) {
+            return Err(format!("the row has {found} cells, but the header has {expected}"));
+        }
+        for (name, column) in [("black", self.black()), ("white", self.white())] {
+            if column.is_empty() {
+                return Err(format!("column `{name}` is empty"));
+            }
+        }
+        self.parse_winner().map_err(|reason| format!("column `winner` {reason}"))
+    }
+
+    fn parse_winner(&self) -> Result<Option<Color>, String> {
+        const CHOICES: &str = "write black, white, draw or the winner's name";
+        let text = unguard_cell(self.cell(Column::Winner));
+        let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        let refuse = |why: &str| Err(format!("holds {}{why}; {CHOICES}", excerpt(text)));
+        match text {
+            _ if is(&["black"]) => Ok(Some(Color::Black)),
+            _ if is(&["white"]) => Ok(Some(Color::White)),
+            _ if is(&["draw"]) => Ok(None),
+            "" => Err(format!("is empty; {CHOICES}")),
+            _ if text == self.black() && text == self.white() => refuse(", who played both sides"),
+            _ if text == self.black() => Ok(Some(Color::Black)),
+            _ if text == self.white() => Ok(Some(Color::White)),
+            _ if is(&[self.black()]) != is(&[self.white()]) => {
+                Ok(Some(if is(&[self.black()]) { Color::Black } else { Color::White }))
+            }
+            _ if is(&["b", "black wins"]) => Ok(Some(Color::Black)),
+            _ if is(&["w", "white wins"]) => Ok(Some(Color::White)),
+            _ if is(&["d", "drawn", "tie", "1/2-1/2", "½-½", "0.5-0.5", "1/2", "0.5"]) => {
+                Ok(None)
+            }
+            _ if is(&["1-0", "0-1", "1–0", "0–1", "1:0", "0:1", "1", "0", "-1"]) => refuse(
+                ", which is ambiguous: chess scores put White first, \
+                 and Lines of Action scores put Black first",
+            ),
+            _ => refuse(""),
+        }
+    }
+}
+
+/// Reads `1234` as spreadsheets also save it: `1234.0`, `1,234`, `1 234`.
+fn whole_number(text: &str) -> Option<u64> {
+    text.parse().ok().or_else(|| {
+        let mut groups: Vec<&str> =
+            text.split(['.', ',', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
+        if let [_, .., "0" | "00"] = groups[..] {
+            groups.pop();
+        }
+        groups[1..].iter().all(|group| group.len() == 3).then(|| groups.concat().parse().ok())?
+    })
+}
