@@ -1,13 +1,32 @@
 //! Lines of Action game records: CSV, SGF, PGN and move lists.
+//!
+//! ```no_run
+//! use loa_records::{ReadOptions, RecordReader};
+//!
+//! for record in RecordReader::open("games.sgf".as_ref(), ReadOptions::default())? {
+//!     print!("{}", record?.to_pgn());
+//! }
+//! # Ok::<(), loa_records::ReadError>(())
+//! ```
 
+mod book;
 mod cell;
+mod draft;
 mod error;
 mod games_csv;
+mod movetext;
+mod notation;
+mod reader;
+mod record;
+mod sgf;
 mod termination;
 mod text;
 
+pub use book::read_book;
 pub use cell::{guard_cell, push_cell, unguard_cell};
 pub use error::ReadError;
 pub use games_csv::{GAMES_HEADER, GameRow, GamesReader, NewRow};
+pub use reader::{ReadOptions, RecordReader};
+pub use record::{Record, move_number};
 pub use termination::{Termination, Verdict};
 pub use text::{TextReader, read_text};

@@ -65,9 +65,14 @@ impl Header {
     }
 
     /// How many of `black`, `white` and `winner` it has.
-    pub(crate) fn required_found(&self) -> usize {
+    pub(super) fn required_found(&self) -> usize {
         let required = [Column::Black, Column::White, Column::Winner];
         required.into_iter().filter_map(|column| self.place(column)).count()
+    }
+
+    /// Whether the line is meant as a header, not as a heading such as `Black, White`.
+    pub(crate) fn is_plausible(&self) -> bool {
+        self.is_complete() || self.required_found() > 0 && self.place(Column::Moves).is_some()
     }
 
     pub(super) fn is_complete(&self) -> bool {

@@ -5,6 +5,8 @@ mod read;
 mod row;
 mod write;
 
+pub(crate) use header::Header;
 pub use read::GamesReader;
+pub(crate) use read::{MAX_TITLE_LINES, Text, open_source};
 pub use row::GameRow;
 pub use write::{GAMES_HEADER, NewRow};

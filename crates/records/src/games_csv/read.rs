@@ -28,6 +28,7 @@ pub struct GamesReader {
     rows: csv::Reader<Source>,
     cells: StringRecord,
     header_line: u64,
+    games: u64,
     /// The header's length, if it is the file's first line and exactly ours.
     own_header_bytes: Option<u64>,
     whole_row_bytes: u64,
@@ -57,6 +58,7 @@ impl GamesReader {
             rows,
             cells: StringRecord::new(),
             header_line,
+            games: 0,
             own_header_bytes: (header_line == 1 && line == GAMES_HEADER)
                 .then_some(line.len() as u64),
             whole_row_bytes: 0,
@@ -97,7 +99,9 @@ impl GamesReader {
             if winner.is_err() && is_filler(&row) {
                 continue;
             }
-            let winner = winner.map_err(|reason| row.error(reason))?;
+            self.games += 1;
+            let row = self.row(line, None);
+            let winner = winner.map_err(|reason| row.error(reason).in_game(row.number()))?;
             self.last_had_fen = has_fen;
             if has_line_end {
                 self.whole_row_bytes = self.rows.position().byte();
@@ -120,7 +124,14 @@ impl GamesReader {
     }
 
     fn row(&self, line: u64, winner: Option<Color>) -> GameRow<'_> {
-        GameRow { path: &self.path, header: &self.header, cells: &self.cells, line, winner }
+        GameRow {
+            path: &self.path,
+            header: &self.header,
+            cells: &self.cells,
+            line,
+            place: self.games,
+            winner,
+        }
     }
 
     /// Judges a last row that has no line end. Editors drop that too, so a whole row stands.

@@ -15,6 +15,7 @@ pub struct GameRow<'a> {
     pub(super) header: &'a Header,
     pub(super) cells: &'a StringRecord,
     pub(super) line: u64,
+    pub(super) place: u64,
     pub(super) winner: Option<Color>,
 }
 
@@ -89,7 +90,7 @@ impl<'a> GameRow<'a> {
 
     /// The rules that the game was played by.
     pub fn rules(&self) -> Result<Option<Rules>, ReadError> {
-        let text = Some(self.cell(Column::Rules)).filter(|text| !text.is_empty());
+        let text = Some(self.rules_text()).filter(|text| !text.is_empty());
         text.map(|text| text.to_lowercase().parse())
             .transpose()
             .map_err(|error| self.error(format!("column `rules`: {error}")))
@@ -98,6 +99,19 @@ impl<'a> GameRow<'a> {
     /// An error that names this row's file and line.
     pub fn error(&self, reason: impl std::fmt::Display) -> ReadError {
         ReadError::new(self.path, reason).at_line(self.line)
+    }
+
+    pub(crate) fn path(&self) -> &'a Path {
+        self.path
+    }
+
+    /// The number that messages give the game: its `game` cell, or else its place from 1.
+    pub(crate) fn number(&self) -> u64 {
+        self.game().unwrap_or(self.place)
+    }
+
+    pub(crate) fn rules_text(&self) -> &'a str {
+        self.cell(Column::Rules)
     }
 
     pub(super) fn cell(&self, column: Column) -> &'a str {

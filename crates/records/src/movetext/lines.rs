@@ -1,0 +1,119 @@
+//! Lines with their comments and variations taken out.
+
+use std::io::{BufRead, Read};
+
+use super::{
+    tags::parse_tags,
+    tokens::{Token, tokenize},
+};
+use crate::{
+    games_csv::Text,
+    reader::{Fatal, MAX_DEPTH, MAX_GAME_BYTES},
+    text::size,
+};
+
+pub(super) struct Line {
+    pub(super) number: u64,
+    /// As it stands in the file, for a title.
+    pub(super) text: String,
+    pub(super) tags: Vec<(String, String)>,
+    pub(super) tokens: Vec<Token>,
+    /// Where a comment or variation began that should have ended before this line.
+    pub(super) left_open: Option<u64>,
+}
+
+impl Line {
+    pub(super) fn moves(&self) -> impl Iterator<Item = &str> {
+        self.tokens.iter().filter_map(|token| match token {
+            Token::Move(text) => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Whether it opens with a move that has no number.
+    pub(super) fn is_bare(&self) -> bool {
+        matches!(self.tokens.first(), Some(Token::Move(_)))
+    }
+}
+
+pub(super) struct Lines {
+    text: Text,
+    number: u64,
+    is_pgn: bool,
+    in_comment: bool,
+    depth: usize,
+    opened_at: u64,
+}
+
+impl Lines {
+    pub(super) fn new(text: Text) -> Self {
+        Self { text, number: 0, is_pgn: false, in_comment: false, depth: 0, opened_at: 0 }
+    }
+
+    pub(super) fn next(&mut self) -> Result<Option<Line>, Fatal> {
+        self.number += 1;
+        let number = self.number;
+        let mut bytes = Vec::new();
+        let read = self.text.by_ref().take(MAX_GAME_BYTES).read_until(b'\n', &mut bytes);
+        if read.map_err(|error| (number, error.to_string()))? as u64 == MAX_GAME_BYTES {
+            return Err((number, format!("the line is longer than {}", size(MAX_GAME_BYTES))));
+        }
+        let text = String::from_utf8_lossy(&bytes).replace('\u{feff}', "").trim().to_owned();
+        let (tags, rest) = parse_tags(&text);
+        let mut left_open = None;
+        if bytes.is_empty() || !tags.is_empty() {
+            left_open = (self.in_comment || self.depth > 0).then_some(self.opened_at);
+            (self.in_comment, self.depth) = (false, 0);
+        }
+        if bytes.is_empty() && left_open.is_none() {
+            return Ok(None);
+        }
+        self.is_pgn |= !tags.is_empty();
+        let was_open = self.depth > 0;
+        let tokens = tokenize(&self.main_line(rest)?);
+        let line = Line { number, text, tags, tokens, left_open };
+        // A bracket left open in a heading starts no variation.
+        if !self.is_pgn && !was_open && line.moves().next().is_none() {
+            self.depth = 0;
+        }
+        Ok(Some(line))
+    }
+
+    fn main_line(&mut self, line: &str) -> Result<String, Fatal> {
+        let mut kept = String::new();
+        for (index, c) in line.char_indices() {
+            let (before, after) = (&line[..index], &line[index + c.len_utf8()..]);
+            let starts_word = || before.is_empty() || before.ends_with(char::is_whitespace);
+            if matches!(c, '{' | '(') && !self.in_comment && self.depth == 0 {
+                self.opened_at = self.number;
+                kept.push(' ');
+            }
+            match c {
+                _ if self.in_comment => self.in_comment = c != '}',
+                '{' => self.in_comment = true,
+                '(' if self.depth == MAX_DEPTH => {
+                    return Err((
+                        self.number,
+                        format!("variations nest more than {MAX_DEPTH} deep"),
+                    ));
+                }
+                '(' => self.depth += 1,
+                ')' if self.depth > 0 => self.depth -= 1,
+                '%' if index == 0 => break,
+                '#' if index == 0 || starts_word() && !self.is_pgn => break,
+                '/' if starts_word() && after.starts_with('/') => break,
+                ';' if self.is_pgn || !separates_moves(after) => break,
+                _ if self.depth > 0 => {}
+                ';' => kept.push(' '),
+                _ => kept.push(c),
+            }
+        }
+        Ok(kept)
+    }
+}
+
+/// Outside PGN, a semicolon before a move is a separator, and one before prose starts a comment.
+fn separates_moves(after: &str) -> bool {
+    let next: String = after.chars().take(24).map(|c| if c == ';' { ' ' } else { c }).collect();
+    !matches!(tokenize(&next).first(), Some(Token::Word(_)))
+}

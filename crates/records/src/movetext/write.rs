@@ -1,0 +1,51 @@
+//! Writing PGN.
+
+use loa_core::{Color, Position};
+
+use crate::Record;
+
+impl Record {
+    /// The game as PGN, ending in a blank line so that games can be joined.
+    ///
+    /// `1-0` means that White won, as in chess, although Black moves first.
+    pub fn to_pgn(&self) -> String {
+        let verdict = self.verdict();
+        let result = match verdict.map(|verdict| verdict.winner()) {
+            Some(Some(Color::White)) => "1-0",
+            Some(Some(Color::Black)) => "0-1",
+            Some(None) => "1/2-1/2",
+            None => "*",
+        };
+        let known = |text: Option<&str>| text.unwrap_or("?").to_owned();
+        let mut tags = vec![
+            ("Event", known(self.title())),
+            ("Site", known(None)),
+            ("Date", "????.??.??".to_owned()),
+            ("Round", self.number.to_string()),
+            ("White", known(self.player(Color::White))),
+            ("Black", known(self.player(Color::Black))),
+            ("Result", result.to_owned()),
+            ("Variant", "Lines of Action".to_owned()),
+            ("Rules", self.game.rules().to_string()),
+        ];
+        if *self.game.start() != Position::start() {
+            tags.extend([("SetUp", "1".to_owned()), ("FEN", self.game.start().to_string())]);
+        }
+        tags.extend(verdict.map(|verdict| ("Termination", verdict.termination().to_string())));
+        tags.extend(self.opening_plies().map(|plies| ("OpeningPlies", plies.to_string())));
+        let mut pgn = String::new();
+        for (name, value) in tags {
+            pgn += &format!("[{name} \"{}\"]\n", value.replace('\\', r"\\").replace('"', "\\\""));
+        }
+        let moves = self.numbered_moves();
+        let fits = moves.lines().last().is_some_and(|last| last.len() + result.len() < 79);
+        let gap = if fits {
+            " "
+        } else if moves.is_empty() {
+            ""
+        } else {
+            "\n"
+        };
+        format!("{pgn}\n{moves}{gap}{result}\n\n")
+    }
+}
