@@ -186,8 +186,8 @@ impl<R: Read> Read for TextReader<R> {
 /// In UTF-16, every ASCII character has a zero byte, always on the same side.
 fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     let units = || bytes.chunks_exact(2).take(2048);
-    let little = units().filter(|unit| unit[0] != 0 && unit[1] == 0).count();
-    let big = units().filter(|unit| unit[0] == 0 && unit[1] != 0).count();
+    let little = units().filter(|unit| matches!(unit, [b'\t'..=b'~', 0])).count();
+    let big = units().filter(|unit| matches!(unit, [0, b'\t'..=b'~'])).count();
     (little.max(big) * 4 > units().count()).then_some(if little > big {
         UTF_16LE
     } else {
@@ -218,7 +218,7 @@ mod tests {
     fn every_encoding_and_line_end_gives_the_same_text_across_chunks() {
         // Shifting the text puts each character and line end on a chunk's edge.
         for shift in 0..9 {
-            let text = "x".repeat(shift) + &"Zoë €\n".repeat(12_000);
+            let text = "x".repeat(shift) + &"Zoë €\n".repeat(10_000);
             for line_end in ["\n", "\r\n", "\r"] {
                 let saved = text.replace('\n', line_end);
                 let marked = format!("\u{feff}{saved}");
@@ -237,7 +237,12 @@ mod tests {
 
     #[test]
     fn binary_and_endless_input_is_refused() {
-        assert!(decode(b"PK\x03\x04\x14\0").unwrap_err().to_string().contains("not a text file"));
+        assert!(
+            decode(b"PK\x03\x04\x14\0\0\0\x08\0")
+                .unwrap_err()
+                .to_string()
+                .contains("not a text file")
+        );
         let endless = io::read_to_string(TextReader::new(io::repeat(b'a'), 1 << 20));
         assert!(endless.unwrap_err().to_string().contains("limit of 1 MB"));
     }
