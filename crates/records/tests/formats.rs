@@ -34,7 +34,7 @@ fn one_game_in_many_spellings() {
         "My game (annotated\n\n1.C1:A3!? H2-F2\n\n2.G8-G6 # a quiet move\n",
         "1) c1a3, h2f2; 2) g8g6",
         "c1 a3\nh2 f2\ng8 g6\n",
-        "c1a3 h2f2\ng8g6\n",
+        "c1a3\nh2f2 g8g6\n",
         "1. c1a3\n1... h2f2\n2. g8g6",
         "position startpos moves c1a3 h2f2 g8g6",
         "Game 1: c1a3 h2f2 g8g6",
