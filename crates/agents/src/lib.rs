@@ -1,11 +1,32 @@
 //! Pluggable Lines of Action agents and their evaluation.
+//!
+//! A [`Registry`] holds [`AgentKind`]s. It turns an [`AgentSpec`] into a [`PreparedAgent`], which
+//! spawns a fresh [`Agent`] for each game.
+//!
+//! ```
+//! use loa_agents::{Registry, Rng, rand::SeedableRng};
+//! use loa_core::Game;
+//!
+//! let prepared = Registry::builtin().prepare(&"alphabeta:depth=3".parse()?, ".".as_ref())?;
+//! let mut agent = prepared.spawn(Rng::seed_from_u64(1))?;
+//! let mut game = Game::default();
+//! game.play(agent.choose(&game, prepared.limits())?.mv)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-/// The agent kinds that a program knows.
-pub struct Registry;
+mod agent;
+mod config;
+mod eval;
+mod greedy;
+mod limits;
+mod random;
+mod registry;
+mod value;
 
-impl Registry {
-    /// The built-in kinds.
-    pub fn builtin() -> Self {
-        Self
-    }
-}
+pub use agent::{Agent, AgentError, Choice, Forfeit, Rng, Score};
+pub use config::{AgentSpec, ConfigError, FromValue, Param, ParamType, Settings, Value};
+pub use eval::{Evaluator, Term, Weights, expected_score};
+pub use limits::Limits;
+/// The version of `rand` whose traits [`Rng`] implements.
+pub use rand;
+pub use registry::{AgentKind, PreparedAgent, Registry, Spawner};

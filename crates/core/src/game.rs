@@ -1,7 +1,7 @@
 //! A game in progress: a position with its rules and history.
 
 use crate::{
-    Bitboard, Color, Ending, Move, MoveError, MoveList, Outcome, Position, Rules,
+    Bitboard, Color, Move, MoveError, MoveList, Outcome, Position, Rules,
     cpu::{Cpu, Portable},
     movegen::Landings,
     position::Board,
@@ -24,7 +24,8 @@ pub struct Game {
 impl Game {
     /// A game from `start`. If a side is connected there, it is already over.
     pub fn new(start: Position, rules: Rules) -> Self {
-        let mut game = Self {
+        let unconnected = || rules.judge_unconnected(Portable, &start, false, rules.max_plies());
+        Self {
             start,
             rules,
             position: start,
@@ -32,10 +33,8 @@ impl Game {
             moves: Vec::new(),
             boards: Vec::new(),
             plies_since_capture: 0,
-            outcome: None,
-        };
-        game.outcome = game.judge(true);
-        game
+            outcome: rules.judge_connection(&start, true).or_else(unconnected),
+        }
     }
 
     /// The first position.
@@ -151,24 +150,8 @@ impl Game {
         self.plies_since_capture = if mv.is_capture() { 0 } else { self.plies_since_capture + 1 };
         self.position = self.position.after(cpu, mv);
         self.landings = self.position.landings(cpu);
-        self.outcome = self.judge(mv.is_capture());
-    }
-
-    #[inline(always)]
-    fn judge(&self, after_capture: bool) -> Option<Outcome> {
-        let draw = |ending| Some(Outcome { winner: None, ending });
-        if let Some(outcome) = self.rules.judge_connection(&self.position, after_capture) {
-            return Some(outcome);
-        }
-        if self.rules.is_repetition(self.position.board(), self.repeatable_boards(), false) {
-            return draw(Ending::Repetition);
-        }
-        if self.landings.is_empty()
-            && let Some(outcome) = self.rules.judge_blocked(self.turn())
-        {
-            return Some(outcome);
-        }
-        if self.plies_left() == 0 { draw(Ending::MoveLimit) } else { None }
+        let (earlier, plies_left) = (self.repeatable_boards(), self.plies_left());
+        self.outcome = self.rules.judge(cpu, &self.position, mv, earlier, plies_left);
     }
 }
 

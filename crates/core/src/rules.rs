@@ -1,6 +1,6 @@
 //! The endings on which authorities disagree. `Rules` is the only judge of an ending.
 
-use crate::{Color, Ending, Outcome, Position, position::Board};
+use crate::{Color, Ending, Move, Outcome, Position, cpu::Cpu, position::Board};
 
 /// What happens when one move connects both sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,6 +81,49 @@ impl Rules {
     #[inline]
     pub fn max_plies(&self) -> u32 {
         self.max_plies
+    }
+
+    /// The outcome, if `last` has ended the game in `position`. `earlier` is as for
+    /// [`is_repetition`](Self::is_repetition), and is ignored after a capture.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn judge<C: Cpu>(
+        &self,
+        cpu: C,
+        position: &Position,
+        last: Move,
+        earlier: &[Board],
+        plies_left: u32,
+    ) -> Option<Outcome> {
+        match self.judge_connection(position, last.is_capture()) {
+            None => {
+                let repeats =
+                    !last.is_capture() && self.is_repetition(position.board(), earlier, false);
+                self.judge_unconnected(cpu, position, repeats, plies_left)
+            }
+            connected => connected,
+        }
+    }
+
+    /// The outcome of a position in which nobody is connected.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn judge_unconnected<C: Cpu>(
+        &self,
+        cpu: C,
+        position: &Position,
+        repeats: bool,
+        plies_left: u32,
+    ) -> Option<Outcome> {
+        if repeats {
+            Some(Outcome { winner: None, ending: Ending::Repetition })
+        } else if self.blocked != Blocked::Pass && position.landings(cpu).is_empty() {
+            self.judge_blocked(position.turn())
+        } else if plies_left == 0 {
+            Some(Outcome { winner: None, ending: Ending::MoveLimit })
+        } else {
+            None
+        }
     }
 
     /// The outcome if a side is connected. Without a capture, only the last mover can be.

@@ -1,0 +1,103 @@
+//! What an agent is asked, and what it answers.
+
+use std::fmt;
+
+use loa_core::{Game, Move};
+
+use crate::Limits;
+
+/// The seeded generator that an agent is given for one game: its only source of chance.
+pub type Rng = rand_chacha::ChaCha8Rng;
+
+/// A player of one game.
+pub trait Agent: Send {
+    /// Chooses a move for the side to move in a game that is not over.
+    ///
+    /// `game` need not follow from the last call's: a person may undo, or analyse elsewhere.
+    fn choose(&mut self, game: &Game, limits: &Limits) -> Result<Choice, AgentError>;
+}
+
+/// A move, with whatever the agent knows about it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Choice {
+    /// The move to play.
+    pub mv: Move,
+    /// The position's value to the side that is choosing.
+    pub score: Option<Score>,
+    /// The depth searched, in plies.
+    pub depth: Option<u32>,
+    /// The nodes searched, or simulations run.
+    pub nodes: Option<u64>,
+    /// The expected continuation, starting with `mv`. It may be empty.
+    pub line: Vec<Move>,
+}
+
+impl From<Move> for Choice {
+    #[inline]
+    fn from(mv: Move) -> Self {
+        Self { mv, score: None, depth: None, nodes: None, line: Vec::new() }
+    }
+}
+
+/// A position's value to one side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Score {
+    /// An estimate in evaluation points; see [`expected_score`](crate::expected_score).
+    Points(i32),
+    /// A proven win in at most this many plies.
+    WinIn(u32),
+    /// A proven loss in at most this many plies.
+    LossIn(u32),
+}
+
+impl Score {
+    /// The expected result, from 0 for a loss to 1 for a win.
+    pub fn expected(self) -> f64 {
+        match self {
+            Self::Points(points) => crate::expected_score(points.into()),
+            Self::WinIn(_) => 1.0,
+            Self::LossIn(_) => 0.0,
+        }
+    }
+}
+
+/// Writes `+35`, `win in 3` or `loss in 4`, counting plies.
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&match self {
+            Self::Points(points) => format!("{points:+}"),
+            Self::WinIn(plies) => format!("win in {plies}"),
+            Self::LossIn(plies) => format!("loss in {plies}"),
+        })
+    }
+}
+
+/// Why an agent has no move to give.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AgentError {
+    /// An outside engine misbehaved, as the text tells. It loses this game and the run goes on.
+    #[error("{1}")]
+    Forfeit(Forfeit, String),
+    /// The agent cannot work, and the run must stop.
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// The ways in which an outside engine forfeits a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Forfeit {
+    /// It exited.
+    Crash,
+    /// It did not answer in time.
+    Timeout,
+    /// It wrote too much.
+    Flood,
+    /// Its move was illegal.
+    IllegalMove,
+    /// Its answer made no sense.
+    Protocol,
+}

@@ -1,0 +1,28 @@
+//! Reading a small TOML file of settings.
+
+use std::{collections::BTreeMap, path::Path};
+
+use super::{ConfigError, Value};
+
+/// Reads the file and hands its table to `interpret`. Errors get the file, and the line if known.
+pub(crate) fn read_toml<T>(
+    path: &Path,
+    interpret: impl FnOnce(BTreeMap<String, Value>) -> Result<T, ConfigError>,
+) -> Result<T, ConfigError> {
+    let located = |line: Option<usize>, problem: &str| {
+        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        ConfigError::new(format!("{}{line}: {problem}", path.display()))
+    };
+    let text = std::fs::read_to_string(path).map_err(|error| located(None, &error.to_string()))?;
+    let table = toml::from_str(&text).map_err(|error| {
+        let before = error.span().and_then(|span| text.get(..span.start));
+        located(before.map(|before| before.matches('\n').count() + 1), error.message())
+    })?;
+    interpret(table).map_err(|error| {
+        let sets_key = |line: &str| {
+            line.split_once('=')
+                .is_some_and(|(key, _)| Some(key.trim().trim_matches('"')) == error.key())
+        };
+        located(text.lines().position(sets_key).map(|index| index + 1), &error.to_string())
+    })
+}

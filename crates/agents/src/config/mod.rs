@@ -1,0 +1,39 @@
+//! Parameters: how they are declared, written down and checked.
+
+mod file;
+mod param;
+mod settings;
+mod spec;
+mod value;
+
+pub(crate) use file::read_toml;
+pub use param::{Param, ParamType};
+pub use settings::Settings;
+pub use spec::AgentSpec;
+pub use value::{FromValue, Value};
+
+/// Why an agent cannot be set up as asked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct ConfigError {
+    key: Option<String>,
+    message: String,
+}
+
+impl ConfigError {
+    /// An error with this message, which should name the cause.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { key: None, message: message.into() }
+    }
+
+    /// The same error, blamed on one key, so that a file's reader can point at its line.
+    #[must_use]
+    pub fn at(self, key: &str) -> Self {
+        Self { key: Some(key.to_owned()), ..self }
+    }
+
+    /// The key at fault, if it is known.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+}

@@ -1,0 +1,313 @@
+//! Declaring a parameter, once, for every use of it.
+
+use std::{collections::BTreeMap, fmt, ops::RangeInclusive, path::Path};
+
+use loa_core::did_you_mean;
+
+use super::{ConfigError, Value, spec::split_outside_brackets};
+use crate::Weights;
+
+/// The values that a parameter accepts.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ParamType {
+    /// `true` or `false`.
+    Switch,
+    /// A whole number in this range.
+    Integer(RangeInclusive<i64>),
+    /// A number in this range.
+    Number(RangeInclusive<f64>),
+    /// One of these words.
+    Choice(&'static [&'static str]),
+    /// Any text.
+    Text,
+    /// A list of texts. On the command line: `[a,b]`.
+    List,
+    /// Named texts. On the command line: `{a=1,b=2}`.
+    Table,
+    /// Evaluation weights: a built-in set, a file, or a table.
+    Weights,
+}
+
+impl fmt::Display for ParamType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Switch => f.write_str("true or false"),
+            Self::Integer(range) => write!(f, "{} to {}", range.start(), range.end()),
+            Self::Number(range) => write!(f, "{:?} to {:?}", range.start(), range.end()),
+            Self::Choice(words) => f.write_str(&words.join(" or ")),
+            Self::Text => f.write_str("text"),
+            Self::List => f.write_str("a list"),
+            Self::Table => f.write_str("a table"),
+            Self::Weights => f.write_str("a set or a file"),
+        }
+    }
+}
+
+/// One parameter of an agent kind. Experiment files, `kind:key=value`, `loa agents`, UGI options,
+/// sweeps and SPSA all work from this declaration. [`parameters!`](crate::parameters) names it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    name: &'static str,
+    doc: &'static str,
+    accepts: ParamType,
+    default: Option<Value>,
+    pub(super) textbook: Option<Value>,
+    step: Option<f64>,
+    pub(super) is_limit: bool,
+}
+
+impl Param {
+    /// A parameter of this type with no default, which reads as an `Option`.
+    pub fn optional(accepts: ParamType) -> Self {
+        Self {
+            name: "",
+            doc: "",
+            accepts,
+            default: None,
+            textbook: None,
+            step: None,
+            is_limit: false,
+        }
+    }
+
+    fn with_default(self, default: impl Into<Value>) -> Self {
+        Self { default: Some(default.into()), ..self }
+    }
+
+    /// A switch.
+    pub fn switch(default: bool) -> Self {
+        Self::optional(ParamType::Switch).with_default(default)
+    }
+
+    /// A whole number.
+    pub fn integer(default: i64, range: RangeInclusive<i64>) -> Self {
+        Self::optional(ParamType::Integer(range)).with_default(default)
+    }
+
+    /// A number.
+    pub fn number(default: f64, range: RangeInclusive<f64>) -> Self {
+        Self::optional(ParamType::Number(range)).with_default(default)
+    }
+
+    /// One of some words; the first is the default.
+    pub fn choice(words: &'static [&'static str]) -> Self {
+        let default = words.first().map(|&word| word.into());
+        Self { default, ..Self::optional(ParamType::Choice(words)) }
+    }
+
+    /// A text.
+    pub fn text(default: &str) -> Self {
+        Self::optional(ParamType::Text).with_default(default)
+    }
+
+    /// A list of texts, empty by default.
+    pub fn list() -> Self {
+        Self::optional(ParamType::List).with_default(Value::List(Vec::new()))
+    }
+
+    /// Named texts, none by default.
+    pub fn table() -> Self {
+        Self::optional(ParamType::Table).with_default(Value::Table(BTreeMap::new()))
+    }
+
+    /// Evaluation weights. The key `weight.NAME` then sets one of them.
+    pub fn weights(default: &str) -> Self {
+        Self::optional(ParamType::Weights).with_default(default)
+    }
+
+    /// The limit `depth`. Like the other limits, it reaches the agent in its [`Limits`](crate::Limits).
+    pub fn depth() -> Self {
+        Self::limit("depth", "Plies to search for each move", 64, None)
+    }
+
+    /// The limit `nodes`. The default holds only when no limit at all is given.
+    pub fn nodes(default: Option<i64>) -> Self {
+        Self::limit("nodes", "Nodes or simulations for each move", 1_000_000_000_000, default)
+    }
+
+    /// The limit `movetime`. The default holds only when no limit at all is given.
+    pub fn movetime(default: Option<i64>) -> Self {
+        let doc = "Milliseconds for each move; such games do not repeat exactly";
+        Self::limit("movetime", doc, 86_400_000, default)
+    }
+
+    fn limit(name: &'static str, doc: &'static str, most: i64, default: Option<i64>) -> Self {
+        let param = Self::optional(ParamType::Integer(1..=most)).named(name, doc);
+        Self { default: default.map(Value::Integer), is_limit: true, ..param }
+    }
+
+    /// Gives the parameter its key and its line of documentation.
+    #[must_use]
+    pub fn named(self, name: &'static str, doc: &'static str) -> Self {
+        Self { name, doc: doc.trim().trim_end_matches('.'), ..self }
+    }
+
+    /// Sets the value under `preset=textbook`.
+    #[must_use]
+    pub fn textbook(self, value: impl Into<Value>) -> Self {
+        Self { textbook: Some(value.into()), ..self }
+    }
+
+    /// Sets the tuning step: a change that is just large enough to matter in play.
+    #[must_use]
+    pub fn step(self, step: f64) -> Self {
+        Self { step: Some(step), ..self }
+    }
+
+    /// The key.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What it does, in one line.
+    pub fn doc(&self) -> &'static str {
+        self.doc
+    }
+
+    /// The values that it accepts.
+    pub fn accepts(&self) -> &ParamType {
+        &self.accepts
+    }
+
+    /// Its default, if it has one.
+    pub fn default_value(&self) -> Option<&Value> {
+        self.default.as_ref()
+    }
+
+    /// Its value under `preset=textbook`, where that is not the default.
+    pub fn textbook_value(&self) -> Option<&Value> {
+        self.textbook.as_ref()
+    }
+
+    /// Its tuning step, if one was declared.
+    pub fn tuning_step(&self) -> Option<f64> {
+        self.step
+    }
+
+    /// Whether it is `depth`, `nodes` or `movetime`.
+    pub fn is_limit(&self) -> bool {
+        self.is_limit
+    }
+
+    /// The value in this parameter's own type, with any weights file loaded.
+    pub(super) fn check(&self, value: &Value, base: &Path) -> Result<Value, ConfigError> {
+        let (name, accepts) = (self.name, &self.accepts);
+        let word = || value.to_string().trim().to_lowercase();
+        let is_scalar = !matches!(value, Value::List(_) | Value::Table(_));
+        let checked = match (accepts, value) {
+            (ParamType::Switch, _) => match word().as_str() {
+                "true" | "on" | "yes" | "1" => Some(true.into()),
+                "false" | "off" | "no" | "0" => Some(false.into()),
+                _ => None,
+            },
+            (ParamType::Integer(range), _) => {
+                whole_number(value).filter(|n| range.contains(n)).map(Value::Integer)
+            }
+            (ParamType::Number(range), _) => {
+                value.as_number().filter(|n| range.contains(n)).map(Value::Number)
+            }
+            (ParamType::Choice(words), _) => {
+                match words.iter().find(|w| w.to_lowercase() == word()) {
+                    Some(&word) => Some(word.into()),
+                    None => {
+                        let hint = did_you_mean(&word(), *words);
+                        return Err(ConfigError::new(format!("unknown {name} {:?}{hint}", word())));
+                    }
+                }
+            }
+            (ParamType::Text, _) => is_scalar.then(|| value.to_string().into()),
+            (ParamType::List, Value::List(_)) | (ParamType::Table, Value::Table(_)) => {
+                Some(value.clone())
+            }
+            (ParamType::List, _) => is_scalar.then(|| {
+                Value::List(
+                    items(&value.to_string(), '[', ']').into_iter().map(Value::Text).collect(),
+                )
+            }),
+            (ParamType::Table, Value::Text(text)) => table_from_text(text).map(Value::Table),
+            (ParamType::Table, _) => None,
+            (ParamType::Weights, _) => {
+                let weights = match value {
+                    Value::Table(table) => Weights::from_table(table),
+                    Value::Text(text) => {
+                        match table_from_text(text).filter(|_| text.starts_with('{')) {
+                            Some(table) => Weights::from_table(&table),
+                            None => Weights::load(text, base),
+                        }
+                    }
+                    _ => Err(ConfigError::new(format!("{name} must be {accepts}, not {value}"))),
+                };
+                Some(weights?.into())
+            }
+        };
+        checked.ok_or_else(|| {
+            let noun = match accepts {
+                ParamType::Integer(_) => "a whole number from ",
+                ParamType::Number(_) => "a number from ",
+                _ => "",
+            };
+            ConfigError::new(format!("{name} must be {noun}{accepts}, not {:?}", value.to_string()))
+        })
+    }
+}
+
+fn whole_number(value: &Value) -> Option<i64> {
+    let exact = value.to_string().trim().parse().ok();
+    exact.or(value.as_number().filter(|n| n.fract() == 0.0 && n.abs() < 9e15).map(|n| n as i64))
+}
+
+fn items(text: &str, open: char, close: char) -> Vec<String> {
+    let text = text.trim();
+    let inner = text.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)).unwrap_or(text);
+    split_outside_brackets(inner).map(|item| super::spec::unquote(item).to_owned()).collect()
+}
+
+fn table_from_text(text: &str) -> Option<BTreeMap<String, Value>> {
+    let entry = |item: String| {
+        let (key, value) = item.split_once('=')?;
+        Some((key.trim().to_owned(), super::spec::unquote(value).into()))
+    };
+    items(text, '{', '}').into_iter().map(entry).collect()
+}
+
+/// Declares parameters as the fields of a struct, each with its doc line.
+///
+/// The struct gets `params()`, for [`AgentKind::params`](crate::AgentKind::params), and
+/// `read(&Settings)`, for [`AgentKind::prepare`](crate::AgentKind::prepare).
+///
+/// ```
+/// use loa_agents::{Param, parameters};
+///
+/// parameters! {
+///     struct Options {
+///         /// How often to capture when it can
+///         appetite: f64 = Param::number(0.5, 0.0..=1.0).step(0.1),
+///     }
+/// }
+/// assert_eq!(Options::params()[0].name(), "appetite");
+/// ```
+#[macro_export]
+macro_rules! parameters {
+    ($(#[$meta:meta])* $vis:vis struct $name:ident {
+        $($(#[doc = $doc:literal])+ $field:ident: $type:ty = $param:expr),* $(,)?
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug)]
+        $vis struct $name {
+            $($(#[doc = $doc])+ $vis $field: $type,)*
+        }
+
+        impl $name {
+            /// The declarations of these parameters.
+            $vis fn params() -> Vec<$crate::Param> {
+                vec![$($crate::Param::named($param, stringify!($field), concat!($($doc),+))),*]
+            }
+
+            /// Their values in `settings`.
+            $vis fn read(settings: &$crate::Settings) -> Result<Self, $crate::ConfigError> {
+                Ok(Self { $($field: settings.get(stringify!($field))?),* })
+            }
+        }
+    };
+}

@@ -1,0 +1,107 @@
+//! An agent as a user writes it down.
+
+use std::{collections::BTreeMap, fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use super::{ConfigError, Value};
+
+/// A kind and some settings, not yet checked: `alphabeta:depth=4,weights=classic`.
+///
+/// In that text, quotes keep a comma in a value. With serde it is one table with a `kind` key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentSpec {
+    kind: String,
+    #[serde(flatten)]
+    settings: BTreeMap<String, Value>,
+}
+
+impl AgentSpec {
+    /// This kind, with no settings.
+    pub fn new(kind: impl Into<String>) -> Self {
+        Self { kind: kind.into(), settings: BTreeMap::new() }
+    }
+
+    /// The same agent with one key set or replaced.
+    #[must_use]
+    pub fn with(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.settings.insert(key.into(), value.into());
+        self
+    }
+
+    /// The same agent with one key unset.
+    #[must_use]
+    pub fn without(mut self, key: &str) -> Self {
+        self.settings.remove(key);
+        self
+    }
+
+    /// The kind's name.
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    /// One key's value.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.settings.get(key)
+    }
+
+    /// Every key and value, in alphabetical order.
+    pub fn settings(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.settings.iter().map(|(key, value)| (key.as_str(), value))
+    }
+}
+
+impl FromStr for AgentSpec {
+    type Err = ConfigError;
+
+    fn from_str(text: &str) -> Result<Self, ConfigError> {
+        let (kind, settings) = text.split_once(':').unwrap_or((text, ""));
+        let mut spec = Self::new(kind.trim());
+        for setting in split_outside_brackets(settings) {
+            let Some((key, value)) = setting.split_once('=') else {
+                return Err(ConfigError::new(format!(
+                    "{setting:?} has no value; write an agent as KIND:key=value,key=value"
+                )));
+            };
+            if spec.settings.insert(key.trim().to_owned(), unquote(value).into()).is_some() {
+                return Err(ConfigError::new(format!("{key} is given twice")).at(key));
+            }
+        }
+        Ok(spec)
+    }
+}
+
+impl fmt::Display for AgentSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.kind)?;
+        for (index, (key, value)) in self.settings().enumerate() {
+            let (lead, value) = (if index == 0 { ':' } else { ',' }, value.to_string());
+            let quote = if split_outside_brackets(&value).count() > 1 { "\"" } else { "" };
+            write!(f, "{lead}{key}={quote}{value}{quote}")?;
+        }
+        Ok(())
+    }
+}
+
+/// Splits at the commas that no bracket or double quote encloses, and drops empty parts.
+pub(super) fn split_outside_brackets(text: &str) -> impl Iterator<Item = &str> {
+    let (mut depth, mut quoted) = (0_u32, false);
+    text.split(move |letter| {
+        match letter {
+            '"' => quoted = !quoted,
+            '[' | '{' if !quoted => depth += 1,
+            ']' | '}' if !quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        letter == ',' && depth == 0 && !quoted
+    })
+    .map(str::trim)
+    .filter(|part| !part.is_empty())
+}
+
+pub(super) fn unquote(text: &str) -> &str {
+    let text = text.trim();
+    let inner = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner.filter(|inner| !inner.contains('"')).unwrap_or(text)
+}

@@ -1,0 +1,65 @@
+//! When a search must stop.
+
+use std::{
+    fmt,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use crate::Choice;
+
+type Observer = Arc<dyn Fn(&Choice) + Send + Sync>;
+
+/// The limits on one move. A search stops at the first that it reaches, and with none it runs
+/// until it is stopped or has solved the position.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Plies of depth.
+    pub depth: Option<u32>,
+    /// Nodes, or simulations.
+    pub nodes: Option<u64>,
+    /// Time on the clock.
+    pub movetime: Option<Duration>,
+    stop: Option<Arc<AtomicBool>>,
+    observer: Option<Observer>,
+}
+
+impl Limits {
+    /// These limits, and a flag by which another thread ends the search.
+    #[must_use]
+    pub fn with_stop(self, stop: Arc<AtomicBool>) -> Self {
+        Self { stop: Some(stop), ..self }
+    }
+
+    /// These limits, and a function that is shown the best move so far, now and then.
+    #[must_use]
+    pub fn with_observer(self, observer: impl Fn(&Choice) + Send + Sync + 'static) -> Self {
+        Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    /// Whether the stop flag is set.
+    pub fn is_stopped(&self) -> bool {
+        self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed))
+    }
+
+    /// Shows the observer the best move so far. Without one, `best` is not called.
+    pub fn report(&self, best: impl FnOnce() -> Choice) {
+        if let Some(observer) = &self.observer {
+            observer(&best());
+        }
+    }
+}
+
+impl fmt::Debug for Limits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Limits")
+            .field("depth", &self.depth)
+            .field("nodes", &self.nodes)
+            .field("movetime", &self.movetime)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,30 @@
+//! The integer scale on which the searchers compare estimates with proven results.
+
+use loa_core::{Color, Outcome};
+
+use crate::Score;
+
+/// A win `n` plies from the root is worth `WIN - n`.
+pub(crate) const WIN: i32 = 30_000;
+/// Values beyond this are proven.
+pub(crate) const PROVEN: i32 = 29_000;
+/// Evaluations are clamped to this, so that no margin added to one looks like a proof.
+pub(crate) const MOST_POINTS: i32 = 20_000;
+
+/// The value to `side` of a game that ends `ply` plies from the root.
+#[inline(always)]
+pub(crate) fn of_outcome(outcome: Outcome, side: Color, ply: usize) -> i32 {
+    match outcome.winner() {
+        Some(winner) if winner == side => WIN - ply as i32,
+        Some(_) => ply as i32 - WIN,
+        None => 0,
+    }
+}
+
+pub(crate) fn to_score(value: i32) -> Score {
+    match value {
+        PROVEN.. => Score::WinIn(WIN.abs_diff(value)),
+        _ if value <= -PROVEN => Score::LossIn(WIN.abs_diff(-value)),
+        _ => Score::Points(value),
+    }
+}
