@@ -101,3 +101,10 @@ pub enum Forfeit {
     /// Its answer made no sense.
     Protocol,
 }
+
+pub(crate) fn check_unfinished(game: &Game) -> Result<(), AgentError> {
+    match game.outcome() {
+        Some(outcome) => Err(AgentError::Failed(format!("there is no move to choose: {outcome}"))),
+        None => Ok(()),
+    }
+}

@@ -4,17 +4,14 @@ use loa_core::{Game, Move, fast::Cpu, with_cpu};
 use rand::Rng as _;
 
 use crate::{
-    Agent, AgentError, AgentKind, Choice, ConfigError, Evaluator, Limits, Param, Rng, Settings,
-    Spawner, Weights,
-    eval::Linear,
+    Agent, AgentError, AgentKind, Choice, ConfigError, Limits, Param, Rng, Settings, Spawner,
+    eval::{Linear, weights_param},
     parameters,
     value::{self, WIN},
 };
 
 parameters! {
     struct Options {
-        /// Evaluation weights: `default`, `classic`, `concentration`, `zero` or a file
-        weights: Weights = Param::weights("default"),
         /// Also avoid moves that let the opponent win in one
         guard: bool = Param::switch(false),
     }
@@ -36,12 +33,12 @@ impl AgentKind for GreedyKind {
     }
 
     fn params(&self) -> Vec<Param> {
-        Options::params()
+        [vec![weights_param()], Options::params()].concat()
     }
 
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
-        let Options { weights, guard } = Options::read(settings)?;
-        let evaluator = Linear::new(&weights);
+        let Options { guard } = Options::read(settings)?;
+        let evaluator = Linear::new(&settings.get("weights")?);
         Ok(Spawner::new(move |rng| Greedy { evaluator: evaluator.clone(), guard, rng }))
     }
 }
@@ -54,20 +51,21 @@ struct Greedy {
 
 impl Greedy {
     #[inline(always)]
-    fn value_of<C: Cpu>(&mut self, cpu: C, game: &Game, mv: Move) -> i32 {
+    fn value_of<C: Cpu>(&self, cpu: C, game: &Game, mv: Move) -> i32 {
         let (rules, child) = (game.rules(), game.position().after(cpu, mv));
         let plies_left = game.plies_left() - 1;
         let earlier = [game.repeatable_boards(), &[game.position().board()]].concat();
         match rules.judge(cpu, &child, mv, &earlier, plies_left) {
             Some(outcome) => value::of_outcome(outcome, game.turn(), 1),
             None if self.guard && child.winning_move(rules).is_some() => 2 - WIN,
-            None => -self.evaluator.evaluate_on(cpu, &child),
+            None => -self.evaluator.value(cpu, &child),
         }
     }
 }
 
 impl Agent for Greedy {
     fn choose(&mut self, game: &Game, _: &Limits) -> Result<Choice, AgentError> {
+        crate::agent::check_unfinished(game)?;
         let moves = game.legal_moves();
         let (mut best, mut best_value, mut ties) = (Move::PASS, -WIN, 0_u32);
         for &mv in &moves {

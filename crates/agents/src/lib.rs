@@ -15,15 +15,19 @@
 //! ```
 
 mod agent;
+mod alphabeta;
+mod budget;
 mod config;
 mod eval;
 mod greedy;
 mod limits;
+mod mcts;
 mod random;
 mod registry;
 mod value;
 
 pub use agent::{Agent, AgentError, Choice, Forfeit, Rng, Score};
+pub use alphabeta::AlphaBeta;
 pub use config::{AgentSpec, ConfigError, FromValue, Param, ParamType, Settings, Value};
 pub use eval::{Evaluator, Term, Weights, expected_score};
 pub use limits::Limits;

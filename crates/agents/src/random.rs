@@ -35,6 +35,7 @@ struct Random(Rng);
 
 impl Agent for Random {
     fn choose(&mut self, game: &Game, _: &Limits) -> Result<Choice, AgentError> {
+        crate::agent::check_unfinished(game)?;
         Ok(game.pick_move(|count| self.0.random_range(0..count)).into())
     }
 }

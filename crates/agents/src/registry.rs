@@ -5,8 +5,8 @@ use std::{fmt, path::Path, sync::Arc};
 use loa_core::did_you_mean;
 
 use crate::{
-    Agent, AgentError, AgentSpec, ConfigError, Limits, Param, Rng, Settings, greedy::GreedyKind,
-    random::RandomKind,
+    Agent, AgentError, AgentSpec, AlphaBeta, ConfigError, Limits, Param, Rng, Settings,
+    greedy::GreedyKind, mcts::MctsKind, random::RandomKind,
 };
 
 /// A family of agents that share code and differ in their parameters.
@@ -109,7 +109,11 @@ pub struct Registry {
 impl Registry {
     /// `random`, `greedy`, `alphabeta` and `mcts`.
     pub fn builtin() -> Self {
-        Self { kinds: Vec::new() }.with(RandomKind).with(GreedyKind)
+        Self { kinds: Vec::new() }
+            .with(RandomKind)
+            .with(GreedyKind)
+            .with(AlphaBeta::builtin())
+            .with(MctsKind)
     }
 
     /// This registry and one more kind, which replaces any of the same name.

@@ -1,10 +1,58 @@
 //! `loa agents`.
 
-use loa_agents::Registry;
+use loa_agents::{Param, Registry, Value, Weights};
 
+use crate::{
+    failure::bad_input,
+    output::{outln, table},
+};
+
+/// List the agent kinds, or one kind's parameters
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "Example:\n  loa agents\n  loa agents mcts\n  loa agents --features")]
+pub(crate) struct Args {
+    /// The kind whose parameters, defaults and ranges to show
+    kind: Option<String>,
+    /// List the evaluation's features, which are the names of its weights
+    #[arg(long, conflicts_with = "kind")]
+    features: bool,
+}
 
-pub(crate) fn run(_args: Args, _registry: &Registry) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
+    if args.features {
+        let rows = Weights::features().map(|(name, doc)| vec![name.to_owned(), doc.to_owned()]);
+        return Ok(outln!("{}", table(&["feature", "measures, for one side"], 2, rows))?);
+    }
+    let Some(name) = args.kind else {
+        let rows = registry.kinds().map(|kind| vec![kind.name().into(), kind.summary().into()]);
+        outln!("{}", table(&["kind", "what it does"], 2, rows))?;
+        return Ok(outln!("\n`loa agents KIND` lists a kind's parameters.")?);
+    };
+    let kind = registry.kind(&name).map_err(bad_input)?;
+    outln!("{}: {} (revision {})\n", kind.name(), kind.summary(), kind.revision())?;
+    let params = registry.params(&name)?;
+    if params.is_empty() {
+        return Ok(outln!("It has no parameters.")?);
+    }
+    let header = ["parameter", "default", "textbook", "accepts", "meaning"];
+    outln!("{}", table(&header, header.len(), params.iter().map(row)))?;
+    if params.iter().any(|param| param.is_limit() && param.default_value().is_some()) {
+        outln!("\nA limit's default holds only when no limit is given.")?;
+    }
+    Ok(())
+}
+
+fn row(param: &Param) -> Vec<String> {
+    let shown = |value: Option<&Value>| match value {
+        Some(Value::Number(number)) => ((number * 1e4).round() / 1e4).to_string(),
+        Some(value) => value.to_string(),
+        None => "-".to_owned(),
+    };
+    vec![
+        param.name().to_owned(),
+        shown(param.default_value()),
+        shown(param.textbook_value()),
+        param.accepts().to_string(),
+        param.doc().to_owned(),
+    ]
 }

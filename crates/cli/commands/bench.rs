@@ -1,10 +1,104 @@
 //! `loa bench`.
 
-use loa_agents::Registry;
+use std::{path::Path, time::Instant};
 
+use loa_agents::{Registry, Rng};
+use loa_core::{Game, Position, Rules, fast, perft, with_cpu};
+use rand::{RngCore, SeedableRng};
+use serde::Serialize;
+
+use crate::output::{outln, table};
+
+/// A game between fair players, from which the alpha-beta benchmark takes its positions.
+const SAMPLE_GAME: &str = "b1-b3 h4-f2 g1-g3 a2-d2 b8-b5 h2-e2 g8-g6 a3-c5 c8xc5 h7-f7";
+
+/// Measure speeds on one thread
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "Example:\n  loa bench --json\n  LOA_PORTABLE=1 loa bench")]
+pub(crate) struct Args {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
 
-pub(crate) fn run(_args: Args, _registry: &Registry) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+#[derive(Serialize)]
+struct Speeds {
+    perft_leaves_per_s: u64,
+    playout_plies_per_s: u64,
+    alphabeta_nodes_per_s: u64,
+    mcts_simulations_per_s: u64,
+    /// A digest of the work done, the same on every machine until an agent's play changes.
+    signature: u64,
+    cpu_path: &'static str,
+}
+
+pub(crate) fn run(args: Args, _: &Registry) -> anyhow::Result<()> {
+    let mut signature = 0_u64;
+    let mut rate = |work: &dyn Fn() -> anyhow::Result<Work>| {
+        let clock = Instant::now();
+        let Work { units, digest } = work()?;
+        // Kept small, since JSON readers hold numbers as floats.
+        signature = (signature * 31 + units + digest % 1_000_003) % 1_000_000_007;
+        anyhow::Ok((units as f64 / clock.elapsed().as_secs_f64()) as u64)
+    };
+    let speeds = Speeds {
+        perft_leaves_per_s: rate(&|| Ok(count_leaves()))?,
+        playout_plies_per_s: rate(&|| Ok(play_out(50_000)))?,
+        alphabeta_nodes_per_s: rate(&|| search("alphabeta:nodes=200000", SAMPLE_GAME))?,
+        mcts_simulations_per_s: rate(&|| search("mcts:preset=textbook,nodes=50000", ""))?,
+        signature,
+        cpu_path: fast::path_name(),
+    };
+    if args.json {
+        return Ok(outln!("{}", serde_json::to_string(&speeds)?)?);
+    }
+    let rows = [
+        ("perft leaves", speeds.perft_leaves_per_s),
+        ("random playout plies", speeds.playout_plies_per_s),
+        ("alphabeta nodes", speeds.alphabeta_nodes_per_s),
+        ("textbook mcts simulations", speeds.mcts_simulations_per_s),
+    ];
+    let rows =
+        rows.map(|(work, rate)| vec![work.to_owned(), indicatif::HumanCount(rate).to_string()]);
+    outln!("{}", table(&["work", "per second"], 1, rows))?;
+    Ok(outln!("\nCPU path {}, signature {}", speeds.cpu_path, speeds.signature)?)
+}
+
+#[derive(Default)]
+struct Work {
+    units: u64,
+    digest: u64,
+}
+
+fn count_leaves() -> Work {
+    Work { units: perft(&Position::start(), &Rules::STANDARD, 6), digest: 0 }
+}
+
+fn play_out(games: u32) -> Work {
+    let (start, rules, mut rng) = (Position::start(), Rules::STANDARD, Rng::seed_from_u64(0));
+    let mut work = Work::default();
+    for _ in 0..games {
+        let (_, plies) =
+            with_cpu!(
+                |cpu| fast::playout(cpu, &start, &rules, rules.max_plies(), || rng.next_u32())
+            );
+        work.units += u64::from(plies);
+    }
+    work
+}
+
+/// Searches the start, and the position after each of `moves`.
+fn search(spec: &str, moves: &str) -> anyhow::Result<Work> {
+    let prepared = Registry::builtin().prepare(&spec.parse()?, Path::new("."))?;
+    let mut agent = prepared.spawn(Rng::seed_from_u64(0))?;
+    let (mut game, mut work, mut moves) =
+        (Game::default(), Work::default(), moves.split_whitespace());
+    loop {
+        let choice = agent.choose(&game, prepared.limits())?;
+        work.units += choice.nodes.unwrap_or(0);
+        let end = choice.line.iter().fold(*game.position(), |at, &mv| at.play_unchecked(mv));
+        work.digest ^= end.key();
+        let Some(text) = moves.next() else { return Ok(work) };
+        game.play(game.parse_move(text)?)?;
+    }
 }

@@ -32,6 +32,19 @@ impl Linear {
         let last_stage = used.map(|(feature, _)| feature.stage).max().unwrap_or(Stage::Spread);
         Self { side_to_move: fixed(weights.side_to_move(), 1), factors, last_stage }
     }
+
+    // One copy for all callers: inlined into each, it would crowd the instruction cache.
+    #[inline(never)]
+    pub(crate) fn value<C: Cpu>(&self, cpu: C, position: &Position) -> i32 {
+        cpu.enter(
+            #[inline(always)]
+            || {
+                let mut sum = Sum(self, self.side_to_move + (1 << (FRACTION_BITS - 1)));
+                measure(cpu, position, self.last_stage, &mut sum);
+                (sum.1 >> FRACTION_BITS).clamp(-i64::from(MOST_POINTS), MOST_POINTS.into()) as i32
+            },
+        )
+    }
 }
 
 struct Sum<'a>(&'a Linear, i64);
@@ -51,21 +64,8 @@ impl Evaluator for Linear {
 
     #[inline(always)]
     fn evaluate_on<C: Cpu>(&mut self, cpu: C, position: &Position) -> i32 {
-        weighted_sum(cpu, self, position)
+        self.value(cpu, position)
     }
-}
-
-// One copy for all callers: inlined into each, it would crowd the instruction cache.
-#[inline(never)]
-fn weighted_sum<C: Cpu>(cpu: C, linear: &Linear, position: &Position) -> i32 {
-    cpu.enter(
-        #[inline(always)]
-        || {
-            let mut sum = Sum(linear, linear.side_to_move + (1 << (FRACTION_BITS - 1)));
-            measure(cpu, position, linear.last_stage, &mut sum);
-            (sum.1 >> FRACTION_BITS).clamp(-i64::from(MOST_POINTS), MOST_POINTS.into()) as i32
-        },
-    )
 }
 
 /// One feature's part in an evaluation.

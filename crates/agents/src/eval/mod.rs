@@ -21,6 +21,17 @@ pub fn expected_score(points: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-points * LN_10 / 400.0))
 }
 
+/// The inverse of [`expected_score`], within ±2,000 points.
+pub(crate) fn points_for(expected: f64) -> i32 {
+    let expected = expected.clamp(1e-5, 1.0 - 1e-5);
+    (400.0 * libm::log10(expected / (1.0 - expected))).round() as i32
+}
+
+pub(crate) fn weights_param() -> crate::Param {
+    let doc = "Evaluation weights: `default`, `classic`, `concentration`, `zero` or a file";
+    crate::Param::weights("default").named("weights", doc)
+}
+
 /// An evaluation function for alpha-beta search. Each game gets its own clone.
 ///
 /// One with incremental state, such as a network's accumulator, follows the search through

@@ -1,0 +1,113 @@
+//! Iterative deepening at the root.
+
+use loa_core::{Bitboard, Game, Move, fast::Cpu};
+use rand::Rng as _;
+
+use super::{
+    ordering::Queue,
+    search::{Node, Outlook, Search, Window},
+};
+use crate::{
+    Choice, Evaluator, Limits, Rng,
+    value::{self, PROVEN, WIN},
+};
+
+const MAX_DEPTH: u32 = 64;
+
+impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
+    pub(super) fn deepen(&mut self, game: &Game, limits: &Limits, rng: &mut Rng) -> Choice {
+        let position = *game.position();
+        let previous = game.moves().last().copied().unwrap_or(Move::PASS);
+        let connecting = position.us().connecting_squares();
+        let root = Node { position, previous, ply: 0, repeatable_from: 0, connecting };
+        let mut moves = self.root_moves(&root, rng);
+        let mut choice = Choice::from(moves[0]);
+        let mut last_value = 0;
+        for depth in 1..=limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) {
+            self.extension_limit = 2 * depth as usize + 4;
+            let value = self.aspire(&root, &mut moves, depth as i32, last_value);
+            // An unfinished iteration still counts for the moves that it did finish.
+            if let Some(value) = value.filter(|&v| v > -PROVEN || !self.budget.is_exhausted()) {
+                last_value = value;
+                choice.mv = moves[0];
+                choice.score = Some(value::to_score(value));
+                choice.line = self.lines[0].to_vec();
+            }
+            choice.nodes = Some(self.budget.spent());
+            if self.budget.is_exhausted() {
+                break;
+            }
+            choice.depth = Some(depth);
+            limits.report(|| choice.clone());
+            if WIN - last_value.abs() <= depth as i32 {
+                break;
+            }
+        }
+        choice
+    }
+
+    /// The legal moves, the most promising first.
+    fn root_moves(&self, root: &Node, rng: &mut Rng) -> Vec<Move> {
+        let mut queue = Queue::default();
+        self.enqueue(&mut queue, root, !Bitboard::EMPTY, Move::PASS);
+        if self.options.random_ties {
+            queue.boost(|_| rng.random_range(0..1 << 22));
+        }
+        if self.options.win_detection {
+            let win = root.position.winning_move(&self.rules);
+            queue.boost(|mv| if Some(mv) == win { 0 } else { -(1 << 22) - (1 << 20) });
+        }
+        let moves: Vec<Move> = std::iter::from_fn(|| queue.pop()).collect();
+        if moves.is_empty() { vec![Move::PASS] } else { moves }
+    }
+
+    /// One iteration, in a window around `guess` that widens until the value falls inside.
+    fn aspire(&mut self, root: &Node, moves: &mut [Move], depth: i32, guess: i32) -> Option<i32> {
+        let mut window = Window { depth, alpha: -WIN, beta: WIN };
+        let mut width = self.options.aspiration;
+        if width > 0 && depth >= 4 && guess.abs() < PROVEN {
+            (window.alpha, window.beta) = (guess - width, guess + width);
+        }
+        let mut at_least = None;
+        loop {
+            let value = self.search_root(root, moves, window);
+            width = (3 * width).min(2 * WIN);
+            match value {
+                _ if self.budget.is_exhausted() => return value.or(at_least),
+                None => window.alpha = (window.alpha - width).max(-WIN),
+                Some(value) if value >= window.beta => {
+                    at_least = Some(value);
+                    window.beta = (value + width).min(WIN);
+                }
+                Some(_) => return value,
+            }
+        }
+    }
+
+    /// The best value above alpha, if there is one. Its move goes to the front.
+    fn search_root(&mut self, root: &Node, moves: &mut [Move], mut window: Window) -> Option<i32> {
+        let enemy_connecting = root.position.them().connecting_squares();
+        let is_threatened = self.options.threat_extension
+            && root.position.passed().winning_move(&self.rules).is_some();
+        let outlook = Outlook { standing: 0, hint: Move::PASS, enemy_connecting, is_threatened };
+        let mut best = None;
+        for index in 0..moves.len() {
+            let value = self.cpu.enter(
+                #[inline(always)]
+                || self.search_move(root, &outlook, moves[index], index, window),
+            );
+            if self.budget.is_exhausted() {
+                break;
+            }
+            if value > window.alpha {
+                (window.alpha, best) = (value, Some(value));
+                self.extend_line(0, moves[index]);
+                moves[..=index].rotate_right(1);
+                if value >= window.beta {
+                    break;
+                }
+            }
+        }
+        best
+    }
+}

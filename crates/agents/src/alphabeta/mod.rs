@@ -1,0 +1,174 @@
+//! The agent `alphabeta`.
+
+mod deepening;
+mod options;
+mod ordering;
+mod search;
+mod table;
+
+use std::sync::Arc;
+
+use loa_core::{Game, with_cpu};
+
+use self::{options::Options, ordering::Experience, search::Search, table::Table};
+use crate::{
+    Agent, AgentError, AgentKind, Choice, ConfigError, Evaluator, Limits, Param, Rng, Settings,
+    Spawner,
+    budget::Budget,
+    eval::{Linear, weights_param},
+};
+
+const REVISION: u32 = 1;
+const MAX_PLY: usize = 100;
+const DEFAULT_NODES: i64 = 20_000;
+
+type Prepare = dyn Fn(&Settings) -> Result<Spawner, ConfigError> + Send + Sync;
+
+/// Alpha-beta search as an agent kind, over any [`Evaluator`].
+pub struct AlphaBeta {
+    name: String,
+    summary: String,
+    revision: u32,
+    evaluator_params: Vec<Param>,
+    prepare: Box<Prepare>,
+}
+
+impl AlphaBeta {
+    /// A kind with all of `alphabeta`'s search, over the evaluator that `build` makes.
+    ///
+    /// `params` are the evaluator's own, and `revision` must rise whenever its values change.
+    pub fn with_evaluator<E: Evaluator>(
+        name: &str,
+        summary: &str,
+        revision: u32,
+        params: Vec<Param>,
+        build: impl Fn(&Settings) -> Result<E, ConfigError> + Send + Sync + 'static,
+    ) -> Self {
+        let prepare = move |settings: &Settings| {
+            let (evaluator, shared) = (build(settings)?, Arc::new(Shared::new(settings)?));
+            Ok(Spawner::new(move |rng| Searcher {
+                evaluator: evaluator.clone(),
+                memory: Memory::new(&shared.options),
+                shared: shared.clone(),
+                rng,
+            }))
+        };
+        Self {
+            name: name.to_owned(),
+            summary: summary.to_owned(),
+            // Both only rise, so the sum rises when either does.
+            revision: REVISION + revision,
+            evaluator_params: params,
+            prepare: Box::new(prepare),
+        }
+    }
+
+    pub(crate) fn builtin() -> Self {
+        let summary = "Iterative-deepening alpha-beta search";
+        let params = vec![weights_param().textbook("concentration")];
+        Self::with_evaluator("alphabeta", summary, 0, params, |settings| {
+            Ok(Linear::new(&settings.get("weights")?))
+        })
+    }
+}
+
+impl AgentKind for AlphaBeta {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    fn revision(&self) -> u32 {
+        self.revision
+    }
+
+    fn params(&self) -> Vec<Param> {
+        let limits = vec![Param::depth(), Param::nodes(Some(DEFAULT_NODES)), Param::movetime(None)];
+        [limits, self.evaluator_params.clone(), Options::params()].concat()
+    }
+
+    fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
+        (self.prepare)(settings)
+    }
+}
+
+/// What all games with the same settings share.
+struct Shared {
+    options: Options,
+    reductions: [[i8; 64]; 64],
+}
+
+impl Shared {
+    fn new(settings: &Settings) -> Result<Self, ConfigError> {
+        let options = Options::read(settings)?;
+        let logs: [f64; 64] = std::array::from_fn(|n| libm::log(n.max(1) as f64));
+        let reductions = logs.map(|depth| {
+            logs.map(|number| {
+                (options.reduction_base + options.reduction_scale * depth * number) as i8
+            })
+        });
+        Ok(Self { options, reductions })
+    }
+}
+
+/// What one game's searches pass on to each other.
+struct Memory {
+    table: Table,
+    experience: Box<Experience>,
+    /// The upper 48 bits of a key over its evaluation.
+    evaluations: Vec<u64>,
+}
+
+impl Memory {
+    fn new(options: &Options) -> Self {
+        let cached = if options.evaluation_cache { 1 << 15 } else { 0 };
+        Self {
+            table: Table::default(),
+            experience: Experience::new(),
+            evaluations: vec![0; cached],
+        }
+    }
+}
+
+/// About how many table entries a search can fill. A larger table would only take longer to clear.
+fn entries_needed(limits: &Limits) -> u64 {
+    let by_depth = limits.depth.map(|depth| 4_u64.saturating_pow(depth + 2));
+    let by_time = limits.movetime.map(|time| (time.as_micros() as u64).saturating_mul(2));
+    [by_depth, limits.nodes, by_time].into_iter().flatten().min().unwrap_or(u64::MAX)
+}
+
+struct Searcher<E> {
+    evaluator: E,
+    shared: Arc<Shared>,
+    memory: Memory,
+    rng: Rng,
+}
+
+impl<E: Evaluator> Agent for Searcher<E> {
+    fn choose(&mut self, game: &Game, limits: &Limits) -> Result<Choice, AgentError> {
+        crate::agent::check_unfinished(game)?;
+        let (budget, options) = (Budget::new(limits, 512), &self.shared.options);
+        if options.table {
+            self.memory.table.begin_search(entries_needed(limits), options.hash);
+        }
+        self.memory.experience.begin_search();
+        self.evaluator.reset(game.position());
+        Ok(with_cpu!(|cpu| Search {
+            cpu,
+            evaluator: &mut self.evaluator,
+            options,
+            reductions: &self.shared.reductions,
+            memory: &mut self.memory,
+            budget,
+            rules: *game.rules(),
+            plies_left: game.plies_left() as usize,
+            boards: game.repeatable_boards().to_vec(),
+            extension_limit: 0,
+            lines: vec![Default::default(); MAX_PLY],
+        }
+        .deepen(game, limits, &mut self.rng)))
+    }
+}

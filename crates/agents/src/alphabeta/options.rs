@@ -1,0 +1,70 @@
+//! The switches and margins of alpha-beta search.
+
+use crate::{Param, parameters};
+
+fn enhancement(default: bool) -> Param {
+    Param::switch(default).textbook(false)
+}
+
+parameters! {
+    pub(super) struct Options {
+        /// The most memory for the transposition table, in MB; small searches take less
+        hash: usize = Param::integer(16, 1..=4096),
+        /// Keep bounds and best moves in a transposition table
+        table: bool = enhancement(true),
+        /// Let a deeper table entry answer a shallower search
+        deeper_entries: bool = enhancement(true),
+        /// Score a position's second occurrence as a draw
+        early_repetition: bool = enhancement(true),
+        /// Principal-variation search: try later moves with a null window
+        pvs: bool = enhancement(true),
+        /// Half-width of the aspiration window in points, or 0 for none
+        aspiration: i32 = Param::integer(0, 0..=1000).step(15.0).textbook(0),
+        /// Try the two latest cut-off moves of each ply early
+        killers: bool = enhancement(true),
+        /// Try the move that last refuted the previous move early
+        counter_moves: bool = enhancement(true),
+        /// Order moves by how often they have caused cut-offs
+        history: bool = enhancement(true),
+        /// Ordering bonus for a capture
+        capture_bonus: i32 = Param::integer(3000, 0..=20_000).step(800.0).textbook(0),
+        /// Ordering bonus for each step toward the centre of mass
+        approach_bonus: i32 = Param::integer(1500, 0..=10_000).step(400.0).textbook(0),
+        /// From this depth on, order moves by their evaluation; 0 for never
+        evaluation_order: i32 = Param::integer(0, 0..=64).step(1.0).textbook(0),
+        /// See a win in one without searching for it
+        win_detection: bool = enhancement(true),
+        /// Search one ply deeper where the opponent threatens to connect
+        threat_extension: bool = enhancement(true),
+        /// Plies of captures that make or break a connection, searched past the horizon
+        quiescence: i32 = Param::integer(0, 0..=16).step(1.0).textbook(0),
+        /// Remember evaluations in a small cache
+        evaluation_cache: bool = enhancement(false),
+        /// Null-move pruning: cut off if even a pass holds
+        null_move: bool = enhancement(true),
+        /// Plies by which the null move's search is reduced, before depth and margin add more
+        null_reduction: i32 = Param::integer(2, 1..=6).step(1.0),
+        /// Multi-cut: cut off if three of the first ten moves hold in a reduced search
+        multi_cut: bool = enhancement(false),
+        /// Reverse futility pruning: cut off near the leaves when far above beta
+        reverse_futility: bool = enhancement(true),
+        /// Its margin for each ply of depth, in points
+        reverse_margin: i32 = Param::integer(70, 0..=1000).step(15.0),
+        /// Futility pruning: skip quiet moves near the leaves when far below alpha
+        futility: bool = enhancement(true),
+        /// Its margin for each ply of depth, in points
+        futility_margin: i32 = Param::integer(100, 0..=1000).step(20.0),
+        /// Late-move pruning: skip the last quiet moves near the leaves
+        late_pruning: bool = enhancement(true),
+        /// It keeps this many moves, and twice the square of the depth more
+        late_moves: i32 = Param::integer(6, 1..=64).step(2.0),
+        /// Late-move reductions: search later moves less deeply at first
+        reductions: bool = enhancement(true),
+        /// The reduction is this plus reduction_scale × ln(depth) × ln(move number)
+        reduction_base: f64 = Param::number(0.5, -2.0..=4.0).step(0.25),
+        /// How fast reductions grow
+        reduction_scale: f64 = Param::number(0.45, 0.0..=2.0).step(0.08),
+        /// Choose among equal moves by the seed, not by their order
+        random_ties: bool = Param::switch(false),
+    }
+}

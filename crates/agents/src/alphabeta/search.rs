@@ -1,0 +1,424 @@
+//! The search of one node, and of the moves from it.
+
+use arrayvec::ArrayVec;
+use loa_core::{
+    Bitboard, Move, Position, Rules,
+    fast::{Board, Cpu},
+};
+
+use super::{
+    MAX_PLY, Memory,
+    options::Options,
+    ordering::{Context, Queue},
+    table::{Bound, Found},
+};
+use crate::{
+    Evaluator,
+    budget::Budget,
+    value::{self, MOST_POINTS, PROVEN, WIN},
+};
+
+pub(super) struct Search<'a, C, E> {
+    pub(super) cpu: C,
+    pub(super) evaluator: &'a mut E,
+    pub(super) options: &'a Options,
+    /// By depth and move number.
+    pub(super) reductions: &'a [[i8; 64]; 64],
+    pub(super) memory: &'a mut Memory,
+    pub(super) budget: Budget<'a>,
+    pub(super) rules: Rules,
+    pub(super) plies_left: usize,
+    /// The boards from the game's last capture down to the current node's parent.
+    pub(super) boards: Vec<Board>,
+    /// Threats extend the search no further than this.
+    pub(super) extension_limit: usize,
+    /// For each ply, the best line from there.
+    pub(super) lines: Vec<ArrayVec<Move, MAX_PLY>>,
+}
+
+/// A position in which nobody is connected, and how the search came to it.
+pub(super) struct Node {
+    pub(super) position: Position,
+    pub(super) previous: Move,
+    pub(super) ply: usize,
+    /// Where in `boards` those that this position could repeat begin.
+    pub(super) repeatable_from: usize,
+    /// The only squares on which the mover could connect.
+    pub(super) connecting: Bitboard,
+}
+
+/// What a search is asked: the value to this depth, as far as it lies between alpha and beta.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub(super) depth: i32,
+    pub(super) alpha: i32,
+    pub(super) beta: i32,
+}
+
+impl Window {
+    /// Asks only whether the value reaches `beta`.
+    #[inline(always)]
+    fn null(depth: i32, beta: i32) -> Self {
+        Self { depth, alpha: beta - 1, beta }
+    }
+}
+
+/// What is known about a node before its moves are tried.
+#[derive(Clone, Copy)]
+pub(super) struct Outlook {
+    pub(super) standing: i32,
+    pub(super) hint: Move,
+    /// The only squares on which the opponent could connect.
+    pub(super) enemy_connecting: Bitboard,
+    pub(super) is_threatened: bool,
+}
+
+impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
+    #[inline(never)]
+    fn search(&mut self, node: &Node, window: Window) -> i32 {
+        self.cpu.enter(
+            #[inline(always)]
+            || self.visit(node, window),
+        )
+    }
+
+    /// The value, to the side that plays it, of a move searched to `window.depth` further plies.
+    #[inline(always)]
+    pub(super) fn try_move(
+        &mut self,
+        node: &Node,
+        outlook: &Outlook,
+        mv: Move,
+        window: Window,
+    ) -> i32 {
+        if !self.budget.spend() {
+            return 0;
+        }
+        let (position, ply) = (node.position.after(self.cpu, mv), node.ply + 1);
+        self.lines[ply].clear();
+        if (mv.is_capture() || node.connecting.contains(mv.target()))
+            && let Some(outcome) = self.rules.judge_connection(&position, mv.is_capture())
+        {
+            return value::of_outcome(outcome, node.position.turn(), ply);
+        }
+        self.boards.push(node.position.board());
+        let (repeatable_from, connecting) = match mv.is_capture() {
+            true => (self.boards.len(), position.us().connecting_squares()),
+            false => (node.repeatable_from, outlook.enemy_connecting),
+        };
+        self.evaluator.push(&node.position, mv);
+        let child = Node { position, previous: mv, ply, repeatable_from, connecting };
+        let value =
+            -self.search(&child, Window { alpha: -window.beta, beta: -window.alpha, ..window });
+        self.evaluator.pop();
+        self.boards.pop();
+        value
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, node: &Node, mut window: Window) -> i32 {
+        let (cpu, options, position, ply) = (self.cpu, self.options, &node.position, node.ply);
+
+        // Has the game ended, or will it with the next move?
+        let earlier = &self.boards[node.repeatable_from..];
+        let repeats = self.rules.is_repetition(position.board(), earlier, options.early_repetition);
+        let plies_left = (self.plies_left - ply) as u32;
+        if let Some(outcome) = self.rules.judge_unconnected(cpu, position, repeats, plies_left) {
+            return value::of_outcome(outcome, position.turn(), ply);
+        }
+        if options.win_detection
+            && let Some(win) = position.winning_move_onto(cpu, &self.rules, node.connecting)
+        {
+            self.lines[ply].push(win);
+            return WIN - ply as i32 - 1;
+        }
+        if window.alpha >= WIN - ply as i32 - 1 {
+            return window.alpha;
+        }
+
+        // Is the opponent about to connect? Then the position is too sharp to evaluate.
+        let watches_threats = options.threat_extension && ply < self.extension_limit;
+        let is_leaf = window.depth <= -options.quiescence;
+        if ply + 2 >= MAX_PLY || is_leaf && !watches_threats {
+            return self.evaluate(position);
+        }
+        let enemy_connecting = position.them().connecting_squares();
+        let is_threatened = watches_threats
+            && position.passed().winning_move_onto(cpu, &self.rules, enemy_connecting).is_some();
+        if is_threatened {
+            window.depth = window.depth.max(0) + 1;
+        } else if is_leaf {
+            return self.evaluate(position);
+        } else if window.depth <= 0 {
+            let standing = self.evaluate(position);
+            let outlook = Outlook { standing, hint: Move::PASS, enemy_connecting, is_threatened };
+            return self.quiesce(node, &outlook, window);
+        }
+
+        // Has this position been searched before?
+        let key = position.key();
+        let entry = if options.table { self.memory.table.probe(key) } else { None };
+        let is_principal = options.pvs && window.beta - window.alpha > 1;
+        if let Some(entry) = &entry
+            && let Some(value) = self.answer_from(entry, ply, window)
+            && !is_principal
+        {
+            return value;
+        }
+        let outlook = Outlook {
+            standing: match entry {
+                Some(entry) => entry.standing.into(),
+                None if is_threatened || !self.prunes_by_evaluation() => 0,
+                None => self.evaluate(position),
+            },
+            hint: entry.map_or(Move::PASS, |entry| entry.best),
+            enemy_connecting,
+            is_threatened,
+        };
+
+        // Is it so good that its moves need no full search?
+        if !is_threatened
+            && !is_principal
+            && window.beta.abs() < PROVEN
+            && let Some(value) = self.prune(node, &outlook, window)
+        {
+            return value;
+        }
+
+        let (best, value) = self.search_moves(node, &outlook, window);
+        if options.table && !self.budget.is_exhausted() {
+            let bound = match value {
+                _ if value >= window.beta => Bound::Lower,
+                _ if value <= window.alpha => Bound::Upper,
+                _ => Bound::Exact,
+            };
+            let found =
+                Found { best, value, standing: outlook.standing, depth: window.depth, bound };
+            self.memory.table.store(key, found, ply);
+        }
+        value
+    }
+
+    #[inline(always)]
+    fn prunes_by_evaluation(&self) -> bool {
+        self.options.null_move
+            | self.options.reverse_futility
+            | self.options.futility
+            | self.options.multi_cut
+    }
+
+    #[inline(always)]
+    fn answer_from(&self, entry: &super::table::Entry, ply: usize, window: Window) -> Option<i32> {
+        let depth = i32::from(entry.depth);
+        if depth < window.depth || depth > window.depth && !self.options.deeper_entries {
+            return None;
+        }
+        self.memory.table.value(entry, ply, self.plies_left).filter(|&value| match entry.bound {
+            Bound::Lower => value >= window.beta,
+            Bound::Upper => value <= window.alpha,
+            Bound::Exact => true,
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn evaluate(&mut self, position: &Position) -> i32 {
+        let fresh = |evaluator: &mut E| {
+            evaluator.evaluate_on(self.cpu, position).clamp(-MOST_POINTS, MOST_POINTS)
+        };
+        if !self.options.evaluation_cache {
+            return fresh(self.evaluator);
+        }
+        let key = position.key();
+        let slot = key as usize & (self.memory.evaluations.len() - 1);
+        let cached = &mut self.memory.evaluations[slot];
+        if (*cached ^ key) >> 16 != 0 {
+            *cached = key & !0xffff | u64::from(fresh(self.evaluator) as u16);
+        }
+        (*cached as i16).into()
+    }
+
+    /// Forward pruning. It returns estimates only, so that every proof is sound.
+    #[inline(always)]
+    fn prune(&mut self, node: &Node, outlook: &Outlook, window: Window) -> Option<i32> {
+        let (options, Window { depth, beta, .. }) = (self.options, window);
+        let surplus = outlook.standing - beta;
+        if options.reverse_futility && depth <= 6 && surplus >= options.reverse_margin * depth {
+            return Some(beta + surplus / 2);
+        }
+        if options.null_move && depth >= 2 && surplus >= 0 && !node.previous.is_pass() {
+            let reduction = options.null_reduction + depth / 4 + (surplus / 150).min(2);
+            // No position after a null move can count as a repetition of one before it.
+            let passing = Node { repeatable_from: self.boards.len() + 1, ..*node };
+            let shallower = Window::null((depth - 1 - reduction).max(0), beta);
+            let value = self.try_move(&passing, outlook, Move::PASS, shallower);
+            if value >= beta {
+                return Some(if value >= PROVEN { beta } else { value });
+            }
+        }
+        (options.multi_cut
+            && depth >= 4
+            && surplus >= 0
+            && self.holds_thrice(node, outlook, window))
+        .then_some(beta)
+    }
+
+    #[inline(always)]
+    fn holds_thrice(&mut self, node: &Node, outlook: &Outlook, window: Window) -> bool {
+        let mut queue = Queue::default();
+        self.enqueue(&mut queue, node, !Bitboard::EMPTY, Move::PASS);
+        let shallower = Window::null(window.depth - 3 - i32::from(window.depth > 6), window.beta);
+        let mut cutoffs = 0;
+        for _ in 0..10 {
+            let Some(mv) = queue.pop().filter(|_| cutoffs < 3) else { break };
+            cutoffs += u32::from(self.try_move(node, outlook, mv, shallower) >= window.beta);
+        }
+        cutoffs == 3
+    }
+
+    #[inline(always)]
+    pub(super) fn enqueue(&self, queue: &mut Queue, node: &Node, area: Bitboard, skip: Move) {
+        let (position, moves) = (&node.position, (&node.position.landings(self.cpu), area));
+        self.memory.experience.enqueue(queue, self.options, node.context(), position, moves, skip);
+    }
+
+    /// Past the horizon: the mover may stand, or make a capture that changes who touches whom.
+    #[inline(always)]
+    fn quiesce(&mut self, node: &Node, outlook: &Outlook, mut window: Window) -> i32 {
+        let mut best = outlook.standing;
+        if best >= window.beta || best + 2 * self.options.futility_margin < window.alpha {
+            return best;
+        }
+        let (us, them) = (node.position.us(), node.position.them());
+        let mut queue = Queue::default();
+        self.enqueue(&mut queue, node, them & (us | them).neighbours(), Move::PASS);
+        window.depth -= 1;
+        while let Some(mv) = queue.pop().filter(|_| best < window.beta) {
+            window.alpha = window.alpha.max(best);
+            best = best.max(self.try_move(node, outlook, mv, window));
+        }
+        best
+    }
+
+    #[inline(always)]
+    fn search_moves(&mut self, node: &Node, outlook: &Outlook, mut window: Window) -> (Move, i32) {
+        let (options, position, depth) = (self.options, &node.position, window.depth);
+        // The hint is tried before any move is generated, since it often cuts off.
+        let hint = outlook.hint;
+        let mut pending =
+            (position.find_move(hint.origin(), hint.target()) == Ok(hint)).then_some(hint);
+        let (mut queue, mut is_generated) = (Queue::default(), false);
+        let mut tried = ArrayVec::<Move, 256>::new();
+        let (mut best, mut best_value) = (Move::PASS, -WIN);
+        let is_futile = options.futility
+            && depth <= 4
+            && outlook.standing + options.futility_margin * depth <= window.alpha;
+        let quota = match options.late_pruning && depth <= 4 {
+            true => (options.late_moves + 2 * depth * depth) as usize,
+            false => usize::MAX,
+        };
+        loop {
+            if pending.is_none() && !is_generated {
+                is_generated = true;
+                self.enqueue(&mut queue, node, !Bitboard::EMPTY, hint);
+                if options.evaluation_order > 0 && depth >= options.evaluation_order {
+                    self.order_by_evaluation(&mut queue, position);
+                }
+                pending = queue.pop().or(tried.is_empty().then_some(Move::PASS));
+            }
+            let Some(mv) = pending.take().or_else(
+                #[inline(always)]
+                || queue.pop(),
+            ) else {
+                break;
+            };
+            // Moves are skipped only once one is known not to lose, so a proven loss is real.
+            if best_value > -PROVEN && !outlook.is_threatened {
+                if tried.len() >= quota {
+                    break;
+                }
+                if is_futile && !mv.is_capture() && tried.len() >= 2 {
+                    break;
+                }
+            }
+            let value = self.search_move(node, outlook, mv, tried.len(), window);
+            if self.budget.is_exhausted() {
+                break;
+            }
+            if value > best_value {
+                (best, best_value) = (mv, value);
+            }
+            if value >= window.beta {
+                self.memory.experience.learn(options, node.context(), mv, &tried, depth);
+                break;
+            }
+            if value > window.alpha {
+                window.alpha = value;
+                self.extend_line(node.ply, mv);
+            }
+            tried.push(mv);
+        }
+        (best, best_value)
+    }
+
+    #[inline(always)]
+    fn order_by_evaluation(&mut self, queue: &mut Queue, position: &Position) {
+        queue.boost(
+            #[inline(always)]
+            |mv| {
+                self.evaluator.push(position, mv);
+                let points = self.evaluate(&position.moved(self.cpu, mv));
+                self.evaluator.pop();
+                -100 * points
+            },
+        );
+    }
+
+    /// Searches a node's move, cheaply at first if `earlier` others came before it.
+    #[inline(always)]
+    pub(super) fn search_move(
+        &mut self,
+        node: &Node,
+        outlook: &Outlook,
+        mv: Move,
+        earlier: usize,
+        window: Window,
+    ) -> i32 {
+        let full = Window { depth: window.depth - 1, ..window };
+        let scouts = self.options.pvs && earlier > 0;
+        let mut attempt = if scouts { Window::null(full.depth, window.alpha + 1) } else { full };
+        if self.options.reductions && window.depth >= 3 && earlier >= 2 && !outlook.is_threatened {
+            let reduction =
+                i32::from(self.reductions[window.depth.min(63) as usize][earlier.min(63)])
+                    - i32::from(window.beta - window.alpha > 1)
+                    - self.memory.experience.history(node.position.turn(), mv) / 8192;
+            attempt.depth -= reduction.clamp(0, full.depth - 1);
+        }
+        loop {
+            let value = self.try_move(node, outlook, mv, attempt);
+            if value <= window.alpha {
+                return value;
+            } else if attempt.depth < full.depth {
+                attempt.depth = full.depth;
+            } else if attempt.beta < full.beta && value < full.beta {
+                attempt = full;
+            } else {
+                return value;
+            }
+        }
+    }
+
+    pub(super) fn extend_line(&mut self, ply: usize, mv: Move) {
+        if let [line, rest, ..] = &mut self.lines[ply..] {
+            line.clear();
+            line.push(mv);
+            line.extend(rest.iter().copied());
+        }
+    }
+}
+
+impl Node {
+    #[inline(always)]
+    fn context(&self) -> Context {
+        Context { side: self.position.turn(), ply: self.ply, previous: self.previous }
+    }
+}

@@ -1,0 +1,81 @@
+//! Playing on from a leaf.
+
+use loa_core::{
+    Bitboard, Color, Move, Position,
+    fast::{Cpu, Landings, playout, scale_draw},
+};
+use rand::RngCore;
+
+use super::simulation::Simulator;
+
+fn result_for(side: Color, winner: Option<Color>) -> f32 {
+    winner.map_or(0.5, |winner| f32::from(winner == side))
+}
+
+impl<C: Cpu> Simulator<'_, C> {
+    /// The result for the side to move. Playouts ignore repetition.
+    #[inline(never)]
+    pub(super) fn play_out(&mut self, start: &Position, plies_left: u32) -> f32 {
+        let (cpu, options) = (self.cpu, &self.shared.options);
+        if options.epsilon < 1.0 || options.decisive || options.cutoff < plies_left {
+            return cpu.enter(
+                #[inline(always)]
+                || self.play_with_knowledge(start, plies_left),
+            );
+        }
+        let (winner, _) = cpu.enter(
+            #[inline(always)]
+            || playout(cpu, start, self.game.rules(), plies_left, || self.rng.next_u32()),
+        );
+        result_for(start.turn(), winner)
+    }
+
+    #[inline(always)]
+    fn play_with_knowledge(&mut self, start: &Position, plies_left: u32) -> f32 {
+        let (cpu, shared, rules) = (self.cpu, self.shared, self.game.rules());
+        let random_below = (f64::from(shared.options.epsilon) * (1_u64 << 32) as f64) as u64;
+        let mut position = *start;
+        for ply in 0..plies_left {
+            if shared.options.decisive
+                && position
+                    .winning_move_onto(cpu, rules, position.us().connecting_squares())
+                    .is_some()
+            {
+                return result_for(start.turn(), Some(position.turn()));
+            }
+            if ply == shared.options.cutoff {
+                let result = shared.result_of(shared.evaluator.value(cpu, &position));
+                return if position.turn() == start.turn() { result } else { 1.0 - result };
+            }
+            let landings = position.landings(cpu);
+            let mv = if landings.is_empty() {
+                Move::PASS
+            } else if u64::from(self.rng.next_u32()) < random_below {
+                position.nth_move(cpu, &landings, scale_draw(self.rng.next_u32(), landings.count()))
+            } else {
+                self.greedy_move(&position, &landings)
+            };
+            position = position.after(cpu, mv);
+            if let Some(outcome) = rules.judge(cpu, &position, mv, &[], plies_left - ply - 1) {
+                return result_for(start.turn(), outcome.winner());
+            }
+        }
+        0.5
+    }
+
+    #[inline(always)]
+    fn greedy_move(&self, position: &Position, landings: &Landings) -> Move {
+        let (mut best, mut best_value) = (Move::PASS, i32::MIN);
+        for &mv in &position.moves_onto(landings, !Bitboard::EMPTY) {
+            let child = position.moved(self.cpu, mv);
+            let value = match self.game.rules().judge_connection(&child, mv.is_capture()) {
+                Some(outcome) => crate::value::of_outcome(outcome, position.turn(), 1),
+                None => -self.shared.evaluator.value(self.cpu, &child),
+            };
+            if value > best_value {
+                (best, best_value) = (mv, value);
+            }
+        }
+        best
+    }
+}
