@@ -11,7 +11,7 @@ use loa_agents::Registry;
 
 /// The built-in agent kinds: `random`, `greedy`, `alphabeta`, `mcts` and `ugi`.
 pub fn registry() -> Registry {
-    Registry::builtin()
+    Registry::builtin().with(loa_ugi::UgiKind::new())
 }
 
 /// Runs the command that the process's arguments name, with the agent kinds in `registry`.

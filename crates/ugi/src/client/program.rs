@@ -1,0 +1,87 @@
+//! Which program to start, and how to talk to it.
+
+use std::{
+    collections::BTreeMap,
+    io,
+    path::{self, Path, PathBuf},
+    process::Command,
+};
+
+use loa_agents::{ConfigError, Param, ParamType, Settings, parameters};
+
+const DAY_MS: i64 = 86_400_000;
+
+parameters! {
+    pub(super) struct Options {
+        /// The program: a name on PATH, or a path. No shell reads it
+        command: String = Param::optional(ParamType::Text),
+        /// The program's arguments
+        args: Vec<String> = Param::list(),
+        /// The engine's own options, sent by `setoption`
+        options: BTreeMap<String, String> = Param::table(),
+        /// `uci` for an engine that expects `uci` and `ucinewgame`
+        protocol: String = Param::choice(&["ugi", "uci"]),
+        /// Milliseconds that it may run over `movetime` before it forfeits
+        margin: u64 = Param::integer(1000, 0..=DAY_MS),
+        /// Milliseconds that a move with no `movetime` may take before it forfeits
+        timeout: u64 = Param::integer(30_000, 1..=DAY_MS),
+        /// Milliseconds that it may take to start, and to answer `isready`
+        ready_timeout: u64 = Param::integer(10_000, 1..=DAY_MS),
+    }
+}
+
+pub(super) struct Program {
+    pub(super) options: Options,
+    /// Where it runs, so that paths among its arguments are relative to the experiment file too.
+    folder: PathBuf,
+}
+
+impl Program {
+    pub(super) fn new(settings: &Settings) -> Result<Self, ConfigError> {
+        let options = Options::read(settings)?;
+        if options.command.trim().is_empty() {
+            return Err(ConfigError::new("command is empty").at("command"));
+        }
+        let is_one_line = |text: &str| !text.contains(char::is_control);
+        if let Some((name, _)) =
+            options.options.iter().find(|o| !is_one_line(o.0) || !is_one_line(o.1))
+        {
+            let problem =
+                format!("the option {name:?} has a line break or other control character");
+            return Err(ConfigError::new(problem).at("options"));
+        }
+        let folder = path::absolute(Path::new(".").join(settings.base_dir()))
+            .map_err(|error| ConfigError::new(format!("the engine has no folder: {error}")))?;
+        Ok(Self { options, folder })
+    }
+
+    pub(super) fn command(&self) -> Command {
+        // `python3 engine.py` is a program and an argument, unless a file has that very name.
+        let text = &self.options.command;
+        let has_words = text.contains(' ') && !self.folder.join(text).exists();
+        let words = shlex::split(text).filter(|_| has_words).unwrap_or_default();
+        let (name, leading_args) = words.split_first().unwrap_or((text, &[]));
+        let is_path = name.contains(path::is_separator);
+        let mut command = Command::new(if is_path { self.folder.join(name) } else { name.into() });
+        command.args(leading_args).args(&self.options.args).current_dir(&self.folder);
+        command
+    }
+
+    /// Why the system would not start it, in terms of what the user wrote.
+    pub(super) fn explain(&self, error: &io::Error) -> String {
+        let program = PathBuf::from(self.command().get_program());
+        let shown = program.display();
+        match error.kind() {
+            io::ErrorKind::NotFound if program.is_absolute() => format!("{shown}: {error}"),
+            io::ErrorKind::NotFound if self.folder.join(&program).is_file() => {
+                format!("it is not on PATH; for the file of that name, write ./{shown}")
+            }
+            io::ErrorKind::NotFound => format!("there is no {shown} on PATH"),
+            _ => format!("{shown}: {error}"),
+        }
+    }
+
+    pub(super) fn sets_option(&self, name: &str) -> bool {
+        self.options.options.keys().any(|key| key.eq_ignore_ascii_case(name))
+    }
+}

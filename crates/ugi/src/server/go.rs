@@ -1,0 +1,90 @@
+//! The `go` command, and the share of a clock that one move gets.
+
+use std::time::Duration;
+
+use loa_agents::Limits;
+use loa_core::Color;
+
+const DAY_MS: u64 = 86_400_000;
+/// Kept in hand for the pipe and the other program.
+const OVERHEAD_MS: u64 = 10;
+/// A game between strong players lasts about 22 moves.
+const MOVES_TO_PLAN_FOR: u64 = 16;
+
+#[derive(Debug, Default)]
+pub(super) struct Go {
+    pub(super) limits: Limits,
+    pub(super) is_infinite: bool,
+    /// Words that made no sense. The search runs all the same, since a move is awaited.
+    pub(super) ignored: Vec<String>,
+}
+
+impl Go {
+    pub(super) fn parse(words: &[&str], turn: Color) -> Self {
+        let mut go = Self::default();
+        let (mut clock, mut increment) = ([None; 2], [0; 2]);
+        let (mut movetime, mut moves_left) = (None, MOVES_TO_PLAN_FOR);
+        let mut words = words.iter().copied().peekable();
+        while let Some(word) = words.next() {
+            // A clock that has run out is sent as a negative time.
+            let number = words.peek().and_then(|next| next.parse::<i128>().ok());
+            let number = number.map(|n| n.clamp(0, i64::MAX.into()) as u64);
+            words.next_if(|_| number.is_some());
+            match (word, number) {
+                ("infinite", _) => go.is_infinite = true,
+                ("depth", Some(plies)) => go.limits.depth = Some(plies.clamp(1, 64) as u32),
+                ("nodes", Some(nodes)) => go.limits.nodes = Some(nodes.max(1)),
+                ("movetime", Some(ms)) => movetime = Some(ms),
+                ("movestogo", Some(moves)) => moves_left = moves.clamp(1, MOVES_TO_PLAN_FOR),
+                // As in our FEN, `w` is the first player.
+                ("p1time" | "wtime", Some(ms)) => clock[0] = Some(ms),
+                ("p2time" | "btime", Some(ms)) => clock[1] = Some(ms),
+                ("p1inc" | "winc", Some(ms)) => increment[0] = ms,
+                ("p2inc" | "binc", Some(ms)) => increment[1] = ms,
+                _ => go.ignored.push(word.to_owned()),
+            }
+        }
+        let share =
+            clock[turn.index()].map(|left| share(left, increment[turn.index()], moves_left));
+        let ms = movetime.into_iter().chain(share).min();
+        go.limits.movetime = ms.map(|ms| Duration::from_millis(ms.min(DAY_MS)));
+        go
+    }
+}
+
+fn share(left: u64, increment: u64, moves: u64) -> u64 {
+    let usable = left.saturating_sub(OVERHEAD_MS);
+    // The increment comes only after the move, so it cannot be borrowed against.
+    (usable / moves + increment / 4 * 3).min(usable / 2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn milliseconds(line: &str, turn: Color) -> Option<u128> {
+        let words: Vec<_> = line.split(' ').collect();
+        Go::parse(&words, turn).limits.movetime.map(|time| time.as_millis())
+    }
+
+    #[test]
+    fn each_side_spends_its_own_clock() {
+        let line = "p1time 16010 p2time 1610 p1inc 0 p2inc 100";
+        assert_eq!(milliseconds(line, Color::Black), Some(1000));
+        assert_eq!(milliseconds(line, Color::White), Some(175));
+        assert_eq!(milliseconds("p1time 16010 movetime 7", Color::Black), Some(7));
+        assert_eq!(milliseconds("p1time -5 p1inc 1000", Color::Black), Some(0));
+        assert_eq!(milliseconds("movetime 99999999999999999999", Color::Black), Some(86_400_000));
+    }
+
+    #[test]
+    fn no_clock_runs_out() {
+        for (mut left, increment, moves) in [(60_000, 0, 16), (100, 5000, 16), (500, 10, 1)] {
+            for _ in 0..500 {
+                let spent = share(left, increment, moves);
+                assert!(spent + OVERHEAD_MS <= left);
+                left = left - spent + increment;
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The commands that set the game and ask about it.
+
+use loa_core::{Color, Game, Position, Rules, did_you_mean};
+
+/// The game that the words after `position` describe.
+pub(super) fn parse(words: &[&str], rules: Rules) -> Result<Game, String> {
+    let moves_at = words.iter().position(|&word| word == "moves").unwrap_or(words.len());
+    let start = match &words[..moves_at] {
+        ["startpos"] => Position::start(),
+        ["fen", fen @ ..] => fen.join(" ").parse().map_err(|error| format!("{error}"))?,
+        _ => return Err("write position startpos or position fen FEN, then moves ...".to_owned()),
+    };
+    play(Game::new(start, rules), words.get(moves_at + 1..).unwrap_or_default())
+}
+
+pub(super) fn play(mut game: Game, moves: &[&str]) -> Result<Game, String> {
+    for text in moves {
+        let ply = game.moves().len() + 1;
+        let played = game.parse_move(text).and_then(|mv| game.play(mv));
+        played.map_err(|error| format!("ply {ply}, {text}: {error}"))?;
+    }
+    Ok(game)
+}
+
+/// The same moves under other rules, as far as those rules let them be played.
+pub(super) fn with_rules(game: &Game, rules: Rules) -> Game {
+    let mut replayed = Game::new(*game.start(), rules);
+    let _ = game.moves().iter().try_for_each(|&mv| replayed.play(mv));
+    replayed
+}
+
+pub(super) fn answer(game: &Game, question: &str) -> Result<String, String> {
+    Ok(match question {
+        "p1turn" => (game.turn() == Color::Black).to_string(),
+        "gameover" => game.outcome().is_some().to_string(),
+        "result" => match game.outcome().map(|outcome| outcome.winner()) {
+            Some(Some(Color::Black)) => "p1win",
+            Some(Some(Color::White)) => "p2win",
+            Some(None) => "draw",
+            None => "none",
+        }
+        .to_owned(),
+        "fen" => game.fen(),
+        "moves" => game.legal_moves().iter().map(ToString::to_string).collect::<Vec<_>>().join(" "),
+        _ => {
+            let hint = did_you_mean(question, ["p1turn", "gameover", "result", "fen", "moves"]);
+            return Err(format!("unknown query {question:?}{hint}"));
+        }
+    })
+}

@@ -1,0 +1,74 @@
+//! A search on its own thread, so that commands are heard meanwhile.
+
+use std::{
+    io,
+    panic::{self, AssertUnwindSafe},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc::SyncSender,
+    },
+    thread,
+    time::Instant,
+};
+
+use loa_agents::{Agent, AgentError, Limits};
+use loa_core::{Game, Move};
+
+use super::Event;
+use crate::info;
+
+/// As much as a main thread has, since any agent may be served.
+const STACK_BYTES: usize = 8 << 20;
+
+pub(super) struct Search {
+    stop: Arc<AtomicBool>,
+    pub(super) is_infinite: bool,
+    pub(super) found: Option<Move>,
+}
+
+impl Search {
+    /// Searches within `limits`, counting time from `began`, and reports to `events`.
+    pub(super) fn start(
+        mut agent: Box<dyn Agent>,
+        game: Game,
+        mut limits: Limits,
+        is_infinite: bool,
+        began: Instant,
+        events: SyncSender<Event>,
+    ) -> io::Result<Self> {
+        let stop = Arc::new(AtomicBool::new(false));
+        let flag = Arc::clone(&stop);
+        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            let progress = events.clone();
+            limits.movetime = limits.movetime.map(|time| time.saturating_sub(began.elapsed()));
+            let limits = limits.with_stop(flag).with_observer(move |best| {
+                if let Some(line) = info::write(best, began.elapsed()) {
+                    let _ = progress.try_send(Event::Info(line));
+                }
+            });
+            let choice = panic::catch_unwind(AssertUnwindSafe(|| agent.choose(&game, &limits)))
+                .unwrap_or_else(|_| Err(AgentError::Failed("the agent panicked".to_owned())));
+            if let Some(line) = choice.as_ref().ok().and_then(|c| info::write(c, began.elapsed())) {
+                let _ = events.send(Event::Info(line));
+            }
+            let _ = events.send(Event::Searched(choice.map(|choice| (agent, choice.mv))));
+        })?;
+        Ok(Self { stop, is_infinite, found: None })
+    }
+
+    pub(super) fn stop(&self) {
+        self.stop.store(true, Ordering::Relaxed);
+    }
+
+    /// The move, once it is due: `go infinite` keeps it back until `stop`.
+    pub(super) fn answer(&self) -> Option<Move> {
+        self.found.filter(|_| !self.is_infinite || self.stop.load(Ordering::Relaxed))
+    }
+}
+
+impl Drop for Search {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
