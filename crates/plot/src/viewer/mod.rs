@@ -1,0 +1,216 @@
+//! A game viewer in HTML, which loads nothing from the network.
+
+use std::collections::{BTreeMap, HashMap};
+
+use loa_core::{Color, Ending, Game, Rules};
+use loa_records::{GameRow, Record, Termination, Verdict};
+use serde_json::json;
+
+/// Bytes of games in a report, which leaves most of its 10 MB to charts and tables.
+const REPORT_BUDGET: usize = 3_000_000;
+const PAGE_BUDGET: usize = 9_000_000;
+const LONGEST_TEXT: usize = 200;
+
+/// A game's place in its pairing, then the pairing's place. The lowest are kept.
+type Priority = (usize, usize);
+
+/// Collects games for a page that steps through them on a board.
+///
+/// Any number may be added. When they do not all fit in a page of 10 MB, the first games of each
+/// pairing are kept, and the page says so.
+///
+/// ```
+/// let record = loa_records::Record::new(loa_core::Game::default()).with_players("mcts", "greedy");
+/// let mut viewer = loa_plot::Viewer::new();
+/// viewer.add(&record);
+/// assert!(viewer.page("One game").contains("greedy vs mcts"));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Viewer {
+    bytes_left: isize,
+    pairings: Vec<Pairing>,
+    places: HashMap<String, usize>,
+    /// Each kept game as JSON.
+    kept: BTreeMap<Priority, String>,
+    /// The best game that did not fit. Nothing worse is taken, so the sample has no gaps.
+    first_dropped: Priority,
+    offered: u64,
+}
+
+#[derive(Clone, Debug)]
+struct Pairing {
+    name_json: String,
+    games: usize,
+}
+
+impl Default for Viewer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Viewer {
+    /// A viewer with no games.
+    pub fn new() -> Self {
+        Self::with_budget(PAGE_BUDGET)
+    }
+
+    /// A viewer that shares its page with the rest of a report.
+    pub(crate) fn for_report() -> Self {
+        Self::with_budget(REPORT_BUDGET)
+    }
+
+    fn with_budget(bytes: usize) -> Self {
+        Self {
+            bytes_left: bytes as isize,
+            pairings: Vec::new(),
+            places: HashMap::new(),
+            kept: BTreeMap::new(),
+            first_dropped: (usize::MAX, 0),
+            offered: 0,
+        }
+    }
+
+    /// Adds a game.
+    pub fn add(&mut self, record: &Record) {
+        let [black, white] = players(record);
+        self.offer(black, white, || Some(game_json(record.number(), record)));
+    }
+
+    /// Adds a row's game, if the row has moves that are legal and lead to its result.
+    pub(crate) fn add_row(&mut self, row: &GameRow<'_>) {
+        let number = row.game().unwrap_or(self.offered + 1);
+        self.offer(row.black(), row.white(), || Some(game_json(number, &replay(row)?)));
+    }
+
+    /// Counts a game, and calls `json` only if there may be room for it.
+    fn offer(&mut self, black: &str, white: &str, json: impl FnOnce() -> Option<String>) {
+        self.offered += 1;
+        let name = format!("{} vs {}", clip(black.min(white)), clip(black.max(white)));
+        let place = self.places.get(&name).copied().unwrap_or(self.pairings.len());
+        let priority = (self.pairings.get(place).map_or(0, |pairing| pairing.games), place);
+        if priority >= self.first_dropped {
+            return;
+        }
+        let Some(json) = json() else { return };
+        if place == self.pairings.len() {
+            let name_json = embed(&json!(name));
+            self.bytes_left -= (name_json.len() + r#"{"name":,"games":[]},"#.len()) as isize;
+            self.pairings.push(Pairing { name_json, games: 0 });
+            self.places.insert(name, place);
+        }
+        self.pairings[place].games += 1;
+        self.bytes_left -= json.len() as isize + 1;
+        self.kept.insert(priority, json);
+        while self.bytes_left < 0
+            && let Some((dropped, json)) = self.kept.pop_last()
+        {
+            self.bytes_left += json.len() as isize + 1;
+            self.first_dropped = dropped;
+        }
+    }
+
+    fn note(&self) -> String {
+        let (kept, offered) = (self.kept.len(), self.offered);
+        if kept as u64 == offered {
+            return String::new();
+        }
+        let which = match self.first_dropped {
+            (usize::MAX, _) => "those with legal moves on record".to_owned(),
+            (0, pairings) => format!("one from each of the first {pairings} pairings"),
+            (each, 0) => format!("up to the first {each} of each pairing"),
+            (each, _) => format!("up to the first {each} or {} of each pairing", each + 1),
+        };
+        format!("A sample of {kept} of the {offered} games: {which}.")
+    }
+
+    /// The viewer with its style, games and script, or `None` if it has no games.
+    pub(crate) fn fragment(&self) -> Option<String> {
+        let mut games = BTreeMap::<usize, Vec<&str>>::new();
+        for (&(_, place), json) in &self.kept {
+            games.entry(place).or_default().push(json);
+        }
+        let pairings = games.iter().map(|(&place, games)| {
+            format!(
+                r#"{{"name":{},"games":[{}]}}"#,
+                self.pairings[place].name_json,
+                games.join(",")
+            )
+        });
+        let pairings = pairings.collect::<Vec<_>>().join(",");
+        (!games.is_empty()).then(|| {
+            format!(
+                "<style>\n{}</style>\n{}<script type=\"application/json\" id=\"viewer-data\">\
+                 {{\"note\":{},\"pairings\":[{pairings}]}}</script>\n<script>\n{}</script>\n",
+                include_str!("viewer.css"),
+                include_str!("viewer.html"),
+                embed(&json!(self.note())),
+                include_str!("viewer.js"),
+            )
+        })
+    }
+
+    /// A whole HTML page.
+    pub fn page(&self, title: &str) -> String {
+        format!(
+            include_str!("page.html"),
+            title = minijinja::HtmlEscape(clip(title)),
+            viewer = self.fragment().as_deref().unwrap_or("<p>There are no games to show.</p>"),
+        )
+    }
+}
+
+fn replay(row: &GameRow<'_>) -> Option<Record> {
+    let rules = row.rules().ok()?.unwrap_or(Rules::STANDARD);
+    let mut game = Game::new(row.start().ok()?, rules);
+    for text in row.moves()?.split_whitespace() {
+        game.play(game.parse_move(text).ok()?).ok()?;
+    }
+    let verdict =
+        Verdict::new(row.winner(), row.termination().unwrap_or(Termination::StatedResult));
+    let record = Record::new(game).with_players(row.black(), row.white()).with_verdict(verdict);
+    record.overruled_verdict().is_none().then_some(record)
+}
+
+fn players(record: &Record) -> [&str; 2] {
+    [record.player(Color::Black).unwrap_or("Black"), record.player(Color::White).unwrap_or("White")]
+}
+
+fn game_json(number: u64, record: &Record) -> String {
+    let (game, [black, white]) = (record.game(), players(record));
+    let outcome = game.outcome();
+    let result = record.verdict().map_or("Unfinished".to_owned(), |verdict| verdict.to_string());
+    let has_winning_group = |color: Color| {
+        outcome.is_some_and(|outcome| {
+            matches!(outcome.ending(), Ending::Connection | Ending::DoubleConnection)
+                && outcome.winner() != Some(!color)
+        })
+    };
+    let sides = [(Color::Black, "black"), (Color::White, "white")];
+    let connected: Vec<_> = sides.iter().filter(|s| has_winning_group(s.0)).map(|s| s.1).collect();
+    let moves: Vec<_> = game.moves().iter().map(ToString::to_string).collect();
+    embed(&json!({
+        "label": format!("Game {number}"),
+        "black": clip(black),
+        "white": clip(white),
+        "start": game.start().short_fen(),
+        "moves": moves.join(" "),
+        "result": result,
+        "connected": connected,
+    }))
+}
+
+/// JSON that cannot end the `<script>` that holds it.
+fn embed(value: &serde_json::Value) -> String {
+    value.to_string().replace('<', "\\u003c")
+}
+
+fn clip(text: &str) -> &str {
+    if text.len() <= LONGEST_TEXT {
+        return text;
+    }
+    text.char_indices().nth(LONGEST_TEXT).map_or(text, |(end, _)| &text[..end])
+}
+
+#[cfg(test)]
+mod tests;
