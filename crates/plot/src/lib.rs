@@ -1,7 +1,45 @@
 //! Tables, charts and HTML reports from Lines of Action results.
+//!
+//! A [`Summary`] reads a file of games in one pass, and a [`Report`] turns it into tables, charts
+//! and a page. A [`Page`] of [`LineChart`]s and [`IntervalChart`]s presents anything else.
+//!
+//! ```
+//! use loa_plot::{Font, Report, Summary};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let games = folder.path().join("games.csv");
+//! std::fs::write(&games, "black,white,winner\nAda,Grace,black\nGrace,Ada,draw\n")?;
+//! let report = Report::new("A friendly match", Summary::read(&games)?, Some("Grace"))?;
+//! report.write(folder.path(), &Font::default())?;
+//! assert_eq!(report.standings().rows()[0][0], "Ada");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod chart;
 mod diagram;
+mod draw;
+mod page;
+mod report;
+mod summary;
 mod viewer;
 
+pub use chart::{Chart, IntervalChart, LineChart, Series};
 pub use diagram::Diagram;
+pub use draw::Font;
+pub use page::{Page, Table};
+pub use report::{Comparison, Report, UnknownAnchor};
+pub use summary::Summary;
 pub use viewer::Viewer;
+
+/// A count with commas between its thousands.
+fn grouped(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+/// A count with its noun, such as `1 game` or `1,200 games`.
+fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}

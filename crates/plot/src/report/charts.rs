@@ -1,0 +1,191 @@
+//! The charts of a run.
+
+use loa_stats::Tally;
+
+use super::{Report, tables::percent};
+use crate::{
+    Chart, IntervalChart, LineChart, Series,
+    chart::{Cell, Heatmap},
+    counted, grouped,
+};
+
+// Beyond these a chart could not be read. The CSV files have every agent.
+const MOST_ROWS: usize = 100;
+const MOST_GRID_ROWS: usize = 40;
+const MOST_MARKERS: usize = 35;
+const MOST_BANDS: usize = 7;
+
+const MOST_BINS: usize = 60;
+
+impl Report {
+    /// The first `most` of the ranking, and a sentence that says so if that is not all.
+    fn leaders(&self, most: usize) -> (&[usize], String) {
+        match self.ranking.len() {
+            all if all > most => {
+                (&self.ranking[..most], format!(" The first {most} of {all} agents."))
+            }
+            _ => (&self.ranking, String::new()),
+        }
+    }
+
+    fn games(&self) -> String {
+        counted(self.summary.games(), "game")
+    }
+
+    pub(super) fn win_rates(&self) -> IntervalChart {
+        let (leaders, cut) = self.leaders(MOST_ROWS);
+        let chart = IntervalChart::new("Win rates", "Score (a draw counts ½)")
+            .subtitle(format!("Over all opponents, with 95% intervals; {}.{cut}", self.games()))
+            .bars()
+            .reference(0.5);
+        leaders.iter().fold(chart, |chart, &place| {
+            chart.score(&self.name(place), self.summary.agents[place].record.tally.score())
+        })
+    }
+
+    pub(super) fn rating_caption(&self) -> String {
+        let gaps = match self.ratings.used_virtual_draws() {
+            true => " Virtual draws keep perfect scores finite; an arrow is an open bound.",
+            false => "",
+        };
+        format!("Bradley–Terry ratings and 95% intervals, {}.{gaps}", self.zero_point())
+    }
+
+    fn name_with_group(&self, place: usize) -> String {
+        match self.has_groups() {
+            true => format!("{} (group {})", self.name(place), self.group(place)),
+            false => self.name(place),
+        }
+    }
+
+    pub(super) fn ratings_chart(&self) -> IntervalChart {
+        let (leaders, cut) = self.leaders(MOST_ROWS);
+        let chart = IntervalChart::new("Ratings", "Elo").subtitle(self.rating_caption() + &cut);
+        leaders.iter().fold(chart.reference(0.0), |chart, &place| {
+            let label = self.name_with_group(place);
+            match self.anchor == Some(place) {
+                true => chart.row(&label, 0.0, (Some(0.0), Some(0.0)), "0 (anchor)"),
+                false => chart.elo(&label, self.elo(place)),
+            }
+        })
+    }
+
+    pub(super) fn head_to_head(&self) -> Chart {
+        let (leaders, cut) = self.leaders(MOST_GRID_ROWS);
+        let is_crowded = leaders.len() > 10;
+        let cell = |agent, opponent| {
+            let score = self.summary.record(agent, opponent)?.tally.score();
+            let [value, low, high] = [score.value(), score.low(), score.high()].map(|s| 100.0 * s);
+            let figure = if is_crowded { format!("{value:.0}") } else { percent(score.value()) };
+            Some(Cell { shade: score.value(), figure, detail: format!("[{low:.1}, {high:.1}]") })
+        };
+        let row = |&agent: &usize| leaders.iter().map(|&opponent| cell(agent, opponent)).collect();
+        Chart::heatmap(Heatmap {
+            title: "Head to head".to_owned(),
+            subtitle: format!("Each row's score against each column, in percent.{cut}"),
+            row_axis: "Agent".to_owned(),
+            column_axis: "Opponent".to_owned(),
+            rows: leaders.iter().map(|&place| self.name(place)).collect(),
+            columns: None,
+            cells: leaders.iter().map(row).collect(),
+            key: ["0%", "50%", "100%"].map(String::from),
+        })
+    }
+
+    pub(super) fn running_win_rate(&self) -> LineChart {
+        // With two agents, one curve would only mirror the other.
+        let (leaders, cut) = match self.ranking.len() {
+            2 => (&[0][..], String::new()),
+            _ => self.leaders(MOST_BANDS),
+        };
+        let chart = LineChart::new("Running win rate", "Games played by the agent", "Score so far")
+            .subtitle(format!("Each band is the 95% interval at that number of games.{cut}"))
+            .percent()
+            .reference(0.5, "");
+        leaders.iter().fold(chart, |chart, &place| {
+            let tallies = self.summary.agents[place].history.tallies();
+            chart.series(tallies.fold(Series::new(self.name(place)).band(), |series, tally| {
+                let (games, score) = (tally.games() as f64, tally.score());
+                series.point_within(games, score.value(), Some(score.low()), Some(score.high()))
+            }))
+        })
+    }
+
+    pub(super) fn by_color(&self) -> IntervalChart {
+        let (leaders, cut) = self.leaders(MOST_ROWS);
+        let scores = |tallies: [Tally; 2]| tallies.map(|t| (t.games() > 0).then(|| t.score()));
+        let black = self.summary.black;
+        let [wins, draws, losses] = [black.wins, black.draws, black.losses].map(grouped);
+        let chart = IntervalChart::new("Results by colour", "Score (a draw counts ½)")
+            .subtitle(format!(
+                "Black won {wins}, drew {draws} and lost {losses}. 95% intervals.{cut}"
+            ))
+            .series_names(&["as Black", "as White"])
+            .reference(0.5)
+            .scores("All games", &scores([black.tally, black.tally.reversed()]));
+        leaders.iter().fold(chart, |chart, &place| {
+            chart.scores(&self.name(place), &scores(self.summary.agents[place].by_color))
+        })
+    }
+
+    pub(super) fn lengths(&self) -> Option<LineChart> {
+        let lengths = &self.summary.lengths;
+        let (&shortest, &longest) = lengths.keys().next().zip(lengths.keys().next_back())?;
+        // An even width, since odd and even lengths are mostly wins for different colours.
+        let width = 2 * ((longest - shortest) / (2 * MOST_BINS) + 1);
+        let mut bins = [0; MOST_BINS + 2];
+        for (plies, games) in lengths {
+            bins[plies / width - shortest / width] += games;
+        }
+        let centre =
+            |bin| (shortest / width + bin) as f64 * width as f64 + (width - 1) as f64 / 2.0;
+        let filled = bins.into_iter().enumerate().filter(|&(_, games)| games > 0);
+        let bars = Series::new("").points(filled.map(|(bin, games)| (centre(bin), games as f64)));
+        let subtitle = format!(
+            "From {shortest} to {longest} plies, with a mean of {:.1}; {width} plies to a bar.",
+            self.summary.mean_length()?
+        );
+        let chart = LineChart::new("Game lengths", "Plies, opening included", "Games");
+        Some(chart.subtitle(subtitle).series(bars.bars(width as f64)))
+    }
+
+    pub(super) fn endings(&self) -> Option<IntervalChart> {
+        let total = Some(self.summary.endings.values().sum()).filter(|&total| total > 0)?;
+        let chart = IntervalChart::new("How games ended", "Share of games")
+            .subtitle(counted(total, "game") + ".");
+        Some(self.summary.endings.iter().fold(chart, |chart, (&(ending, is_draw), &games)| {
+            let result = match (is_draw, ending.is_forfeit()) {
+                (true, _) => "draw",
+                (false, true) => "forfeit",
+                (false, false) => "win",
+            };
+            chart.share(&format!("{ending} ({result})"), games, total)
+        }))
+    }
+
+    pub(super) fn sprt_trace(&self) -> Option<LineChart> {
+        let (test, agent) = self.sprt?;
+        let tallies = self.summary.agents[agent].history.tallies();
+        let trace = tallies.map(|tally| (tally.games() as f64, test.llr(tally)));
+        let (lower, upper) = test.bounds();
+        let chart = LineChart::new("SPRT", "Games", "Log-likelihood ratio")
+            .subtitle(self.sprt_verdict()?)
+            .reference(upper, &format!("accept H1: {} Elo", test.elo1()))
+            .reference(lower, &format!("accept H0: {} Elo", test.elo0()));
+        Some(chart.series(Series::new("").points([(0.0, 0.0)]).points(trace).band()))
+    }
+
+    pub(super) fn strength_against_time(&self) -> Option<LineChart> {
+        let (leaders, cut) = self.leaders(MOST_MARKERS);
+        let points = leaders.iter().filter_map(|&place| {
+            let time = self.move_times[place].filter(|time| !time.is_zero())?;
+            let (ms, elo) = (time.as_secs_f64() * 1000.0, self.elo(place));
+            let series = Series::new(self.name_with_group(place));
+            Some(series.point_within(ms, elo.value(), elo.low(), elo.high()))
+        });
+        let mut points = points.peekable();
+        points.peek()?;
+        let chart = LineChart::new("Strength against time", "Mean time per move (ms)", "Elo");
+        Some(points.fold(chart.subtitle(self.rating_caption() + &cut).log_x(), LineChart::series))
+    }
+}

@@ -1,0 +1,59 @@
+//! standings.csv and pairings.csv.
+
+use std::io::{self, Write};
+
+use loa_records::push_cell;
+use loa_stats::{Elo, Score};
+
+use super::{Report, tables::Pairing};
+use crate::summary::Record;
+
+const STANDINGS: &str =
+    "agent,games,wins,draws,losses,score,elo,elo_low,elo_high,score_low,score_high,forfeits,group";
+const PAIRINGS: &str = "agent,opponent,games,distinct_games,wins,draws,losses,\
+                        score,score_low,score_high,elo,elo_low,elo_high,los,\
+                        nelo,nelo_low,nelo_high,p0,p1,p2,p3,p4";
+
+impl Report {
+    pub(super) fn standings_csv(&self) -> io::Result<Vec<u8>> {
+        let mut out = format!("{STANDINGS}\n").into_bytes();
+        for &place in &self.ranking {
+            let agent = &self.summary.agents[place];
+            let Record { wins, draws, losses, tally, .. } = agent.record;
+            let [score, low, high] = score_cells(tally.score());
+            let (games, elo) = (tally.games(), elo_cells(Some(self.elo(place))));
+            push_cell(&mut out, &agent.name);
+            write!(out, ",{games},{wins},{draws},{losses},{score},{elo},{low},{high},")?;
+            writeln!(out, "{},{}", agent.forfeits, self.group(place))?;
+        }
+        Ok(out)
+    }
+
+    pub(super) fn pairings_csv(&self, pairings: &[Pairing]) -> io::Result<Vec<u8>> {
+        let mut out = format!("{PAIRINGS}\n").into_bytes();
+        for &Pairing { agent, opponent, record, .. } in pairings {
+            for place in [agent, opponent] {
+                push_cell(&mut out, &self.summary.agents[place].name);
+                out.push(b',');
+            }
+            let Record { wins, draws, losses, tally, .. } = record;
+            write!(out, "{},{},{wins},{draws},{losses},", record.games(), record.distinct_games())?;
+            let score = score_cells(tally.score()).join(",");
+            write!(out, "{score},{},{:.6},", elo_cells(Some(tally.elo())), tally.los())?;
+            let pairs = tally.pairs().map(|count| count.to_string()).join(",");
+            writeln!(out, "{},{pairs}", elo_cells(tally.normalized_elo()))?;
+        }
+        Ok(out)
+    }
+}
+
+fn score_cells(score: Score) -> [String; 3] {
+    [score.value(), score.low(), score.high()].map(|share| format!("{share:.6}"))
+}
+
+fn elo_cells(elo: Option<Elo>) -> String {
+    // Adding zero turns -0 into 0.
+    let cell = |elo: f64| format!("{:.2}", (elo * 100.0).round() / 100.0 + 0.0);
+    let values = elo.map_or([None; 3], |elo| [Some(elo.value()), elo.low(), elo.high()]);
+    values.map(|value| value.map(cell).unwrap_or_default()).join(",")
+}

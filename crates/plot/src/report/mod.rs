@@ -1,0 +1,187 @@
+//! A run's tables, charts and page.
+
+mod charts;
+mod comparison;
+mod csv_files;
+mod notes;
+mod sweeps;
+mod tables;
+
+use std::{io, path::Path, time::Duration};
+
+pub use comparison::Comparison;
+use loa_core::did_you_mean;
+use loa_stats::{Elo, Ratings, Sprt};
+
+use crate::{Font, Page, Summary, Table, counted, draw::printable, page::write_file};
+
+/// An anchor that is not one of the agents.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct UnknownAnchor(String);
+
+/// Standings, ratings and charts from a [`Summary`], and from what else is known of the run.
+///
+/// Facts about an agent that has no games are ignored.
+#[derive(Clone, Debug)]
+pub struct Report {
+    title: String,
+    summary: Summary,
+    ratings: Ratings,
+    anchor: Option<usize>,
+    /// The agents' places, group by group, strongest first.
+    ranking: Vec<usize>,
+    sprt: Option<(Sprt, usize)>,
+    scheduled_games: Option<u64>,
+    sweeps: Vec<sweeps::Sweep>,
+    move_times: Vec<Option<Duration>>,
+    reproduction: Option<(String, String)>,
+    settings: Option<String>,
+}
+
+impl Report {
+    /// Rates the agents. Ratings average zero unless `anchor` names the agent that is zero.
+    pub fn new(title: &str, summary: Summary, anchor: Option<&str>) -> Result<Self, UnknownAnchor> {
+        let find =
+            |name: &str| summary.place_of(name).ok_or_else(|| unknown_anchor(name, &summary));
+        let anchor = anchor.map(find).transpose()?;
+        let results = summary.pairings.iter().map(|(&(a, b), record)| (a, b, record.tally));
+        let ratings = Ratings::fit(summary.agents.len(), results, anchor);
+        // Rounded as printed, so that equal ratings are in order of name however the rows were sorted.
+        let rank = |&place: &usize| {
+            (-(ratings.elos()[place].value() * 100.0).round() as i64, &summary.agents[place].name)
+        };
+        let mut groups = ratings.groups().to_vec();
+        groups.iter_mut().for_each(|group| group.sort_by_key(rank));
+        Ok(Self {
+            title: printable(title),
+            move_times: vec![None; summary.agents.len()],
+            summary,
+            ratings,
+            anchor,
+            ranking: groups.concat(),
+            sprt: None,
+            scheduled_games: None,
+            sweeps: Vec::new(),
+            reproduction: None,
+            settings: None,
+        })
+    }
+
+    /// Says that the run is a test of `agent`.
+    pub fn set_sprt(&mut self, test: Sprt, agent: &str) {
+        self.sprt = self.summary.place_of(agent).map(|place| (test, place));
+    }
+
+    /// Says how many games the run has when finished; with an SPRT, the most.
+    pub fn set_scheduled_games(&mut self, games: u64) {
+        self.scheduled_games = Some(games);
+    }
+
+    /// Says how long `agent` took over a move, on average.
+    pub fn set_move_time(&mut self, agent: &str, time: Duration) {
+        if let Some(place) = self.summary.place_of(agent) {
+            self.move_times[place] = Some(time);
+        }
+    }
+
+    /// Gives the command that reproduces the run, and a sentence to introduce it.
+    pub fn set_reproduction(&mut self, introduction: &str, command: &str) {
+        self.reproduction = Some((introduction.to_owned(), command.to_owned()));
+    }
+
+    /// Gives the run's settings, which the page shows as they are.
+    pub fn set_settings(&mut self, settings: &str) {
+        self.settings = Some(settings.to_owned());
+    }
+
+    /// Writes `standings.csv`, `pairings.csv`, `charts/` and `report.html` in `dir`, and returns
+    /// warnings about the font.
+    pub fn write(&self, dir: &Path, font: &Font) -> io::Result<Vec<String>> {
+        write_file(&dir.join("standings.csv"), &self.standings_csv()?)?;
+        let pairings = self.pairings();
+        write_file(&dir.join("pairings.csv"), &self.pairings_csv(&pairings)?)?;
+        self.page(&self.pairings_table(&pairings)).write(dir, font)
+    }
+
+    fn page(&self, pairings: &Table) -> Page {
+        let summary = &self.summary;
+        let mut page = Page::new(&self.title);
+        page.text(&format!(
+            "{} among {}. A win is 1 point and a draw ½. Brackets and bars are 95% intervals.",
+            counted(summary.games(), "game"),
+            counted(summary.agents.len() as u64, "agent"),
+        ));
+        for warning in self.warnings() {
+            page.warning(&notes::sentence(&warning));
+        }
+        if let Some((verdict, trace)) = self.sprt_verdict().zip(self.sprt_trace()) {
+            page.heading("SPRT").text(&verdict).chart("sprt", trace);
+        }
+
+        page.heading("Standings").table(&self.standings());
+        for note in self.notes() {
+            page.text(&note);
+        }
+        page.chart("win-rates", self.win_rates()).chart("ratings", self.ratings_chart());
+        if let Some(chart) = self.strength_against_time() {
+            page.chart("strength-vs-time", chart);
+        }
+        let sweeps = self.sweep_charts();
+        if !sweeps.is_empty() {
+            page.heading("Sweeps");
+        }
+        for (name, chart) in sweeps {
+            page.chart(&name, chart);
+        }
+
+        page.heading("Pairings").chart("head-to-head", self.head_to_head()).table(pairings);
+        page.text(notes::PAIRINGS);
+        if pairings.rows().len() < summary.pairings.len() {
+            page.text(&format!(
+                "These are the first {}; pairings.csv has all.",
+                pairings.rows().len()
+            ));
+        }
+        if summary.games() > 0 {
+            page.heading("Play").chart("running-win-rate", self.running_win_rate());
+            page.chart("by-colour", self.by_color());
+        }
+        if let Some(chart) = self.lengths() {
+            page.chart("game-lengths", chart);
+        }
+        if let Some(chart) = self.endings() {
+            page.chart("endings", chart);
+        }
+        if let Some((introduction, command)) = &self.reproduction {
+            page.heading("Reproduce").text(introduction).code(command);
+        }
+        if let Some(settings) = &self.settings {
+            page.heading("Settings").code(settings);
+        }
+        page
+    }
+
+    /// An agent's name as it is safe to show.
+    fn name(&self, place: usize) -> String {
+        printable(&self.summary.agents[place].name)
+    }
+
+    fn elo(&self, place: usize) -> Elo {
+        self.ratings.elos()[place]
+    }
+
+    /// Counted from 1.
+    fn group(&self, place: usize) -> usize {
+        1 + self.ratings.groups().iter().take_while(|group| !group.contains(&place)).count()
+    }
+
+    fn has_groups(&self) -> bool {
+        self.ratings.groups().len() > 1
+    }
+}
+
+fn unknown_anchor(name: &str, summary: &Summary) -> UnknownAnchor {
+    let hint = did_you_mean(name, summary.agents());
+    UnknownAnchor(printable(&format!("the anchor `{name}` played in none of the games{hint}")))
+}

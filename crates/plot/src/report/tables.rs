@@ -1,0 +1,123 @@
+//! Tables for people to read.
+
+use super::Report;
+use crate::{Table, grouped, summary::Record};
+
+const MOST_PAIRINGS_SHOWN: usize = 1000;
+const WIDEST_CROSSTABLE: usize = 24;
+
+/// A pairing from `agent`'s side.
+pub(super) struct Pairing {
+    pub(super) agent: usize,
+    pub(super) opponent: usize,
+    pub(super) record: Record,
+    agent_ranks_higher: bool,
+}
+
+impl Report {
+    /// Each agent's results and rating, strongest first.
+    pub fn standings(&self) -> Table {
+        let has_forfeits = self.summary.agents.iter().any(|agent| agent.forfeits > 0);
+        let mut header = vec!["Agent", "Games", "Wins", "Draws", "Losses"];
+        header.extend(has_forfeits.then_some("Forfeits"));
+        header.extend(["Score", "Elo", "95% interval"]);
+        header.extend(self.has_groups().then_some("Group"));
+        let rows = self.ranking.iter().map(|&place| {
+            let agent = &self.summary.agents[place];
+            let Record { wins, draws, losses, tally, .. } = agent.record;
+            let elo = format!("{:.0}", self.elo(place));
+            let (elo, interval) = elo.split_once(' ').unwrap_or_default();
+            let interval = if self.anchor == Some(place) { "anchor" } else { interval };
+            let mut row = vec![self.name(place)];
+            row.extend([tally.games(), wins, draws, losses].map(grouped));
+            row.extend(has_forfeits.then(|| grouped(agent.forfeits)));
+            row.extend([percent(tally.score().value()), elo.to_owned(), interval.to_owned()]);
+            row.extend(self.has_groups().then(|| self.group(place).to_string()));
+            row
+        });
+        Table::new(&header, 1, rows)
+    }
+
+    /// Each row's score against each column. None with more than 24 agents.
+    pub fn crosstable(&self) -> Option<Table> {
+        let numbers = (1..=self.ranking.len()).map(|number| number.to_string());
+        let header: Vec<_> =
+            ["#", "Score against"].map(String::from).into_iter().chain(numbers).collect();
+        let rows = self.ranking.iter().zip(&header[2..]).map(|(&agent, number)| {
+            let cells =
+                self.ranking.iter().map(|&opponent| match self.summary.record(agent, opponent) {
+                    Some(record) => percent(record.tally.score().value()),
+                    None => "-".to_owned(),
+                });
+            [number.clone(), self.name(agent)].into_iter().chain(cells).collect()
+        });
+        (self.ranking.len() <= WIDEST_CROSSTABLE).then(|| Table::new(&header, 2, rows))
+    }
+
+    /// With just two agents, the figures of their match, from the side of the first to play.
+    pub fn match_result(&self) -> Option<String> {
+        let tally = self.summary.record(0, 1).filter(|_| self.ranking.len() == 2)?.tally;
+        let mut lines = vec![
+            format!("{} against {}", self.name(0), self.name(1)),
+            format!("  Score           {}", tally.score()),
+            format!("  Elo             {}", tally.elo()),
+        ];
+        lines.extend(tally.normalized_elo().map(|elo| format!("  Normalized Elo  {elo}")));
+        lines.push(format!("  LOS             {}", los(tally.los())));
+        if tally.pairs() != [0; 5] {
+            lines.push(format!("  Pairs           {} (0 to 2 points)", pair_counts(tally.pairs())));
+        }
+        Some(lines.join("\n"))
+    }
+
+    /// Every pairing from both sides, in the order of the standings.
+    pub(super) fn pairings(&self) -> Vec<Pairing> {
+        let ranked = || self.ranking.iter().copied().enumerate();
+        let meetings = ranked().flat_map(|first| ranked().map(move |second| (first, second)));
+        let pairings = meetings.filter_map(|((rank, agent), (other_rank, opponent))| {
+            let record = self.summary.record(agent, opponent)?;
+            Some(Pairing { agent, opponent, record, agent_ranks_higher: rank < other_rank })
+        });
+        pairings.collect()
+    }
+
+    pub(super) fn pairings_table(&self, pairings: &[Pairing]) -> Table {
+        let header =
+            ["Agent", "Opponent", "Games", "Distinct", "W–D–L", "Pairs", "Score", "Elo", "LOS"];
+        let once = pairings.iter().filter(|pairing| pairing.agent_ranks_higher);
+        let rows =
+            once.take(MOST_PAIRINGS_SHOWN).map(|&Pairing { agent, opponent, record, .. }| {
+                let Record { wins, draws, losses, tally, .. } = record;
+                vec![
+                    self.name(agent),
+                    self.name(opponent),
+                    grouped(record.games()),
+                    grouped(record.distinct_games()),
+                    format!("{wins}–{draws}–{losses}"),
+                    pair_counts(tally.pairs()),
+                    tally.score().to_string(),
+                    format!("{:.0}", tally.elo()),
+                    los(tally.los()),
+                ]
+            });
+        Table::new(&header, 2, rows)
+    }
+}
+
+fn pair_counts(pairs: [u64; 5]) -> String {
+    pairs.map(|count| count.to_string()).join("/")
+}
+
+/// Rounds to 0% or 100% only what is exactly so.
+pub(super) fn percent(share: f64) -> String {
+    match 100.0 * share {
+        percent if percent >= 99.95 && share < 1.0 => ">99.9%".to_owned(),
+        percent if percent < 0.05 && share > 0.0 => "<0.1%".to_owned(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+/// No number of games gives certainty.
+fn los(los: f64) -> String {
+    percent(los.clamp(1e-9, 1.0 - 1e-9))
+}
