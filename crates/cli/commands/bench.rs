@@ -9,9 +9,6 @@ use serde::Serialize;
 
 use crate::output::{outln, table};
 
-/// A game between fair players, from which the alpha-beta benchmark takes its positions.
-const SAMPLE_GAME: &str = "b1-b3 h4-f2 g1-g3 a2-d2 b8-b5 h2-e2 g8-g6 a3-c5 c8xc5 h7-f7";
-
 /// Measure speeds on one thread
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  loa bench --json\n  LOA_PORTABLE=1 loa bench")]
@@ -44,8 +41,8 @@ pub(crate) fn run(args: Args, _: &Registry) -> anyhow::Result<()> {
     let speeds = Speeds {
         perft_leaves_per_s: rate(&|| Ok(count_leaves()))?,
         playout_plies_per_s: rate(&|| Ok(play_out(50_000)))?,
-        alphabeta_nodes_per_s: rate(&|| search("alphabeta:nodes=200000", SAMPLE_GAME))?,
-        mcts_simulations_per_s: rate(&|| search("mcts:preset=textbook,nodes=50000", ""))?,
+        alphabeta_nodes_per_s: rate(&|| search("alphabeta:nodes=100000", 20))?,
+        mcts_simulations_per_s: rate(&|| search("mcts:preset=textbook,nodes=50000", 1))?,
         signature,
         cpu_path: fast::path_name(),
     };
@@ -87,18 +84,15 @@ fn play_out(games: u32) -> Work {
     work
 }
 
-/// Searches the start, and the position after each of `moves`.
-fn search(spec: &str, moves: &str) -> anyhow::Result<Work> {
+/// Lets an agent play the first plies of a game against itself.
+fn search(spec: &str, plies: u32) -> anyhow::Result<Work> {
     let prepared = Registry::builtin().prepare(&spec.parse()?, Path::new("."))?;
     let mut agent = prepared.spawn(Rng::seed_from_u64(0))?;
-    let (mut game, mut work, mut moves) =
-        (Game::default(), Work::default(), moves.split_whitespace());
-    loop {
+    let (mut game, mut units) = (Game::default(), 0);
+    for _ in 0..plies {
         let choice = agent.choose(&game, prepared.limits())?;
-        work.units += choice.nodes.unwrap_or(0);
-        let end = choice.line.iter().fold(*game.position(), |at, &mv| at.play_unchecked(mv));
-        work.digest ^= end.key();
-        let Some(text) = moves.next() else { return Ok(work) };
-        game.play(game.parse_move(text)?)?;
+        units += choice.nodes.unwrap_or(0);
+        game.play(choice.mv)?;
     }
+    Ok(Work { units, digest: game.position().key() })
 }

@@ -141,7 +141,9 @@ impl Position {
             let bits = (bits ^ bits >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9);
             (bits ^ bits >> 29).wrapping_mul(0x94d0_49bb_1331_11eb)
         }
-        let key = stir(stir(self.us.0).wrapping_add(self.turn as u64) ^ self.them.0);
+        // White's pieces go in complemented, which no set of Black's beside the same enemy equals.
+ let us = self.us.0 ^ (self.turn as u64).wrapping_neg();
+ let key = stir(stir(us) ^ self.them.0);
         key ^ key >> 32
     }
 

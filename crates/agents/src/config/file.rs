@@ -4,6 +4,8 @@ use std::{collections::BTreeMap, path::Path};
 
 use super::{ConfigError, Value};
 
+const MOST_BYTES: u64 = 1 << 20;
+
 /// Reads the file and hands its table to `interpret`. Errors get the file, and the line if known.
 pub(crate) fn read_toml<T>(
     path: &Path,
@@ -13,7 +15,7 @@ pub(crate) fn read_toml<T>(
         let line = line.map(|line| format!(":{line}")).unwrap_or_default();
         ConfigError::new(format!("{}{line}: {problem}", path.display()))
     };
-    let text = std::fs::read_to_string(path).map_err(|error| located(None, &error.to_string()))?;
+    let text = loa_records::read_text(path, MOST_BYTES).map_err(|error| ConfigError::new(error.to_string()))?;
     let table = toml::from_str(&text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start));
         located(before.map(|before| before.matches('\n').count() + 1), error.message())

@@ -62,7 +62,10 @@ impl Weights {
                 "no weight set or file is named {source:?}{hint}"
             )));
         }
-        read_toml(&path, Self::from_file)
+        read_toml(&path, |file| match file.is_empty() {
+            true => Err(ConfigError::new("it holds no weights; the set `zero` is all zeros")),
+            false => Self::from_file(file),
+        })
     }
 
     /// Reads a file's `[weights]` table. A file of bare `name = value` lines will do as well.

@@ -1,0 +1,109 @@
+//! What every registered kind must do: legal moves, limits kept, same seed same play.
+
+use std::sync::{Arc, atomic::AtomicBool};
+
+use loa_agents::{AgentSpec, Limits, ParamType, PreparedAgent, Registry, Rng, Value, rand::SeedableRng};
+use loa_core::{Game, Move, Rules};
+
+use crate::{PRESETS, choose, game_at, prepare, self_play};
+
+const NODES: u64 = 150;
+const BLOCKED: &str = "6lL/6ll/8/8/8/8/ll6/Ll6 w";
+
+/// Each kind with its defaults, then with each parameter in turn at each of its extremes.
+fn configurations() -> Vec<PreparedAgent> {
+    let registry = Registry::builtin();
+    let mut specs = Vec::new();
+    for kind in registry.kinds() {
+        let params = registry.params(kind.name()).unwrap();
+        let mut plain = AgentSpec::new(kind.name());
+        if params.iter().any(|param| param.name() == "nodes") {
+            plain = plain.with("nodes", NODES as i64);
+        }
+        for param in params.iter().filter(|param| !param.is_limit()) {
+            let extremes: Vec<Value> = match param.accepts() {
+                ParamType::Switch => vec![true.into(), false.into()],
+                ParamType::Integer(range) => vec![(*range.start()).into(), (*range.end()).into()],
+                ParamType::Number(range) => vec![(*range.start()).into(), (*range.end()).into()],
+                ParamType::Choice(words) => words.iter().map(|&word| word.into()).collect(),
+                _ => vec!["zero".into()],
+            };
+            specs.extend(extremes.into_iter().map(|value| plain.clone().with(param.name(), value)));
+        }
+        specs.push(plain);
+    }
+    specs.iter().map(|spec| registry.prepare(spec, ".".as_ref()).unwrap()).collect()
+}
+
+#[test]
+fn every_configuration_plays_legally_within_its_limits_and_repeats() {
+    let layouts = ["4x4", "5x5", "6x6", "7x7", "standard", "scrambled-eggs", BLOCKED];
+    for (index, agent) in configurations().iter().enumerate() {
+        let rules = PRESETS[index % 3].with("max_plies", "40").unwrap();
+        let game = game_at(layouts[index % layouts.len()], rules);
+        let choices = self_play(agent, game.clone(), 7);
+        assert!(choices.iter().all(|choice| choice.nodes.unwrap_or(0) <= NODES), "{agent:?}");
+        assert_eq!(choices, self_play(agent, game, 7), "{agent:?}");
+    }
+}
+
+#[test]
+fn every_kind_passes_when_blocked_and_refuses_a_finished_game() {
+    for kind in Registry::builtin().kinds() {
+        let agent = prepare(kind.name());
+        assert_eq!(choose(&agent, &game_at(BLOCKED, Rules::STANDARD), 0).mv, Move::PASS);
+        let mut player = agent.spawn(Rng::seed_from_u64(0)).unwrap();
+        assert!(player.choose(&game_at(BLOCKED, Rules::OPENSPIEL), agent.limits()).is_err());
+    }
+}
+
+#[test]
+fn a_stopped_search_still_gives_a_legal_move() {
+    let limits = Limits::default().with_stop(Arc::new(AtomicBool::new(true)));
+    for kind in Registry::builtin().kinds() {
+        let mut player = prepare(kind.name()).spawn(Rng::seed_from_u64(0)).unwrap();
+        let mut game = Game::default();
+        game.play(player.choose(&game, &limits).unwrap().mv).unwrap();
+    }
+}
+
+#[test]
+fn the_smallest_limits_are_kept() {
+    for spec in ["alphabeta:nodes=1", "mcts:nodes=1", "mcts:preset=textbook,nodes=1"] {
+        let choices = self_play(&prepare(spec), game_at("5x5", Rules::STANDARD), 0);
+        assert!(choices.iter().all(|choice| choice.nodes <= Some(1)), "{spec}");
+    }
+    assert_eq!(choose(&prepare("alphabeta:depth=3"), &Game::default(), 0).depth, Some(3));
+}
+
+#[test]
+fn one_player_can_be_asked_about_unrelated_games() {
+    for spec in ["alphabeta:nodes=500", "mcts:nodes=100"] {
+        let agent = prepare(spec);
+        let mut player = agent.spawn(Rng::seed_from_u64(0)).unwrap();
+        for seed in 0..30 {
+            let layout = ["5x5", "5x5", "standard"][seed % 3];
+            let mut game = crate::endgame(layout, Rules::STANDARD, seed as u64 / 2, 1 + seed % 5);
+            game.play(player.choose(&game, agent.limits()).unwrap().mv).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_full_tree_stops_growing_and_the_search_goes_on() {
+    let choice = choose(&prepare("mcts:nodes=5000,memory=1"), &Game::default(), 0);
+    assert_eq!(choice.nodes, Some(5000));
+}
+
+#[test]
+fn random_is_uniform() {
+    let (agent, game) = (prepare("random"), Game::default());
+    let mut player = agent.spawn(Rng::seed_from_u64(0)).unwrap();
+    let picks: Vec<_> = (0..36_000).map(|_| player.choose(&game, agent.limits()).unwrap().mv).collect();
+    let surprise = |mv: &Move| {
+        let excess = picks.iter().filter(|&pick| pick == mv).count() as f64 - 1000.0;
+        excess * excess / 1000.0
+    };
+    // The 99.9th percentile of chi-squared with 35 degrees of freedom.
+    assert!(game.legal_moves().iter().map(surprise).sum::<f64>() < 66.6);
+}
