@@ -27,7 +27,7 @@ pub use chart::{Chart, IntervalChart, LineChart, Series};
 pub use diagram::Diagram;
 pub use draw::Font;
 pub use page::{Page, Table};
-pub use report::{Comparison, Report, UnknownAnchor};
+pub use report::{Report, UnknownAnchor};
 pub use summary::Summary;
 pub use viewer::Viewer;
 

@@ -1,7 +1,6 @@
 //! A run's tables, charts and page.
 
 mod charts;
-mod comparison;
 mod csv_files;
 mod notes;
 mod sweeps;
@@ -9,7 +8,6 @@ mod tables;
 
 use std::{io, path::Path, time::Duration};
 
-pub use comparison::Comparison;
 use loa_core::did_you_mean;
 use loa_stats::{Elo, Ratings, Sprt};
 
@@ -152,6 +150,9 @@ impl Report {
         }
         if let Some(chart) = self.endings() {
             page.chart("endings", chart);
+        }
+        if let Some(viewer) = &summary.viewer {
+            page.heading("Games").html(viewer.clone());
         }
         if let Some((introduction, command)) = &self.reproduction {
             page.heading("Reproduce").text(introduction).code(command);

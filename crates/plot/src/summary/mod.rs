@@ -24,6 +24,8 @@ pub struct Summary {
     pub(crate) games_without_moves: u64,
     pub(crate) self_play_games: u64,
     pub(crate) torn_line: Option<u64>,
+    /// HTML that steps through a sample of the games, if their moves are on record.
+    pub(crate) viewer: Option<String>,
 }
 
 impl Summary {

@@ -11,6 +11,7 @@ use loa_records::{GameRow, GamesReader, ReadError};
 use loa_stats::GameResult;
 
 use super::{Agent, Summary, count};
+use crate::Viewer;
 
 /// Ratings take time that grows with the cube of this.
 const MAX_AGENTS: usize = 500;
@@ -24,13 +25,15 @@ impl Summary {
     pub fn read(path: &Path) -> Result<Self, ReadError> {
         let mut rows = GamesReader::open(path)?;
         let mut pass = Pass::default();
+        let mut viewer = Viewer::for_report();
         while let Some(row) = rows.next_row()? {
+            viewer.add_row(&row);
             pass.add_row(&row)?;
         }
         for game in std::mem::take(&mut pass.awaiting_partner).into_values() {
             pass.add_single(game);
         }
-        Ok(Self { torn_line: rows.torn_line(), ..pass.summary })
+        Ok(Self { torn_line: rows.torn_line(), viewer: viewer.fragment(), ..pass.summary })
     }
 }
 
