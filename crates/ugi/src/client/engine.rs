@@ -101,14 +101,17 @@ impl Engine {
 
         let margin = Duration::from_millis(program.options.margin);
         let timeout = Duration::from_millis(program.options.timeout);
-        let allowed = limits.movetime.map_or(timeout, |movetime| movetime + margin);
-        let deadline = Instant::now() + allowed;
+        let mut allowed = limits.movetime.map_or(timeout, |movetime| movetime + margin);
+        let mut deadline = Instant::now() + allowed;
         self.process.send(&go_command(limits));
         let (mut heard, mut is_stopping) = (Heard::default(), false);
         loop {
             if !is_stopping && limits.is_stopped() {
                 self.process.send("stop");
                 is_stopping = true;
+                if Instant::now() + margin < deadline {
+                    (allowed, deadline) = (margin, Instant::now() + margin);
+                }
             }
             let line = match self.process.receive(deadline.min(Instant::now() + STOP_POLL)) {
                 Ok(line) => line,

@@ -82,7 +82,7 @@ impl Pool {
         }
         Engine::start(&self.program, seed).map_err(|reason| {
             let name = &self.program.options.command;
-            AgentError::Failed(format!("the engine {name:?} cannot start: {reason}"))
+            AgentError::Failed(format!("command {name:?}: {reason}"))
         })
     }
 }
