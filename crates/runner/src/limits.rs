@@ -1,0 +1,14 @@
+//! The sizes beyond which input is refused at once, before it can exhaust time or memory.
+
+pub(crate) const SETTINGS_FILE_BYTES: u64 = 4 << 20;
+/// A manifest holds the whole book.
+pub(crate) const MANIFEST_BYTES: u64 = 256 << 20;
+pub(crate) const BOOK_OPENINGS: usize = 1_000_000;
+pub(crate) const OPENING_PLIES: u32 = 100;
+pub(crate) const AGENTS: usize = 256;
+pub(crate) const NAME_CHARS: usize = 200;
+pub(crate) const RULE_VARIANTS: usize = 64;
+pub(crate) const GAMES_PER_PAIRING: u64 = 10_000_000;
+pub(crate) const GAMES: u64 = 100_000_000;
+pub(crate) const SHARDS: u64 = 100_000;
+pub(crate) const THREADS: usize = 4096;

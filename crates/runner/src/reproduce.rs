@@ -1,0 +1,228 @@
+//! Playing a run again from its manifest, and comparing.
+
+use std::{
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+};
+
+use loa_agents::{PreparedAgent, Registry};
+
+use crate::{
+    Error, Manifest, ManifestAgent, PlayedGame, Workers,
+    error::{Result, refuse},
+    plan::Plan,
+    schedule::Fixture,
+    score::{PairResult, Score},
+    stored::{StoredGame, StoredGames, expect},
+    workers::Cancel,
+};
+
+/// How to check a run.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReproduceOptions {
+    /// The threads and the stop flag.
+    pub workers: Workers,
+    /// The one game to check, or all of them.
+    pub game: Option<u64>,
+    /// Whether to start the outside programs that the manifest names, and compare their games too.
+    pub allow_external: bool,
+}
+
+/// How many games passed each kind of check.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reproduced {
+    /// Played again, with the same moves and result.
+    pub identical: u64,
+    /// Not repeatable, but legal from their opening to their stated result.
+    pub legal: u64,
+}
+
+/// A run's folder, ready to be checked. It is only read.
+#[derive(Debug)]
+pub struct Reproduction {
+    dir: PathBuf,
+    plan: Plan,
+    /// `None` for an agent whose games can only be checked for legality.
+    agents: Vec<Option<PreparedAgent>>,
+    options: ReproduceOptions,
+    revised: Vec<String>,
+    skipped: Vec<String>,
+}
+
+impl Reproduction {
+    /// Reads the manifest in `dir` and prepares its agents.
+    pub fn open(dir: &Path, registry: &Registry, options: &ReproduceOptions) -> Result<Self> {
+        let mut this = Self {
+            dir: dir.to_owned(),
+            plan: Plan::new(Manifest::read(dir)?)?,
+            agents: Vec::new(),
+            options: options.clone(),
+            revised: Vec::new(),
+            skipped: Vec::new(),
+        };
+        for agent in this.plan.manifest.agents.clone() {
+            let prepared = this.prepare(&agent, registry)?;
+            this.agents.push(prepared);
+        }
+        Ok(this)
+    }
+
+    fn prepare(
+        &mut self,
+        agent: &ManifestAgent,
+        registry: &Registry,
+    ) -> Result<Option<PreparedAgent>> {
+        let ManifestAgent { name, kind, revision, .. } = agent;
+        let made_by = format!("loa {} made the run", self.plan.manifest.program_version());
+        let may_start = self.options.allow_external;
+        let (mut is_external, mut repeats) = (agent.external, agent.reproducible);
+        if if is_external { may_start } else { repeats } {
+            let prepared = agent.prepare(registry, &self.dir).map_err(|error| {
+                Error::failed(format!(
+                    "agent {name} cannot play again: {error}; {made_by}, with revision {revision} of {kind}"
+                ))
+            })?;
+            // The manifest may be anyone's, so the kind has the last word on what it starts.
+            is_external = prepared.is_external();
+            repeats = match is_external {
+                true => may_start && prepared.limits().movetime.is_none(),
+                false => prepared.is_reproducible(),
+            };
+            let now = prepared.revision();
+            let change =
+                format!("{kind} has changed from revision {revision} to {now} since {made_by}");
+            if now != *revision && !self.revised.contains(&change) {
+                self.revised.push(change);
+            }
+            if repeats {
+                return Ok(Some(prepared));
+            }
+        }
+        let reason = match is_external && !may_start {
+            true => "is an outside program, which only --allow-external starts",
+            false => "is limited by the clock and so not reproducible",
+        };
+        self.skipped.push(format!("{name} {reason}; its games are checked for legality only"));
+        Ok(None)
+    }
+
+    /// The run's manifest.
+    pub fn manifest(&self) -> &Manifest {
+        &self.plan.manifest
+    }
+
+    /// Which agent kinds have changed since the run, and whose games will not be played again.
+    pub fn warnings(&self) -> Vec<String> {
+        [self.revised.as_slice(), &self.skipped].concat()
+    }
+
+    /// Checks the games, and calls `report` about ten times a second.
+    ///
+    /// The first difference is an error that names its game and ply. So is a missing game.
+    pub fn check(&self, mut report: impl FnMut(Reproduced)) -> Result<Reproduced> {
+        let games = StoredGames::open(&self.dir)?;
+        let path = games.path.clone();
+        let wanted = self.options.game;
+        let rows = (0..).zip(games).filter(|(row, stored)| {
+            stored.is_err()
+                || wanted.is_none_or(|game| self.plan.schedule.fixture(*row).game == game)
+        });
+        let mut tally =
+            Checked { score: Score::new(self.plan.manifest.sprt), ..Checked::default() };
+        self.options.workers.in_order_with_ticks(
+            rows.take(wanted.map_or(usize::MAX, |_| 1)),
+            |(row, stored), cancel| self.check_row(&path, row, &stored?, cancel),
+            &mut tally,
+            Checked::accept,
+            |tally| {
+                report(tally.counts);
+                Ok(())
+            },
+        )?;
+        let (found, scheduled) = (tally.games(), self.plan.schedule.games());
+        match wanted {
+            Some(game) if found == 0 => refuse!("{} holds no game {game}", path.display()),
+            None if found < scheduled && tally.score.decision().is_none() => {
+                let missing = self.plan.schedule.fixture(found).game;
+                Err(Error::failed(format!(
+                    "game {missing} is missing: the {found} games in {} pass, but the manifest \
+                     schedules {scheduled}; run the experiment again to finish it",
+                    path.display()
+                )))
+            }
+            _ => Ok(tally.counts),
+        }
+    }
+
+    /// Returns the game, and whether it was played again.
+    fn check_row(
+        &self,
+        path: &Path,
+        row: u64,
+        stored: &StoredGame,
+        cancel: &Cancel,
+    ) -> Result<(PlayedGame, bool)> {
+        let differs = |game: String, fault: String| {
+            let causes: String = self.revised.iter().map(|change| format!("\n{change}")).collect();
+            let place = format!("{}, line {}", path.display(), stored.line);
+            Error::failed(format!("{game} differs: {fault} ({place}){causes}"))
+        };
+        let fixture: Fixture = (self.plan.identify(row, stored)).map_err(|fault| {
+            differs(format!("game {}", self.plan.schedule.fixture(row).game), fault)
+        })?;
+        let differs = |fault| differs(self.plan.schedule.describe(fixture), fault);
+        let again = match fixture.agents.map(|agent| self.agents[agent].as_ref()) {
+            [Some(black), Some(white)] => Some(self.plan.play(fixture, [black, white], cancel)?),
+            _ => None,
+        };
+        again.as_ref().map_or(Ok(()), |again| compare(stored, again)).map_err(differs)?;
+        Ok((self.plan.replay(fixture, stored).map_err(differs)?, again.is_some()))
+    }
+}
+
+fn compare(stored: &StoredGame, again: &PlayedGame) -> Result<(), String> {
+    let mut recorded = stored.moves.split_ascii_whitespace();
+    let mut position = *again.game().start();
+    for (ply, &mv) in (1..).zip(again.game().moves()) {
+        match recorded.next() {
+            Some(text) if position.parse_move(text) == Ok(mv) => {
+                position = position.play_unchecked(mv)
+            }
+            Some(text) => return Err(format!("ply {ply} is recorded as {text}, but is now {mv}")),
+            None => return Err(format!("the record ends before ply {ply}, which is now {mv}")),
+        }
+    }
+    if let Some(text) = recorded.next() {
+        let ply = again.game().moves().len() + 1;
+        return Err(format!("ply {ply} is recorded as {text}, but the game now ends before it"));
+    }
+    expect("termination", stored.verdict.termination(), again.verdict().termination())
+}
+
+#[derive(Default)]
+struct Checked {
+    counts: Reproduced,
+    score: Score,
+    first_of_pair: Option<PlayedGame>,
+}
+
+impl Checked {
+    fn games(&self) -> u64 {
+        self.counts.identical + self.counts.legal
+    }
+
+    fn accept(&mut self, (game, was_played): (PlayedGame, bool)) -> Result<ControlFlow<()>> {
+        if self.score.decision().is_some() {
+            let games = self.games();
+            return Err(Error::failed(format!("game {games} is extra: the SPRT ends before it")));
+        }
+        *(if was_played { &mut self.counts.identical } else { &mut self.counts.legal }) += 1;
+        match self.first_of_pair.take() {
+            Some(first) => self.score.add(PairResult::of(&[first, game])),
+            None => self.first_of_pair = Some(game),
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
