@@ -1,29 +1,17 @@
 //! A position as a figure for a paper.
 
-use std::io;
+use std::{f64::consts::TAU, io};
 
 use loa_core::{Color, Game, Move, Position, Square};
-use plotters::{
-    coord::Shift,
-    prelude::{
-        BitMapBackend, Circle, DrawingArea, DrawingAreaErrorKind, DrawingBackend, IntoDrawingArea,
-        Polygon, Rectangle, SVGBackend, Text,
-    },
-    style::{
-        Color as _, FontStyle, IntoFont, RGBColor, WHITE, register_font,
-        text_anchor::{HPos, Pos, VPos},
-    },
-};
+use plotters::style::RGBColor;
 
-// Lengths are in units of half a PNG pixel: it is drawn large and shrunk, which smooths its edges.
-const CELL: i32 = 240;
-const MARGIN: i32 = 120;
-const PADDING: i32 = 20;
-const FONT: &str = "Helvetica, Arial, sans-serif";
-// These stay distinct when printed in grey.
-const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
+use crate::draw::{Align, Canvas, Font, INK, PALETTE, PAPER, Point, Type};
+
+const CELL: f64 = 60.0;
+const MARGIN: f64 = 30.0;
+const PADDING: f64 = 5.0;
+// These stay distinct from both sides' pieces when printed in grey.
 const SQUARES: [RGBColor; 2] = [RGBColor(0xcf, 0xb4, 0x8a), RGBColor(0xf0, 0xe2, 0xc4)];
-const ARROW: RGBColor = RGBColor(0x00, 0x72, 0xb2);
 
 /// A drawn board with coordinates, and a small disc in the corner for the side to move.
 ///
@@ -51,104 +39,75 @@ impl Diagram {
 
     /// The text of an SVG file.
     pub fn svg(&self) -> io::Result<String> {
-        let side = self.side();
-        let mut svg = String::new();
-        self.draw(&SVGBackend::with_string(&mut svg, (side, side)).into_drawing_area())
-            .map_err(io::Error::other)?;
-        let size = |side| format!(r#"width="{side}" height="{side}""#);
-        Ok(svg.replacen(&size(side), &size(side / 5), 1))
+        self.draw(&Font::default()).svg()
     }
 
     /// The bytes of a PNG file, with 120 pixels to a square.
     pub fn png(&self) -> io::Result<Vec<u8>> {
-        let side = self.side();
-        let row_bytes = 3 * side as usize;
-        let mut large = vec![0; row_bytes * side as usize];
-        register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
-            .map_err(|_| io::Error::other("the built-in font cannot be read"))?;
-        self.draw(&BitMapBackend::with_buffer(&mut large, (side, side)).into_drawing_area())
-            .map_err(io::Error::other)?;
-
-        let mut pixels = Vec::with_capacity(large.len() / 4);
-        for rows in large.chunks_exact(2 * row_bytes) {
-            for index in 0..row_bytes / 2 {
-                let at = index / 3 * 6 + index % 3;
-                let pair = |at: usize| u16::from(rows[at]) + u16::from(rows[at + 3]);
-                pixels.push(((pair(at) + pair(at + row_bytes)) / 4) as u8);
-            }
-        }
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, side / 2, side / 2);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(&pixels)?;
-        writer.finish()?;
-        Ok(file)
+        self.draw(&Font::default()).png()
     }
 
-    fn board_width(&self) -> i32 {
-        i32::from(self.position.size()) * CELL
-    }
-
-    fn side(&self) -> u32 {
-        (MARGIN + self.board_width() + PADDING) as u32
-    }
-
-    fn centre(&self, square: Square) -> (i32, i32) {
-        let [x, y] = [square.file(), square.rank()].map(|i| i32::from(i) * CELL + CELL / 2);
-        (MARGIN + x, PADDING + self.board_width() - y)
-    }
-
-    fn draw<B: DrawingBackend>(
-        &self,
-        area: &DrawingArea<B, Shift>,
-    ) -> Result<(), DrawingAreaErrorKind<B::ErrorType>> {
-        let tile = |(x, y), half, color: RGBColor| {
-            area.draw(&Rectangle::new([(x - half, y - half), (x + half, y + half)], color.filled()))
+    fn draw<'a>(&self, font: &'a Font) -> Canvas<'a> {
+        let board = f64::from(self.position.size()) * CELL;
+        let centre = |square: Square| {
+            let [x, y] = [square.file(), square.rank()].map(|i| (f64::from(i) + 0.5) * CELL);
+            (MARGIN + x, PADDING + board - y)
         };
-        let disc = |centre, radius: i32, color| {
-            area.draw(&Circle::new(centre, radius, INK.filled()))?;
-            match color {
-                Color::White => area.draw(&Circle::new(centre, radius - 7, WHITE.filled())),
-                Color::Black => Ok(()),
-            }
-        };
-        let font = (FONT, 84).into_font().color(&INK).pos(Pos::new(HPos::Center, VPos::Center));
-        let half_board = self.board_width() / 2;
-        let (left, below) = (MARGIN / 2, PADDING + self.board_width() + MARGIN / 2);
+        let (left, below) = (MARGIN / 2.0, PADDING + board + MARGIN / 2.0);
+        let label = Type { size: 17.0, ..Type::new(Align::Centre) };
 
-        area.fill(&WHITE)?;
-        tile((MARGIN + half_board, PADDING + half_board), half_board + 5, INK)?;
+        let mut canvas = Canvas::new(font, MARGIN + board + PADDING);
+        canvas.height = canvas.width;
+        tile(&mut canvas, (MARGIN + board / 2.0, PADDING + board / 2.0), board + 3.0, INK);
         for square in self.position.squares() {
-            let (x, y) = self.centre(square);
-            tile((x, y), CELL / 2, SQUARES[usize::from(square.file() + square.rank()) % 2])?;
+            let (x, y) = centre(square);
+            tile(
+                &mut canvas,
+                (x, y),
+                CELL,
+                SQUARES[usize::from(square.file() + square.rank()) % 2],
+            );
             if let Some(color) = self.position.piece_at(square) {
-                disc((x, y), CELL * 3 / 8, color)?;
+                piece(&mut canvas, (x, y), CELL * 0.375, color);
             }
             if square.file() == square.rank() {
                 let name = square.to_string();
-                area.draw(&Text::new(&name[..1], (x, below), &font))?;
-                area.draw(&Text::new(&name[1..], (left, y), &font))?;
+                canvas.text(&name[..1], (x, below), label);
+                canvas.text(&name[1..], (left, y), label);
             }
         }
-        disc((left, below), MARGIN / 3, self.position.turn())?;
+        piece(&mut canvas, (left, below), MARGIN / 3.0, self.position.turn());
         if let Some((from, to)) = self.last_move.and_then(Move::squares) {
-            area.draw(&Polygon::new(arrow(self.centre(from), self.centre(to)), ARROW.filled()))?;
+            canvas.polygon(arrow(centre(from), centre(to)), PALETTE[0], 1.0);
         }
-        area.present()
+        canvas
+    }
+}
+
+fn tile(canvas: &mut Canvas<'_>, (x, y): Point, side: f64, color: RGBColor) {
+    canvas.rect((x - side / 2.0, y - side / 2.0), (x + side / 2.0, y + side / 2.0), color);
+}
+
+fn piece(canvas: &mut Canvas<'_>, (x, y): Point, radius: f64, color: Color) {
+    let circle = |radius: f64| {
+        let turns = (0..60).map(|corner| libm::sincos(TAU * f64::from(corner) / 60.0));
+        turns.map(|(sin, cos)| (x + radius * cos, y + radius * sin)).collect()
+    };
+    canvas.polygon(circle(radius), INK, 1.0);
+    if color == Color::White {
+        canvas.polygon(circle(radius - 1.75), PAPER, 1.0);
     }
 }
 
 /// The outline of an arrow that stops at the edge of the piece on `to`.
-fn arrow(from: (i32, i32), to: (i32, i32)) -> Vec<(i32, i32)> {
-    let (dx, dy) = (f64::from(to.0 - from.0), f64::from(to.1 - from.1));
-    let length = (dx * dx + dy * dy).sqrt();
-    let (tip, neck) = (length - 80.0, length - 150.0);
-    let half = [(0.0, 12.0), (neck, 12.0), (neck, 40.0)];
+fn arrow(from: Point, to: Point) -> Vec<Point> {
+    let (dx, dy) = (to.0 - from.0, to.1 - from.1);
+    let length = libm::hypot(dx, dy);
+    let (tip, neck) = (length - 20.0, length - 38.0);
+    let half = [(0.0, 3.0), (neck, 3.0), (neck, 10.0)];
     let mirrored = half.iter().rev().map(|&(along, across)| (along, -across));
-    let place = |(along, across): (f64, f64)| {
-        let [x, y] = [along * dx - across * dy, along * dy + across * dx];
-        (from.0 + (x / length).round() as i32, from.1 + (y / length).round() as i32)
+    let place = |(along, across): Point| {
+        (from.0 + (along * dx - across * dy) / length, from.1 + (along * dy + across * dx) / length)
     };
     half.into_iter().chain([(tip, 0.0)]).chain(mirrored).map(place).collect()
 }
@@ -178,12 +137,9 @@ mod tests {
     #[test]
     fn the_svg_has_an_arrow_only_after_a_move() {
         let mut game = Game::default();
-        assert!(!Diagram::of_game(&game).svg().unwrap().contains("<polygon"));
+        let arrows = |game: &Game| Diagram::of_game(game).svg().unwrap().matches("#0072B2").count();
+        assert_eq!(arrows(&game), 0);
         game.play(game.parse_move("c1a3").unwrap()).unwrap();
-        let svg = Diagram::of_game(&game).svg().unwrap();
-        assert_eq!(svg.matches("<polygon").count(), 1);
-        // Eleven white pieces are left, and White is to move.
-        assert_eq!(svg.matches("r=\"83\"").count(), 11);
-        assert!(svg.contains("r=\"33\""));
+        assert_eq!(arrows(&game), 1);
     }
 }

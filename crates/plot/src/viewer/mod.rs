@@ -6,6 +6,8 @@ use loa_core::{Color, Ending, Game, Rules};
 use loa_records::{GameRow, Record, Termination, Verdict};
 use serde_json::json;
 
+use crate::grouped;
+
 /// Bytes of games in a report, which leaves most of its 10 MB to charts and tables.
 const REPORT_BUDGET: usize = 3_000_000;
 const PAGE_BUDGET: usize = 9_000_000;
@@ -111,8 +113,8 @@ impl Viewer {
     }
 
     fn note(&self) -> String {
-        let (kept, offered) = (self.kept.len(), self.offered);
-        if kept as u64 == offered {
+        let (kept, offered) = (self.kept.len() as u64, self.offered);
+        if kept == offered {
             return String::new();
         }
         let which = match self.first_dropped {
@@ -121,7 +123,7 @@ impl Viewer {
             (each, 0) => format!("up to the first {each} of each pairing"),
             (each, _) => format!("up to the first {each} or {} of each pairing", each + 1),
         };
-        format!("A sample of {kept} of the {offered} games: {which}.")
+        format!("A sample of {} of the {} games: {which}.", grouped(kept), grouped(offered))
     }
 
     /// The viewer with its style, games and script, or `None` if it has no games.

@@ -71,7 +71,7 @@ fn a_sample_holds_the_first_games_of_every_pairing_in_any_order_of_arrival() {
         counts.push(games.len());
     }
     assert!(counts[2] > 20 && counts[0] - counts[2] <= 1, "{counts:?}");
-    let stated = format!("A sample of {} of the 1500 games", counts.iter().sum::<usize>());
+    let stated = format!("A sample of {} of the 1,500 games", counts.iter().sum::<usize>());
     assert!(data["note"].as_str().unwrap().starts_with(&stated), "{}", data["note"]);
 }
 
