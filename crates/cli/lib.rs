@@ -1,9 +1,11 @@
 //! The `loa` command line as a library, so that a crate with its own agents gets every command.
 
+mod board;
 mod commands;
 mod failure;
 mod output;
 mod publish;
+mod records;
 
 use std::process::ExitCode;
 

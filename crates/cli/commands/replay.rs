@@ -1,10 +1,153 @@
 //! `loa replay`.
 
+mod export;
+
+use std::path::PathBuf;
+
+use anyhow::anyhow;
 use loa_agents::Registry;
+use loa_core::{Bitboard, Color};
+use loa_records::{ReadError, Record};
+use serde::Serialize;
 
+use self::export::{Export, Format};
+use crate::{
+    board::{self, counted},
+    failure::bad_input,
+    output::{note, outln},
+    records::{Selection, heading, status},
+};
+
+/// Check and show game records, and convert them to PGN, SGF, a web page or a picture
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "Example:\n  loa replay results/demo/games.csv --game 3\n  \
+    loa replay club.sgf --out club.html\n  loa replay club.sgf --game 2 --ply 20 --out figure.svg")]
+pub(crate) struct Args {
+    /// A games.csv or its run's folder, SGF, PGN or move lists; `-` for standard input; or a FEN or
+    /// moves in quotes
+    file: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
+    /// Print a line of JSON for each game
+    #[arg(long)]
+    json: bool,
+    /// Write games (.pgn, .sgf), a viewer (.html) or one position (.svg, .png)
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Print the games in this format
+    #[arg(long, value_name = "FORMAT", conflicts_with_all = ["json", "out"], ignore_case = true)]
+    to: Option<Notation>,
+}
 
-pub(crate) fn run(_args: Args, _registry: &Registry) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Notation {
+    Pgn,
+    Sgf,
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    plies: usize,
+    winner: Option<&'static str>,
+    fen: String,
+    game: u64,
+    termination: Option<&'static str>,
+    black: Option<&'a str>,
+    white: Option<&'a str>,
+}
+
+pub(crate) fn run(args: Args, _registry: &Registry) -> anyhow::Result<()> {
+    let mut export = args.out.as_deref().map(|out| Export::new(out, &args.file)).transpose()?;
+    let is_picture = export.as_ref().is_some_and(|e| matches!(e.format, Format::Svg | Format::Png));
+    let (good, bad) = if is_picture || args.selection.ply.is_some() {
+        let record = args.selection.single(Some(&args.file))?;
+        take_games(&args, [Ok(record)].into_iter(), &mut export)?
+    } else {
+        let mut records = args.selection.open(&args.file)?;
+        let counts = take_games(&args, records.by_ref(), &mut export)?;
+        if let Some(line) = records.torn_line() {
+            note!("warning: {}, line {line}: the last row is cut short", args.file.display());
+        }
+        counts
+    };
+    if let Some(export) = export.filter(|_| good > 0) {
+        export.finish(good)?;
+    }
+    if bad > 0 {
+        return Err(bad_input(anyhow!("{bad} of {} could not be read", counted(good + bad, "game"))));
+    }
+    Ok(())
+}
+
+/// Shows or exports each game, and counts the good and the bad.
+fn take_games(
+    args: &Args,
+    records: impl Iterator<Item = Result<Record, ReadError>>,
+    export: &mut Option<Export>,
+) -> anyhow::Result<(usize, usize)> {
+    let (mut good, mut bad) = (0, 0);
+    let mut records = records.peekable();
+    while let Some(record) = records.next() {
+        let is_alone = good + bad == 0 && records.peek().is_none();
+        let record = match record {
+            Ok(record) => record,
+            Err(error) if is_alone || error.game().is_none() => return Err(bad_input(error)),
+            Err(error) => {
+                note!("error: {error}");
+                bad += 1;
+                continue;
+            }
+        };
+        good += 1;
+        warn_of_overruled_result(&record);
+        if let Some(export) = export {
+            export.add(&record)?;
+        }
+        match args.to {
+            Some(Notation::Pgn) => outln!("{}\n", record.to_pgn().trim_end())?,
+            Some(Notation::Sgf) => outln!("{}", record.to_sgf().trim_end())?,
+            None if args.json => outln!("{}", serde_json::to_string(&summary(&record))?)?,
+            None if export.is_some() => {}
+            None if is_alone => show_in_full(&record)?,
+            None => outln!("{}. {}", heading(&record), result(&record))?,
+        }
+    }
+    Ok((good, bad))
+}
+
+fn warn_of_overruled_result(record: &Record) {
+    if let Some(stated) = record.overruled_verdict() {
+        note!(
+            "warning: game {}: the record's result is `{}`, but under the rules `{}` it is: {}",
+            record.number(),
+            stated.winner_name(),
+            record.game().rules(),
+            status(record)
+        );
+    }
+}
+
+fn summary(record: &Record) -> Summary<'_> {
+    Summary {
+        plies: record.game().moves().len(),
+        winner: record.verdict().map(|verdict| verdict.winner_name()),
+        fen: record.game().fen(),
+        game: record.number(),
+        termination: record.verdict().map(|verdict| verdict.termination().name()),
+        black: record.player(Color::Black),
+        white: record.player(Color::White),
+    }
+}
+
+fn result(record: &Record) -> String {
+    format!("{} ({}).", status(record), counted(record.game().moves().len(), "ply"))
+}
+
+fn show_in_full(record: &Record) -> std::io::Result<()> {
+    let game = record.game();
+    outln!("{}\n", heading(record))?;
+    if !game.moves().is_empty() {
+        outln!("{}\n", record.numbered_moves())?;
+    }
+    outln!("{}\n\n{}\nFEN: {}", board::draw(game, Bitboard::EMPTY), result(record), game.fen())
 }

@@ -10,7 +10,7 @@ use loa_core::{Game, Position, Rules};
 use crate::{
     GameRow, GamesReader, ReadError, Record,
     draft::Draft,
-    games_csv::{Header, MAX_TITLE_LINES, Text, open_source},
+    games_csv::{Header, MAX_TITLE_LINES, Text, decode_source, open_source},
     movetext::MovetextReader,
     sgf::SgfReader,
     text::too_large,
@@ -29,6 +29,7 @@ pub(crate) const MAX_DEPTH: usize = 2000;
 pub struct ReadOptions {
     pub(crate) rules: Option<Rules>,
     start: Position,
+    only: Option<u64>,
     pub(crate) game_per_line: bool,
 }
 
@@ -41,6 +42,11 @@ impl ReadOptions {
     /// Starts a game that names no start from this position, not from the standard one.
     pub fn start(self, start: Position) -> Self {
         Self { start, ..self }
+    }
+
+    /// Reads only the game with this [number](Record::number), whatever faults the others have.
+    pub fn only(self, number: u64) -> Self {
+        Self { only: Some(number), ..self }
     }
 
     pub(crate) fn new_game(&self) -> Game {
@@ -56,56 +62,99 @@ pub struct RecordReader {
     path: PathBuf,
     options: ReadOptions,
     format: Format,
-    count: u64,
+    /// The numbers of the first and the latest game.
+    numbers: Option<(u64, u64)>,
     ended: bool,
 }
 
 enum Format {
     Csv(Box<GamesReader>),
-    Sgf(Box<SgfReader>),
-    Movetext(Box<MovetextReader>),
+    Drafts(Box<dyn FnMut() -> Result<Option<Draft>, Fatal> + Send>),
 }
 
 impl RecordReader {
     /// Opens a file and tells its format.
     pub fn open(path: &Path, options: ReadOptions) -> Result<Self, ReadError> {
-        let mut text = open_source(path)?;
+        let reader = Self::of_text(path, open_source(path)?, options)?;
+        let is_large = path.metadata().is_ok_and(|file| file.len() > MAX_FILE_BYTES);
+        if is_large && !matches!(reader.format, Format::Csv(_)) {
+            return Err(ReadError::new(path, too_large(MAX_FILE_BYTES)));
+        }
+        Ok(reader)
+    }
+
+    /// The same for any source of bytes, which messages call `name`.
+    pub fn new(
+        name: &str,
+        source: impl Read + Send + 'static,
+        options: ReadOptions,
+    ) -> Result<Self, ReadError> {
+        Self::of_text(name.as_ref(), decode_source(source), options)
+    }
+
+    fn of_text(path: &Path, mut text: Text, options: ReadOptions) -> Result<Self, ReadError> {
         let head = read_ahead(&mut text).map_err(|error| ReadError::new(path, error))?;
         let is_csv = || head.lines().any(|line| Header::parse(line).is_plausible());
         let format = if let Some(offset) = sgf_offset(&head) {
-            Format::Sgf(Box::new(SgfReader::new(text, offset)))
+            let mut games = SgfReader::new(text, offset);
+Format::Drafts(Box::new(move || games.next_draft(&options)))
         } else if is_csv() {
             Format::Csv(Box::new(GamesReader::new(path, text)?))
         } else {
-            Format::Movetext(Box::new(MovetextReader::new(text, options)))
+            let mut games = MovetextReader::new(text, options);
+Format::Drafts(Box::new(move || games.next_draft()))
         };
-        let is_large = path.metadata().is_ok_and(|file| file.len() > MAX_FILE_BYTES);
-        if is_large && !matches!(format, Format::Csv(_)) {
-            return Err(ReadError::new(path, too_large(MAX_FILE_BYTES)));
-        }
-        Ok(Self { path: path.to_owned(), options, format, count: 0, ended: false })
+        Ok(Self { path: path.to_owned(), options, format, numbers: None, ended: false })
     }
 
     /// After the last game: the line of a final CSV row that was cut short, and so left out.
     pub fn torn_line(&self) -> Option<u64> {
         match &self.format {
             Format::Csv(rows) => rows.torn_line(),
-            _ => None,
+            Format::Drafts(_) => None,
         }
     }
 
+    /// The next game that is wanted.
     fn read(&mut self) -> Result<Option<Record>, ReadError> {
-        let number = self.count + 1;
-        let draft = match &mut self.format {
-            Format::Csv(rows) => {
-                let Some(row) = rows.next_row()? else { return Ok(None) };
-                return row.record(self.options).map(Some);
+        let only = self.options.only;
+        let is_wanted = |number: u64| only.is_none_or(|only| only == number);
+        loop {
+            let (number, item) = match &mut self.format {
+                Format::Csv(rows) => match rows.next_row() {
+                    Ok(None) => return Ok(None),
+                    Ok(Some(row)) => {
+                        (row.number(), is_wanted(row.number()).then(|| row.record(self.options)))
+                    }
+                    Err(error) => match error.game() {
+                        Some(number) => (number, Some(Err(error))),
+                        None => return Err(error),
+                    },
+                },
+                Format::Drafts(drafts) => {
+                    let fatal = |(line, why)| ReadError::new(&self.path, why).at_line(line);
+                    let Some(draft) = drafts().map_err(fatal)? else { return Ok(None) };
+                    let number = self.numbers.map_or(1, |(_, last)| last + 1);
+                    (number, Some(draft.finish(&self.path, number)))
+                }
+            };
+            self.numbers = Some((self.numbers.map_or(number, |(first, _)| first), number));
+            if let Some(item) = item.filter(|_| is_wanted(number)) {
+                return item.map(Some);
             }
-            Format::Sgf(games) => games.next_draft(&self.options),
-            Format::Movetext(games) => games.next_draft(),
+        }
+    }
+
+    /// Why reaching the end of the file is a fault, if it is.
+    fn nothing_found(&self) -> Option<ReadError> {
+        let reason = match (self.numbers, self.options.only) {
+            (None, _) => "no game found; the formats are games.csv, SGF, PGN and move lists".into(),
+            (Some((first, last)), Some(only)) => {
+                format!("there is no game {only}; the games run from {first} to {last}")
+            }
+            (Some(_), None) => return None,
         };
-        let draft = draft.map_err(|(line, why)| ReadError::new(&self.path, why).at_line(line))?;
-        draft.map(|draft| draft.finish(&self.path, number)).transpose()
+        Some(ReadError::new(&self.path, reason))
     }
 }
 
@@ -116,16 +165,9 @@ impl Iterator for RecordReader {
         if self.ended {
             return None;
         }
-        let item = self.read().transpose();
-        self.ended = match &item {
-            Some(item) => item.as_ref().is_err_and(|error| error.game().is_none()),
-            None => true,
-        };
-        if item.is_none() && self.count == 0 {
-            let reason = "no game found; the formats are games.csv, SGF, PGN and move lists";
-            return Some(Err(ReadError::new(&self.path, reason)));
-        }
-        self.count += 1;
+        let item = self.read().transpose().or_else(|| self.nothing_found().map(Err));
+        let is_fatal = |item: &Self::Item| item.as_ref().is_err_and(|e| e.game().is_none());
+        self.ended = self.options.only.is_some() || item.as_ref().is_none_or(is_fatal);
         item
     }
 }

@@ -54,6 +54,19 @@ impl Record {
         Self { opening_plies: Some(plies), ..self }
     }
 
+    /// The game as it stood after `plies`, which is unfinished unless that is all of it.
+    #[must_use]
+    pub fn truncated(self, plies: usize) -> Self {
+        if plies >= self.game.moves().len() {
+            return self;
+        }
+        let mut game = Game::new(*self.game.start(), *self.game.rules());
+        for &mv in &self.game.moves()[..plies] {
+            game.play(mv).expect("the start of a legal game is legal");
+        }
+        Self { game, stated: None, ..self }
+    }
+
     /// The start, the rules and the moves.
     pub fn game(&self) -> &Game {
         &self.game

@@ -41,6 +41,11 @@ pub struct TextReader<R = File> {
 impl TextReader {
     /// Opens a file, refusing one of more than `max_bytes`.
     pub fn open(path: &Path, max_bytes: u64) -> Result<Self, ReadError> {
+        Ok(Self::new(open_file(path, max_bytes)?, max_bytes))
+    }
+}
+
+pub(crate) fn open_file(path: &Path, max_bytes: u64) -> Result<File, ReadError> {
         let failed = |error| ReadError::new(path, error);
         let file = File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
@@ -50,8 +55,7 @@ impl TextReader {
         if metadata.len() > max_bytes {
             return Err(failed(too_large(max_bytes)));
         }
-        Ok(Self::new(file, max_bytes))
-    }
+        Ok(file)
 }
 
 impl<R: Read> TextReader<R> {

@@ -12,7 +12,7 @@ use super::{
     GAMES_HEADER, GameRow,
     header::{Column, Header, plain_name},
 };
-use crate::{ReadError, TextReader, text::size};
+use crate::{ReadError, TextReader, text::{open_file, size}};
 
 const MAX_FILE_BYTES: u64 = 256 << 30;
 const MAX_ROW_BYTES: u64 = 16 << 20;
@@ -159,10 +159,14 @@ fn is_filler(row: &GameRow<'_>) -> bool {
 }
 
 /// A file's text, after whatever was read ahead to tell its format.
-pub(crate) type Text = io::Chain<io::Cursor<Vec<u8>>, TextReader>;
+pub(crate) type Text = io::Chain<io::Cursor<Vec<u8>>, TextReader<Box<dyn Read + Send>>>;
 
 pub(crate) fn open_source(path: &Path) -> Result<Text, ReadError> {
-    Ok(io::Cursor::new(Vec::new()).chain(TextReader::open(path, MAX_FILE_BYTES)?))
+    Ok(decode_source(open_file(path, MAX_FILE_BYTES)?))
+}
+
+pub(crate) fn decode_source(bytes: impl Read + Send + 'static) -> Text {
+    io::Cursor::new(Vec::new()).chain(TextReader::new(Box::new(bytes) as _, MAX_FILE_BYTES))
 }
 
 fn find_header(path: &Path, text: &mut Text) -> Result<(Header, u64, String), ReadError> {
