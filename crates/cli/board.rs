@@ -19,7 +19,8 @@ pub(crate) fn draw(game: &Game, targets: Bitboard) -> String {
     }
     let board = Board { game, targets, is_coloured };
     let size = game.position().size();
-    let files: String = (b'a'..).take(size.into()).map(|f| format!("  {}", char::from(f))).collect();
+    let files: String =
+        (b'a'..).take(size.into()).map(|f| format!("  {}", char::from(f))).collect();
     let mut lines = vec![format!("  {files}")];
     let mut notes = board.notes().into_iter();
     for rank in (0..size).rev() {
@@ -86,7 +87,8 @@ impl Board<'_> {
     fn notes(&self) -> Vec<String> {
         let side = |color: Color| {
             let pieces = self.game.position().pieces(color);
-            let key = self.paint(&format!(" {} ", self.symbol(Some(color))), Some(color), SQUARES[0]);
+            let key =
+                self.paint(&format!(" {} ", self.symbol(Some(color))), Some(color), SQUARES[0]);
             let groups = counted(pieces.groups().count(), "group");
             format!("{key} {color}: {} in {groups}", counted(pieces.len() as usize, "piece"))
         };

@@ -10,7 +10,7 @@ use loa_core::{Color, Game, Position, Rules};
 use loa_records::{ReadOptions, Record, RecordReader};
 use tempfile::NamedTempFile;
 
-use crate::failure::bad_input;
+use crate::{board::counted, failure::bad_input};
 
 /// Which games to read, and how.
 #[derive(clap::Args)]
@@ -56,7 +56,9 @@ impl Selection {
         let first = records.next().context("no game found")?;
         if records.next().is_some() {
             let input = input.display();
-            return Err(bad_input(anyhow!("{input} holds several games; choose one with --game N")));
+            return Err(bad_input(anyhow!(
+                "{input} holds several games; choose one with --game N"
+            )));
         }
         self.cut(first.map_err(bad_input)?)
     }
@@ -64,7 +66,10 @@ impl Selection {
     fn cut(&self, record: Record) -> anyhow::Result<Record> {
         let (Some(ply), plies) = (self.ply, record.game().moves().len()) else { return Ok(record) };
         if ply > plies {
-            return Err(bad_input(anyhow!("--ply is {ply}, but the game has {plies} plies")));
+            return Err(bad_input(anyhow!(
+                "--ply is {ply}, but the game has {}",
+                counted(plies, "ply")
+            )));
         }
         Ok(record.truncated(ply))
     }

@@ -1,1 +1,74 @@
 //! `loa analyze`.
+
+use serde_json::Value;
+
+use crate::{replay::WIN, support::Sandbox};
+
+const AGENT: &str = "alphabeta:depth=2,weights=classic";
+
+fn analyze(args: &[&str]) -> Value {
+    let args = [&["analyze", "--json", "--agent", AGENT], args].concat();
+    serde_json::from_str(&Sandbox::new().ok(&args)).unwrap()
+}
+
+#[test]
+fn a_position_gives_its_best_moves_in_order() {
+    let analysis = analyze(&[WIN, "--ply", "8", "--top", "100"]);
+    let moves = analysis["position"]["moves"].as_array().unwrap();
+    assert_eq!((&moves[0]["move"], &moves[0]["score"]["win_in"]), (&"e1-e5".into(), &1.into()));
+    assert!(moves.iter().map(|mv| mv["score"]["expected"].as_f64()).is_sorted_by(|a, b| a >= b));
+    assert!(moves.iter().all(|mv| mv["line"][0] == mv["move"]));
+    assert_eq!(analyze(&["--top", "100"])["position"]["moves"].as_array().unwrap().len(), 36);
+}
+
+#[test]
+fn the_features_add_up_and_keep_their_colours() {
+    let features = |turn: &str| {
+        let analysis = analyze(&[&format!("8/1LL5/8/1L6/8/8/l6l/l6l {turn}")]);
+        let features = analysis["position"]["features"].as_array().unwrap().clone();
+        let sum: f64 = features.iter().map(|feature| feature["points"].as_f64().unwrap()).sum();
+        assert!((sum - analysis["position"]["evaluation"].as_f64().unwrap()).abs() <= 1.0);
+        features.into_iter().find(|feature| feature["name"] == "concentration").unwrap()
+    };
+    let (black_to_move, white_to_move) = (features("w"), features("b"));
+    assert_eq!(black_to_move["black"], white_to_move["black"]);
+    assert_ne!(black_to_move["black"], black_to_move["white"]);
+}
+
+#[test]
+fn a_game_has_scores_for_black_and_marks_the_move_that_lost_it() {
+    let analysis = analyze(&[WIN]);
+    let plies = analysis["plies"].as_array().unwrap();
+    assert_eq!((plies.len(), &analysis["position"]), (9, &Value::Null));
+    assert_eq!(
+        (&plies[7]["score"]["win_in"], &plies[8]["score"]["win_in"]),
+        (&1.into(), &0.into())
+    );
+    assert_eq!(
+        (&plies[7]["turning_point"], &plies[8]["turning_point"]),
+        (&true.into(), &false.into())
+    );
+    let text = Sandbox::new().ok(&["analyze", WIN, "--agent", AGENT]);
+    assert!(text.contains("4... h3xf1 took Black from"), "{text}");
+}
+
+#[test]
+fn a_blocked_side_has_only_the_pass() {
+    assert_eq!(analyze(&["3lL/3ll/5/ll3/Ll3 w"])["position"]["moves"][0]["move"], "pass");
+}
+
+#[test]
+fn bad_input_names_its_cause() {
+    let sandbox = Sandbox::new();
+    sandbox.write("two.txt", "b1-b3\nc1-c3\n");
+    for (args, cause) in [
+        (&["two.txt"][..], "--game N"),
+        (&["b1-b3 b3-b4"], "move 1 (White)"),
+        (&["1LL1/l2l/l2l/1LL2 w"], "rank 1"),
+        (&["--agent", "random"], "gives no scores"),
+        (&["--agent", "alfabeta"], "alphabeta"),
+    ] {
+        let stderr = sandbox.refused(&[&["analyze"], args].concat());
+        assert!(stderr.contains(cause), "{stderr}");
+    }
+}

@@ -1,1 +1,139 @@
 //! `loa replay`.
+
+use std::{collections::BTreeMap, fs, path::PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+/// Black connects with the last move.
+pub(crate) const WIN: &str = "d1-b3 h5-g4 b1-b4 g4xg1 b4-e7 a3xc1 b3-e6 h3xf1 e1-e5";
+
+fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn json_gives_a_line_for_each_game_and_a_bad_one_stops_no_other() {
+    let sandbox = Sandbox::new();
+    sandbox.write("games.txt", format!("{WIN}\n\n1. b1-b4 h2-f2\n\n1. b1-b3\n"));
+    let (stdout, stderr) = sandbox.expect(2, &["replay", "games.txt", "--json"]);
+    let games = json_lines(&stdout);
+    let facts: Vec<_> = games.iter().map(|g| json!([g["game"], g["plies"], g["winner"]])).collect();
+    assert_eq!(facts, [json!([1, 9, "black"]), json!([3, 1, null])]);
+    assert_eq!(games[1]["fen"], "1LLLLLL1/l6l/l6l/l6l/l6l/lL5l/l6l/2LLLLL1 b - - 1 1");
+    let fault = "games.txt, line 3, game 2: move 1 (Black), `b1-b4`: the line holds 2 pieces";
+    assert!(stderr.contains(fault), "{stderr}");
+
+    let shown = sandbox.ok(&["replay", "games.txt", "--game", "1"]);
+    assert!(
+        shown.contains("Black wins by connection (9 plies)") && shown.contains("[B]"),
+        "{shown}"
+    );
+    assert!(sandbox.refused(&["replay", "games.txt", "--game", "4"]).contains("from 1 to 3"));
+}
+
+#[test]
+fn a_games_csv_carries_its_rules_and_the_flag_outranks_them() {
+    let sandbox = Sandbox::new();
+    let row = "7,a,b,draw,standard:max_plies=2,b1-b3 h2-f2";
+    sandbox.write("run/games.csv", format!("game,black,white,winner,rules,moves\n{row}\n"));
+    let termination = |extra: &[&str]| {
+        let args = [&["replay", "run", "--json", "--game", "7"], extra].concat();
+        json_lines(&sandbox.ok(&args))[0]["termination"].clone()
+    };
+    assert_eq!(termination(&[]), "move-limit");
+    assert_eq!(termination(&["--rules", "tournament"]), "stated-result");
+}
+
+#[test]
+fn a_result_that_the_board_contradicts_gets_a_warning() {
+    let (stdout, stderr) = Sandbox::new().expect(0, &["replay", &format!("{WIN} 0-1"), "--json"]);
+    assert_eq!(json_lines(&stdout)[0]["winner"], "black");
+    assert!(stderr.contains("the record's result is `white`"), "{stderr}");
+}
+
+#[test]
+fn exports_read_back_and_pgn_credits_the_right_player() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.pgn", format!("[P1 \"Ann\"]\n[P2 \"Bo\"]\n{WIN} 1-0\n[P1 \"Bo\"]\nLbb3 1-0"));
+    let original = sandbox.ok(&["replay", "in.pgn", "--json"]);
+    for name in ["out.pgn", "out.SGF"] {
+        sandbox.ok(&["replay", "in.pgn", "--out", name]);
+        assert_eq!(sandbox.ok(&["replay", name, "--json"]), original);
+    }
+    let pgn = sandbox.ok(&["replay", "in.pgn", "--to", "pgn"]);
+    assert_eq!(pgn, sandbox.read("out.pgn"));
+    assert!(pgn.contains("[White \"Bo\"]\n[Black \"Ann\"]\n[Result \"0-1\"]"), "{pgn}");
+}
+
+#[test]
+fn a_record_becomes_a_page_or_a_picture() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["replay", WIN, "--out", "game.html"]);
+    assert!(sandbox.read("game.html").contains(WIN));
+    sandbox.ok(&["replay", WIN, "--ply", "0", "--out", "start.svg"]);
+    sandbox.ok(&["replay", "1LLLLLL1/l6l/l6l/l6l/l6l/l6l/l6l/1LLLLLL1 w", "--out", "fen.svg"]);
+    sandbox.ok(&["replay", WIN, "--out", "end.svg"]);
+    assert_eq!(sandbox.read("start.svg"), sandbox.read("fen.svg"));
+    assert_ne!(sandbox.read("start.svg"), sandbox.read("end.svg"));
+    sandbox.ok(&["replay", "1LL1/l2l/l2l/1LL1 w", "--out", "small.png"]);
+    assert!(fs::read(sandbox.path("small.png")).unwrap().starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn bad_input_is_refused_and_changes_no_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("two.pgn", "b1-b3\nc1-c3\n");
+    for (args, cause) in [
+        (&["game1.sgf"][..], "game1.sgf: "),
+        (&["two.pgn", "--out", "two.pgn"], "the file being read"),
+        (&["two.pgn", "--out", "a.svg"], "--game N"),
+        (&["two.pgn", "--out", "a.doc"], ".pgn, .sgf"),
+        (&["two.pgn", "--out", "no/a.pgn"], "no folder"),
+        (&["b1-b4", "--out", "two.pgn"], "the line holds"),
+        (&["b1-b3", "--ply", "2"], "has 1 ply"),
+    ] {
+        let stderr = sandbox.refused(&[&["replay"], args].concat());
+        assert!(stderr.contains(cause), "{stderr}");
+    }
+    assert_eq!(sandbox.read("two.pgn"), "b1-b3\nc1-c3\n");
+    assert_eq!(fs::read_dir(sandbox.path(".")).unwrap().count(), 1);
+}
+
+#[test]
+#[ignore = "needs LOA_RECORDS, a folder of real records with an expected.csv"]
+fn real_records_give_their_expected_rows() {
+    let folder = PathBuf::from(std::env::var_os("LOA_RECORDS").expect("LOA_RECORDS is not set"));
+    let path = |name: &str| folder.join(name).canonicalize().unwrap().display().to_string();
+    let mut expected = BTreeMap::<String, Vec<Vec<String>>>::new();
+    for row in csv::Reader::from_path(path("expected.csv")).unwrap().deserialize() {
+        let mut row: Vec<String> = row.unwrap();
+        expected.entry(row.remove(0)).or_default().push(row);
+    }
+    assert!(!expected.is_empty());
+    let sandbox = Sandbox::new();
+    let row = |game: &Value| {
+        let text = |key: &str| game[key].as_str().unwrap_or_default();
+        let fen = text("fen").split(" - ").next().unwrap();
+        let (number, plies) = (game["game"].to_string(), game["plies"].to_string());
+        vec![
+            number,
+            plies,
+            text("winner").into(),
+            text("termination").replace('-', " "),
+            fen.into(),
+        ]
+    };
+    for (name, rows) in &expected {
+        let original = path(name);
+        sandbox.ok(&["replay", &original, "--out", "copy.pgn"]);
+        sandbox.ok(&["replay", &original, "--out", "copy.sgf"]);
+        for file in [&original, "copy.pgn", "copy.sgf"] {
+            let games = json_lines(&sandbox.ok(&["replay", file, "--json"]));
+            assert_eq!(&games.iter().map(row).collect::<Vec<_>>(), rows, "{name} as {file}");
+        }
+    }
+    let stderr = sandbox.refused(&["replay", &path("olympiad-typo.txt")]);
+    assert!(stderr.contains("game 1: move 7 (White), `f8-6`: "), "{stderr}");
+}

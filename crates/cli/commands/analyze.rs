@@ -62,7 +62,9 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
         fen: game.fen(),
         winner: record.verdict().map(|verdict| verdict.winner_name()),
         plies: is_game.then(|| game::analyze(&analyst, game)).transpose()?,
-        position: is_open.then(|| position::analyze(&analyst, game, args.top.into())).transpose()?,
+        position: is_open
+            .then(|| position::analyze(&analyst, game, args.top.into()))
+            .transpose()?,
     };
     if args.json {
         return Ok(outln!("{}", serde_json::to_string(&analysis)?)?);

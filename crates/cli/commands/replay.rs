@@ -74,7 +74,10 @@ pub(crate) fn run(args: Args, _registry: &Registry) -> anyhow::Result<()> {
         export.finish(good)?;
     }
     if bad > 0 {
-        return Err(bad_input(anyhow!("{bad} of {} could not be read", counted(good + bad, "game"))));
+        return Err(bad_input(anyhow!(
+            "{bad} of {} could not be read",
+            counted(good + bad, "game")
+        )));
     }
     Ok(())
 }

@@ -97,12 +97,12 @@ impl RecordReader {
         let is_csv = || head.lines().any(|line| Header::parse(line).is_plausible());
         let format = if let Some(offset) = sgf_offset(&head) {
             let mut games = SgfReader::new(text, offset);
-Format::Drafts(Box::new(move || games.next_draft(&options)))
+            Format::Drafts(Box::new(move || games.next_draft(&options)))
         } else if is_csv() {
             Format::Csv(Box::new(GamesReader::new(path, text)?))
         } else {
             let mut games = MovetextReader::new(text, options);
-Format::Drafts(Box::new(move || games.next_draft()))
+            Format::Drafts(Box::new(move || games.next_draft()))
         };
         Ok(Self { path: path.to_owned(), options, format, numbers: None, ended: false })
     }

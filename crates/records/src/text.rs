@@ -46,16 +46,16 @@ impl TextReader {
 }
 
 pub(crate) fn open_file(path: &Path, max_bytes: u64) -> Result<File, ReadError> {
-        let failed = |error| ReadError::new(path, error);
-        let file = File::open(path).map_err(failed)?;
-        let metadata = file.metadata().map_err(failed)?;
-        if metadata.is_dir() {
-            return Err(ReadError::new(path, "this is a folder, not a file"));
-        }
-        if metadata.len() > max_bytes {
-            return Err(failed(too_large(max_bytes)));
-        }
-        Ok(file)
+    let failed = |error| ReadError::new(path, error);
+    let file = File::open(path).map_err(failed)?;
+    let metadata = file.metadata().map_err(failed)?;
+    if metadata.is_dir() {
+        return Err(ReadError::new(path, "this is a folder, not a file"));
+    }
+    if metadata.len() > max_bytes {
+        return Err(failed(too_large(max_bytes)));
+    }
+    Ok(file)
 }
 
 impl<R: Read> TextReader<R> {

@@ -35,7 +35,8 @@ pub(super) fn analyze(analyst: &Analyst, game: &Game) -> anyhow::Result<Vec<Ply>
     let plies = game.moves().iter().zip(findings.windows(2)).enumerate();
     let plies = plies.map(|(index, (&mv, pair))| {
         let side = if index % 2 == 0 { game.start().turn() } else { !game.start().turn() };
-        let for_black = |value: Value| if side == Color::Black { value } else { value.for_opponent(0) };
+        let for_black =
+            |value: Value| if side == Color::Black { value } else { value.for_opponent(0) };
         let (before, after, best) = (pair[0].value, pair[1].value.for_opponent(0), pair[0].line[0]);
         Ply {
             ply: index + 1,
@@ -63,10 +64,15 @@ pub(super) fn describe(plies: &[Ply]) -> String {
     });
     let mut text = table(&["ply", "move", "score", "expected", ""], 5, rows);
     let mut turning_points = plies.iter().filter(|ply| ply.turning_point).peekable();
-    text += if turning_points.peek().is_some() { "\n\nTurning points:" } else { "\n\nNo turning points." };
+    text += if turning_points.peek().is_some() {
+        "\n\nTurning points:"
+    } else {
+        "\n\nNo turning points."
+    };
     for Ply { number, r#move, score_before, score, best, .. } in turning_points {
         let (before, after) = (score_before.percent(), score.percent());
-        text += &format!("\n  {number} {move} took Black from {before} to {after}; {best} was better.");
+        text +=
+            &format!("\n  {number} {move} took Black from {before} to {after}; {best} was better.");
     }
     text
 }

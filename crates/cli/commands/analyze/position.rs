@@ -35,7 +35,11 @@ struct Feature {
     points: f64,
 }
 
-pub(super) fn analyze(analyst: &Analyst, game: &Game, top: usize) -> anyhow::Result<PositionAnalysis> {
+pub(super) fn analyze(
+    analyst: &Analyst,
+    game: &Game,
+    top: usize,
+) -> anyhow::Result<PositionAnalysis> {
     let legal = game.legal_moves();
     let findings = analyst.search(legal.len(), |index| {
         let mut child = game.clone();
@@ -81,7 +85,8 @@ impl PositionAnalysis {
             let points = format!("{:+}", points.round() + 0.0);
             vec![(*name).to_owned(), format!("{black:.2}"), format!("{white:.2}"), points]
         });
-        let total = ["total", "", "", &format!("{:+}", self.evaluation)].map(str::to_owned).to_vec();
+        let total =
+            ["total", "", "", &format!("{:+}", self.evaluation)].map(str::to_owned).to_vec();
         let whose = if self.weights == "agent" { "the agent's" } else { "the default" };
         format!(
             "\nBest moves for {turn}, by {agent}:\n\n{}\n\n\

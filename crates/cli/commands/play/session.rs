@@ -65,7 +65,9 @@ impl Session {
 
     pub(super) fn run(mut self) -> anyhow::Result<()> {
         outln!("Lines of Action: join all your pieces into one group. {}", self.sides())?;
-        outln!("Type a move such as b1-b3, a square to see where its piece can go, `rules` or `help`.")?;
+        outln!(
+            "Type a move such as b1-b3, a square to see where its piece can go, `rules` or `help`."
+        )?;
         loop {
             self.play_until_a_person_decides()?;
             if std::mem::take(&mut self.needs_drawing) {
@@ -192,7 +194,9 @@ impl Session {
                 format!("New game. {}", self.sides())
             }
             "undo" | "u" => self.undo(),
-            "save" => files::save(&self.record(), &files::typed_path(argument)).unwrap_or_else(apologise),
+            "save" => {
+                files::save(&self.record(), &files::typed_path(argument)).unwrap_or_else(apologise)
+            }
             "load" => self.load(argument).unwrap_or_else(apologise),
             _ if self.is_over() => "The game is over. Type new, undo, save or quit.".to_owned(),
             "moves" => advice::legal_moves(&self.game),
@@ -216,7 +220,9 @@ impl Session {
                 self.needs_drawing = true;
                 String::new()
             }
-            Err(error @ MoveError::Syntax(_)) if text.contains(char::is_numeric) => format!("{error}."),
+            Err(error @ MoveError::Syntax(_)) if text.contains(char::is_numeric) => {
+                format!("{error}.")
+            }
             Err(MoveError::Syntax(word)) => {
                 format!("{word:?} is not a move or a command{}", did_you_mean(&word, COMMANDS))
             }
@@ -245,7 +251,10 @@ impl Session {
         let outlook = match choice.score {
             Some(Score::WinIn(1)) => ", which wins".to_owned(),
             Some(Score::WinIn(plies)) => {
-                format!(", which wins within {}", board::counted(plies.div_ceil(2) as usize, "move"))
+                format!(
+                    ", which wins within {}",
+                    board::counted(plies.div_ceil(2) as usize, "move")
+                )
             }
             Some(Score::LossIn(_)) => ", though the game is lost against best play".to_owned(),
             _ => String::new(),
@@ -254,7 +263,8 @@ impl Session {
     }
 
     fn load(&mut self, argument: &str) -> anyhow::Result<String> {
-        let numbered = argument.rsplit_once(' ').and_then(|(name, n)| Some((name, n.parse().ok()?)));
+        let numbered =
+            argument.rsplit_once(' ').and_then(|(name, n)| Some((name, n.parse().ok()?)));
         let (path, number) = match numbered.filter(|_| !files::typed_path(argument).exists()) {
             Some((name, number)) => (files::typed_path(name), Some(number)),
             None => (files::typed_path(argument), None),

@@ -6,7 +6,6 @@ use std::{
 };
 
 use anyhow::{Context, anyhow};
-use loa_core::Color;
 use loa_plot::{Diagram, Viewer};
 use loa_records::Record;
 use tempfile::NamedTempFile;
@@ -59,12 +58,7 @@ impl Export {
             Format::Svg => Diagram::of_game(record.game()).svg()?.into_bytes(),
             Format::Png => Diagram::of_game(record.game()).png()?,
             Format::Html(viewer) => {
-                let title = record.title().map_or(String::new(), |title| format!(": {title}"));
-                let label = format!("Game {}{title}", record.number());
-                let black = record.player(Color::Black).unwrap_or("Black");
-                let white = record.player(Color::White).unwrap_or("White");
-                let result = record.verdict().map(|verdict| verdict.to_string());
-                viewer.add(&label, black, white, record.game(), result.as_deref());
+                viewer.add(record);
                 return Ok(());
             }
         };

@@ -12,7 +12,10 @@ use super::{
     GAMES_HEADER, GameRow,
     header::{Column, Header, plain_name},
 };
-use crate::{ReadError, TextReader, text::{open_file, size}};
+use crate::{
+    ReadError, TextReader,
+    text::{open_file, size},
+};
 
 const MAX_FILE_BYTES: u64 = 256 << 30;
 const MAX_ROW_BYTES: u64 = 16 << 20;
