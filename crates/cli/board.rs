@@ -4,7 +4,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{Ansi256Color, Style};
 use loa_core::{Bitboard, Color, Ending, Game, Square};
 
-const SQUARES: [Ansi256Color; 2] = [Ansi256Color(137), Ansi256Color(173)];
+const SQUARES: [Ansi256Color; 2] = [Ansi256Color(95), Ansi256Color(137)];
 const PIECES: [Ansi256Color; 2] = [Ansi256Color(16), Ansi256Color(231)];
 const MOVED: Ansi256Color = Ansi256Color(67);
 const CAPTURED: Ansi256Color = Ansi256Color(160);
@@ -88,7 +88,7 @@ impl Board<'_> {
         let side = |color: Color| {
             let pieces = self.game.position().pieces(color);
             let key =
-                self.paint(&format!(" {} ", self.symbol(Some(color))), Some(color), SQUARES[0]);
+                self.paint(&format!(" {} ", self.symbol(Some(color))), Some(color), SQUARES[1]);
             let groups = counted(pieces.groups().count(), "group");
             format!("{key} {color}: {} in {groups}", counted(pieces.len() as usize, "piece"))
         };

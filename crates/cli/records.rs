@@ -89,7 +89,10 @@ fn is_notation(text: &str) -> bool {
 /// Such as `Game 3: Ann (Black) against Bo (White)`.
 pub(crate) fn heading(record: &Record) -> String {
     let about = match Color::ALL.map(|color| record.player(color)) {
-        [None, None] => record.title().map(str::to_owned),
+        [None, None] => record.title().map(|title| {
+            // A heading may number its game already.
+            title.strip_prefix(&format!("{}: ", record.number())).unwrap_or(title).to_owned()
+        }),
         players => {
             let [black, white] = players.map(|name| name.unwrap_or("?"));
             Some(format!("{black} (Black) against {white} (White)"))

@@ -44,7 +44,7 @@ fn mistakes_are_explained_and_a_square_shows_its_lines() {
     assert_in_order(
         &transcript,
         &[
-            "b1b4 is illegal: the line holds 2 pieces",
+            "Illegal: the line holds 2 pieces",
             "1. Black> ",
             "did you mean \"undo\"?",
             "no move to take back",

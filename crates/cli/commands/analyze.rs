@@ -27,7 +27,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     selection: Selection,
     /// The agent that searches. Its limits apply to each position
-    #[arg(long, default_value = "alphabeta:depth=6")]
+    #[arg(long, default_value = "alphabeta:depth=8")]
     agent: String,
     /// How many of a position's best moves to give
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]

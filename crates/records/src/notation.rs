@@ -51,7 +51,14 @@ fn parse(game: &Game, text: &str) -> Result<Move, String> {
     match ShortMove::parse(text) {
         Some(short) => short.resolve(game),
         None => {
-            game.parse_move(if is_pass(text) { "pass" } else { text }).map_err(|e| e.to_string())
+            game.parse_move(if is_pass(text) { "pass" } else { text }).map_err(
+                |error| match error {
+                    MoveError::Syntax(_) => {
+                        "this is not a move such as b1-b3, c1xa3, Ldb3 or pass".to_owned()
+                    }
+                    error => error.to_string(),
+                },
+            )
         }
     }
 }

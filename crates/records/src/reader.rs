@@ -19,7 +19,7 @@ use crate::{
 /// The limit for SGF, PGN and move lists. A run's games.csv may be far larger.
 const MAX_FILE_BYTES: u64 = 4 << 30;
 /// The limit for one game of SGF, and for one line of PGN or of a move list.
-pub(crate) const MAX_GAME_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_GAME_BYTES: u64 = 4 << 20;
 /// How deep variations may nest.
 pub(crate) const MAX_DEPTH: usize = 2000;
 

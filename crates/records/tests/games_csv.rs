@@ -102,9 +102,21 @@ fn faults_name_the_line_and_the_cause() {
         ("black,white,winner\na,b,c,white\n", 2, "4 cells"),
         ("x\nblack,whit,winner\na,b,draw\n", 2, "no column is named `white`"),
         ("black,white,winner,Black\n", 1, "two columns"),
+        (&format!("{GAMES_HEADER}0,n/a,a,b,draw,,,,,,,\n"), 2, "column `pair`"),
     ] {
         let error = read(text).err().unwrap();
         assert_eq!(error.line(), Some(line), "{error}");
         assert!(error.reason().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn numbers_may_be_spelt_as_spreadsheets_save_them() {
+    let file = NamedTempFile::new().unwrap();
+    for number in ["1200", "1200.0", "1200,00", "1,200", "1.200", "1 200", "1.2E+03"] {
+        fs::write(&file, format!("game;seed;black;white;winner\n{number};1.2E+19;a;b;a")).unwrap();
+        let mut reader = GamesReader::open(file.path()).unwrap();
+        let row = reader.next_row().unwrap().unwrap();
+        assert_eq!((row.game(), row.seed()), (Some(1200), None), "{number}");
     }
 }

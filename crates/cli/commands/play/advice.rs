@@ -19,7 +19,7 @@ resign         Give up this game
 new            Start again
 quit           Leave
 
-On the board, ( ) is where the last move began, [ ] where it ended, and x x a capture.";
+The last move began at ( ) and ended at [ ], or at x x if it captured.";
 
 pub(super) fn rules(rules: &Rules) -> String {
     let double = match rules.double_connection() {
@@ -37,9 +37,9 @@ pub(super) fn rules(rules: &Rules) -> String {
         _ => "",
     };
     format!(
-        "Win by joining all your pieces into one group. Pieces touch by an edge or a corner.\n\
-         - A piece moves along a rank, file or diagonal, exactly as many squares as that\n  \
-         whole line holds pieces of both colours.\n\
+        "Win by joining all your pieces into one group, touching by edge or corner.\n\
+         - A piece moves along a rank, file or diagonal, exactly as many squares as\n  \
+         that whole line holds pieces of both colours.\n\
          - It may pass over your own pieces, but never over the enemy's.\n\
          - It may not land on your own piece. Landing on an enemy captures it.\n\
          - A capture that leaves only the enemy connected loses. One piece is a group.\n\

@@ -64,10 +64,8 @@ impl Session {
     }
 
     pub(super) fn run(mut self) -> anyhow::Result<()> {
-        outln!("Lines of Action: join all your pieces into one group. {}", self.sides())?;
-        outln!(
-            "Type a move such as b1-b3, a square to see where its piece can go, `rules` or `help`."
-        )?;
+        outln!("Lines of Action: join all your pieces into one group.\n{}", self.sides())?;
+        outln!("Type a move (b1-b3), a square to see its piece's moves, `rules` or `help`.")?;
         loop {
             self.play_until_a_person_decides()?;
             if std::mem::take(&mut self.needs_drawing) {
@@ -218,7 +216,12 @@ impl Session {
             Ok(mv) => {
                 self.game.play(mv)?;
                 self.needs_drawing = true;
-                String::new()
+                // The opponent's reply will be the last move on the next board.
+                if mv.is_capture() {
+                    format!("You capture on {}.", mv.target())
+                } else {
+                    String::new()
+                }
             }
             Err(error @ MoveError::Syntax(_)) if text.contains(char::is_numeric) => {
                 format!("{error}.")
@@ -226,7 +229,7 @@ impl Session {
             Err(MoveError::Syntax(word)) => {
                 format!("{word:?} is not a move or a command{}", did_you_mean(&word, COMMANDS))
             }
-            Err(error) => format!("{text} is illegal: {error}."),
+            Err(error) => format!("Illegal: {error}."),
         })
     }
 

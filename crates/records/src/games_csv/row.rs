@@ -67,7 +67,8 @@ impl<'a> GameRow<'a> {
 
     /// The game's seed.
     pub fn seed(&self) -> Option<u64> {
-        whole_number(self.cell(Column::Seed))
+        // A spreadsheet rounds a seed to `1.2E+19`, which must not pass for the seed.
+        self.cell(Column::Seed).parse().ok()
     }
 
     /// The moves as the file spells them, unchecked.
@@ -139,6 +140,13 @@ impl<'a> GameRow<'a> {
                 return Err(format!("column `{name}` is empty"));
             }
         }
+        // Other programs' game labels may be any text, but a run's pairing depends on its numbers.
+        for (name, column) in [("game", Column::Game), ("pair", Column::Pair)] {
+            let text = self.cell(column);
+            if self.header.is_a_runs() && whole_number(text).is_none() {
+                return Err(format!("column `{name}` holds {}, not a whole number", excerpt(text)));
+            }
+        }
         self.parse_winner().map_err(|reason| format!("column `winner` {reason}"))
     }
 
@@ -172,9 +180,14 @@ impl<'a> GameRow<'a> {
     }
 }
 
-/// Reads `1234` as spreadsheets also save it: `1234.0`, `1,234`, `1 234`.
+/// Reads `1234` as spreadsheets also save it: `1234.0`, `1,234`, `1 234`, `1.234E+03`.
 fn whole_number(text: &str) -> Option<u64> {
     text.parse().ok().or_else(|| {
+        if text.contains(['e', 'E']) {
+            let number: f64 = text.replace(',', ".").parse().ok()?;
+            return ((0.0..1e15).contains(&number) && number.fract() == 0.0)
+                .then_some(number as u64);
+        }
         let mut groups: Vec<&str> =
             text.split(['.', ',', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
         if let [_, .., "0" | "00"] = groups[..] {

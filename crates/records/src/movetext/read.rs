@@ -16,6 +16,7 @@ use crate::{
 
 /// How far to look ahead when a line could start a game or go on with one.
 const LOOKAHEAD_LINES: usize = 32;
+const LOOKAHEAD_BYTES: usize = 64 << 10;
 
 pub(crate) struct MovetextReader {
     lines: Lines,
@@ -70,7 +71,12 @@ impl MovetextReader {
     }
 
     fn look_ahead(&mut self, count: usize) {
-        while self.ahead.len() < count && self.fatal.is_none() {
+        let bytes =
+            |lines: &VecDeque<Line>| lines.iter().map(|line| line.text.len()).sum::<usize>();
+        while self.ahead.len() < count
+            && self.fatal.is_none()
+            && bytes(&self.ahead) < LOOKAHEAD_BYTES
+        {
             match self.lines.next() {
                 Ok(Some(line)) => self.ahead.push_back(line),
                 Ok(None) => break,
@@ -185,6 +191,7 @@ impl MovetextReader {
         let game = open.draft.game();
         let is_only_fen = game.moves().is_empty() && !open.draft.has_failed();
         match line.tokens[0] {
+            _ if !open.tags.is_empty() && game.moves().len() <= 1 => true,
             Token::Number(1) if !is_only_fen => {
                 game.moves().len() == 1 && legal_run(game, line) > 0
             }

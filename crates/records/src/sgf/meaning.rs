@@ -1,6 +1,6 @@
 //! What a main line's properties say about the game.
 
-use loa_core::{Bitboard, Color, Move, Position, Square};
+use loa_core::{Bitboard, Color, Game, Move, Position, Rules, Square};
 
 use super::{OPENING_PLIES, TERMINATION, syntax::Property};
 use crate::{
@@ -29,7 +29,7 @@ pub(super) fn apply(properties: &[Property], draft: &mut Draft) {
         draft.set_rules(rules.line, &rules.value);
     }
     match start(properties, *draft.game().start()) {
-        Ok(start) => draft.set_start(0, Ok::<_, String>(start)),
+        Ok(start) => draft.record.game = Game::new(start, *draft.game().rules()),
         Err((line, reason)) => draft.fail(line, reason),
     }
     draft.record.players = ["PB", "PW"].map(|name| one_line(text(name)));
@@ -51,7 +51,7 @@ fn first<'a>(properties: &'a [Property], name: &str) -> Option<&'a Property> {
 
 fn is_our_rules(text: &str) -> bool {
     let preset = text.split(':').next().unwrap_or_default();
-    preset.to_lowercase().parse::<loa_core::Rules>().is_ok()
+    preset.to_lowercase().parse::<Rules>().is_ok()
 }
 
 fn mover(property: &Property) -> Option<Color> {
