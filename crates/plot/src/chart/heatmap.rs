@@ -94,7 +94,7 @@ impl Heatmap {
                     continue;
                 };
                 canvas.rect((x - half.0, y - half.1), (x + half.0, y + half.1), ramp(cell.shade));
-                let color = if (cell.shade - 0.5).abs() > 0.41 { PAPER } else { INK };
+                let color = if (cell.shade - 0.5).abs() > 0.38 { PAPER } else { INK };
                 let style = |size| Type { size, color, ..centred };
                 if has_details {
                     canvas.text(&cell.figure, (x, y - 7.0), style(15.0));

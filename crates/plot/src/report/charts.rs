@@ -22,7 +22,7 @@ impl Report {
     fn leaders(&self, most: usize) -> (&[usize], String) {
         match self.ranking.len() {
             all if all > most => {
-                (&self.ranking[..most], format!(" The first {most} of {all} agents."))
+                (&self.ranking[..most], format!(" The top {most} of {all} agents."))
             }
             _ => (&self.ranking, String::new()),
         }
@@ -103,12 +103,24 @@ impl Report {
             .percent()
             .reference(0.5, "");
         leaders.iter().fold(chart, |chart, &place| {
-            let tallies = self.summary.agents[place].history.tallies();
+            let tallies = self.whole_rounds(place).into_iter();
             chart.series(tallies.fold(Series::new(self.name(place)).band(), |series, tally| {
                 let (games, score) = (tally.games() as f64, tally.score());
                 series.point_within(games, score.value(), Some(score.low()), Some(score.high()))
             }))
         })
+    }
+
+    /// An agent's tally each time it has met all its opponents equally often, and at the end.
+    /// In between, its score only swings with who came last.
+    fn whole_rounds(&self, place: usize) -> Vec<&Tally> {
+        let all: Vec<_> = self.summary.agents[place].history.tallies().collect();
+        let opponents = self.ranking.iter().filter(|&&o| self.summary.record(place, o).is_some());
+        let round = 2 * opponents.count() as u64;
+        let is_whole =
+            |tally: &&Tally| tally.games().is_multiple_of(round) || all.last() == Some(tally);
+        let whole: Vec<_> = all.iter().copied().filter(is_whole).collect();
+        if whole.len() >= 8 { whole } else { all }
     }
 
     pub(super) fn by_color(&self) -> IntervalChart {

@@ -6,7 +6,12 @@ mod notes;
 mod sweeps;
 mod tables;
 
-use std::{io, path::Path, time::Duration};
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use loa_core::did_you_mean;
 use loa_stats::{Elo, Ratings, Sprt};
@@ -102,6 +107,20 @@ impl Report {
         self.page(&self.pairings_table(&pairings)).write(dir, font)
     }
 
+    /// The first file in `dir` that [`write`](Self::write) would replace and no report wrote.
+    pub fn foreign_file_in(dir: &Path) -> Option<PathBuf> {
+        let marks = [
+            ("standings.csv", "agent,games,wins,draws,losses,score,elo,elo_low,"),
+            ("pairings.csv", "agent,opponent,games,distinct_games,"),
+            ("report.html", r#"<meta name="generator" content="loa">"#),
+        ];
+        marks.into_iter().find_map(|(name, mark)| {
+            let (path, mut head) = (dir.join(name), Vec::new());
+            File::open(&path).ok()?.take(1024).read_to_end(&mut head).ok()?;
+            (!String::from_utf8_lossy(&head).contains(mark)).then_some(path)
+        })
+    }
+
     fn page(&self, pairings: &Table) -> Page {
         let summary = &self.summary;
         let mut page = Page::new(&self.title);
@@ -111,7 +130,7 @@ impl Report {
             counted(summary.agents.len() as u64, "agent"),
         ));
         for warning in self.warnings() {
-            page.warning(&notes::sentence(&warning));
+            page.warning(&format!("Warning: {warning}."));
         }
         if let Some((verdict, trace)) = self.sprt_verdict().zip(self.sprt_trace()) {
             page.heading("SPRT").text(&verdict).chart("sprt", trace);

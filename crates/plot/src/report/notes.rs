@@ -20,8 +20,8 @@ impl Report {
         if self.ratings.used_virtual_draws() {
             notes.push(
                 "Some agents took every point from others, so maximum likelihood is infinite. \
-                 The pairings across such a gap share up to one virtual draw per agent: the \
-                 games show only the least that the gap can be."
+                 The pairings across such a gap share up to one virtual draw per agent; the true \
+                 gap may be any amount wider."
                     .to_owned(),
             );
         }
@@ -137,8 +137,4 @@ impl Report {
             ))
         })
     }
-}
-
-pub(super) fn sentence(clause: &str) -> String {
-    format!("Warning: {clause}.")
 }
