@@ -1,1 +1,122 @@
 //! `loa report`.
+
+use std::fs;
+
+use crate::support::Sandbox;
+
+const CLUB: &str =
+    "black,white,winner\nAda,Grace,black\nGrace,Ada,draw\nAda,Alan,white\nAlan,Grace,white\n";
+
+fn has_chart(sandbox: &Sandbox, dir: &str, name: &str) -> bool {
+    ["svg", "png"].iter().all(|kind| sandbox.path(&format!("{dir}/charts/{name}.{kind}")).exists())
+}
+
+#[test]
+fn three_columns_are_enough() {
+    let sandbox = Sandbox::new();
+    sandbox.write("club.csv", CLUB);
+    let stdout = sandbox.ok(&["report", "club.csv", "--out", "out", "--anchor", "Grace"]);
+    assert!(stdout.contains("with Grace at zero") && stdout.contains("report.html"), "{stdout}");
+    assert!(sandbox.read("out/standings.csv").contains("\nGrace,3,1,1,1,0.500000,0.00,0.00,0.00,"));
+    assert!(sandbox.read("out/pairings.csv").contains("\nAda,Grace,2,2,1,1,0,0.750000,"));
+    for name in ["win-rates", "head-to-head", "ratings", "running-win-rate", "by-colour"] {
+        assert!(has_chart(&sandbox, "out", name), "{name}");
+    }
+    let page = sandbox.read("out/report.html").replace("http://www.w3.org/2000/svg", "");
+    assert!(!page.contains("http") && !page.contains("src="));
+
+    let saved =
+        format!("\u{feff}Club night\r\n\r\n{}", CLUB.replace(',', " ; ").replace('\n', "\r\n"));
+    let tables = sandbox.read("out/pairings.csv");
+    sandbox.write("saved.csv", saved.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    sandbox.ok(&["report", "saved.csv", "--out", "out"]);
+    assert_eq!(sandbox.read("out/pairings.csv"), tables);
+}
+
+#[test]
+fn bad_input_names_its_cause_and_leaves_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("club.csv", CLUB);
+    sandbox.write("chess.csv", CLUB.replace("draw", "1-0"));
+    sandbox.write("empty.csv", "black,white,winner\n");
+    let crowd: String = (0..600).map(|n| format!("a{n},b,draw\n")).collect();
+    sandbox.write("crowd.csv", format!("black,white,winner\n{crowd}"));
+    fs::create_dir(sandbox.path("bare")).unwrap();
+    for (args, cause) in [
+        (&["chess.csv"][..], "line 3"),
+        (&["empty.csv"], "holds no games"),
+        (&["crowd.csv"], "500 agents"),
+        (&["nowhere"], "no folder or file nowhere"),
+        (&["bare"], "manifest.toml"),
+        (&["club.csv", "--anchor", "Grase"], "did you mean \"Grace\""),
+        (&["club.csv", "--font", "club.csv"], "not a TrueType"),
+    ] {
+        let stderr = sandbox.refused(&[&["report", "--out", "out"], args].concat());
+        assert!(stderr.contains(cause), "{stderr}");
+        assert!(!sandbox.path("out").exists());
+    }
+    assert!(sandbox.refused(&["report", "club.csv"]).contains("--out"));
+}
+
+#[test]
+fn other_peoples_files_are_not_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.write("pairings.csv", CLUB);
+    sandbox.write("run/manifest.toml", "format_version = 1\n");
+    for (out, cause) in
+        [(".", "did not write"), ("run", "another run's"), ("pairings.csv/out", "not a folder")]
+    {
+        let stderr = sandbox.refused(&["report", "pairings.csv", "--out", out]);
+        assert!(stderr.contains(cause), "{stderr}");
+    }
+    assert_eq!(sandbox.read("pairings.csv"), CLUB);
+}
+
+#[test]
+fn a_runs_report_is_rebuilt_the_same_whole_or_cut_short() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["match", "greedy", "random", "--games", "20", "--out", "run"]);
+    sandbox.ok(&["report", "run/games.csv", "--out", "copy"]);
+    for file in ["standings.csv", "pairings.csv", "report.html", "charts/ratings.svg"] {
+        assert!(
+            sandbox.read(&format!("run/{file}")) == sandbox.read(&format!("copy/{file}")),
+            "{file}"
+        );
+    }
+    for name in ["game-lengths", "endings", "strength-vs-time"] {
+        assert!(has_chart(&sandbox, "copy", name), "{name}");
+    }
+    let page = sandbox.read("run/report.html");
+    assert!(page.contains("loa reproduce .") && page.contains("format_version"));
+
+    let games = sandbox.read("run/games.csv");
+    sandbox.write("run/games.csv", &games[..games.len() - 30]);
+    let (_, stderr) = sandbox.expect(0, &["report", "run"]);
+    assert!(stderr.contains("19 of 20 games") && stderr.contains("cut short"), "{stderr}");
+    assert!(sandbox.read("run/standings.csv").contains("\ngreedy,19,"));
+
+    fs::remove_file(sandbox.path("run/games.csv")).unwrap();
+    assert!(sandbox.expect(0, &["report", "run"]).1.contains("0 of 20 games"));
+}
+
+#[test]
+fn the_manifest_brings_the_sprt_the_sweep_and_the_anchor() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["match", "greedy", "random", "--sprt", "0,100", "--out", "test"]);
+    let stdout = sandbox.ok(&["report", "test"]);
+    assert!(
+        stdout.contains("normalized Elo") && stdout.contains("greedy: H1 accepted"),
+        "{stdout}"
+    );
+    assert!(has_chart(&sandbox, "test", "sprt"));
+
+    sandbox.write(
+        "sweep.toml",
+        "name = 'sweep'\ngames = 2\nformat = 'gauntlet'\nanchor = 'greedy'\n\
+         [[agents]]\nkind = 'greedy'\n\
+         [[agents]]\nkind = 'mcts'\nnodes = [5, 10]\nexploration = [0.3, 0.6]\n",
+    );
+    sandbox.ok(&["run", "sweep.toml", "--out", "sweep"]);
+    assert!(sandbox.ok(&["report", "sweep"]).contains("with greedy at zero"));
+    assert!(has_chart(&sandbox, "sweep", "sweep") && has_chart(&sandbox, "sweep", "sweep-grid"));
+}

@@ -1,27 +1,90 @@
 //! `loa report`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Result, anyhow};
 use loa_agents::Registry;
+use loa_plot::Report;
+use loa_runner::{Manifest, support::MANIFEST};
 
-use crate::publish::{PublishOptions, publish, publish_csv};
+use crate::{
+    failure::bad_input,
+    output::outln,
+    publish::{GAMES, PublishOptions, publish_csv, publish_run},
+};
 
 /// Rebuild tables, charts and the HTML report from a run's folder or a CSV of games
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  loa report results/demo --anchor random\n  \
+                        loa report club-games.csv --out club-report")]
 pub(crate) struct Args {
     /// A run's folder, finished or not, or a CSV file with black, white and winner columns
     #[arg(value_name = "DIR|GAMES.csv")]
     source: PathBuf,
-    /// Where to write [default: the run's folder]
+    /// The folder to write to, which a CSV file needs [default: the run's folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
     options: PublishOptions,
 }
 
-pub(crate) fn run(args: Args, _registry: &Registry) -> anyhow::Result<()> {
-    match &args.out {
-        Some(out) => publish_csv(&args.source, out, &args.options),
-        None => publish(&args.source, &args.options),
+pub(crate) fn run(Args { source, out, options }: Args, _registry: &Registry) -> Result<()> {
+    let shown = source.display();
+    if source.is_dir() {
+        return report_folder(&source, out.as_deref().unwrap_or(&source), &options);
     }
+    if !source.exists() {
+        return Err(bad_input(anyhow!("there is no folder or file {shown}")));
+    }
+    let Some(out) = out else {
+        return Err(bad_input(anyhow!(
+            "{shown} is a file; name a folder for its report with --out"
+        )));
+    };
+    let run =
+        source.parent().filter(|_| source.ends_with(GAMES)).map(|dir| Path::new(".").join(dir));
+    match run.filter(|dir| Manifest::read(dir).is_ok()) {
+        Some(dir) => report_folder(&dir, &out, &options),
+        None => check_out(&out, None).and_then(|()| publish_csv(&source, &out, &options)),
+    }
+}
+
+fn report_folder(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
+    if !dir.join(MANIFEST).exists() && dir.join(GAMES).exists() {
+        check_out(out, None)?;
+        return publish_csv(&dir.join(GAMES), out, options);
+    }
+    let variants = Manifest::variants_in(dir).map_err(bad_input)?;
+    check_out(out, Some(dir))?;
+    if variants.is_empty() {
+        return publish_run(dir, out, options);
+    }
+    // A comparison of rules that was interrupted has not started them all.
+    for variant in variants.iter().filter(|variant| variant.join(MANIFEST).exists()) {
+        let name = variant.file_name().unwrap_or_default();
+        let out = out.join(name);
+        check_out(&out, Some(variant))?;
+        outln!("{}\n", name.display())?;
+        publish_run(variant, &out, options)?;
+        outln!()?;
+    }
+    Ok(())
+}
+
+/// Refuses a folder in which a report would replace what is not `run`'s or an earlier report's.
+fn check_out(out: &Path, run: Option<&Path>) -> Result<()> {
+    if run.is_some_and(|run| run.canonicalize().ok() == out.canonicalize().ok()) {
+        return Ok(());
+    }
+    let existing = out.ancestors().find(|path| path.exists());
+    let problem = if let Some(file) = existing.filter(|path| !path.is_dir()) {
+        format!("{} is not a folder", file.display())
+    } else if out.join(MANIFEST).exists() {
+        format!("{} is another run's folder", out.display())
+    } else if let Some(file) = Report::foreign_file_in(out) {
+        format!("the report would replace {}, which loa did not write", file.display())
+    } else {
+        return Ok(());
+    };
+    Err(bad_input(anyhow!("{problem}; choose another folder with --out")))
 }
