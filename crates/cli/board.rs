@@ -15,7 +15,7 @@ pub(crate) fn draw(game: &Game, targets: Bitboard) -> String {
     let is_coloured = AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
     if is_coloured {
         // Creating the stream turns on colour in a Windows console.
-        drop(anstream::stdout());
+        let _ = anstream::stdout();
     }
     let board = Board { game, targets, is_coloured };
     let size = game.position().size();

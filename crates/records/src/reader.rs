@@ -182,8 +182,8 @@ impl GameRow<'_> {
         let line = self.line();
         let mut draft = Draft::new(&options, line);
         draft.set_rules(line, self.rules_text());
-        if !self.fen().is_empty() {
-            draft.set_start(line, self.fen().parse::<Position>());
+        if self.has_fen_column() {
+            draft.set_start(line, self.start().map_err(|error| error.reason().to_owned()));
         }
         let is_number = |word: &str| word.ends_with('.') && word.starts_with(char::is_numeric);
         for text in moves.split_whitespace().filter(|word| !is_number(word)) {

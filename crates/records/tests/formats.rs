@@ -142,3 +142,19 @@ fn a_book_has_an_opening_a_line_or_whole_games_to_cut() {
     assert!(book(won, None).unwrap_err().reason().contains("must be unfinished"));
     assert_eq!(book(won, Some(4)), Ok(vec![(8, 4)]));
 }
+
+#[test]
+fn the_default_start_yields_to_a_records_own() {
+    let eggs = Position::scrambled_eggs();
+    for (text, start) in [
+        ("b1-b3", eggs),
+        ("(;B[b1-b3])", eggs),
+        ("(;SU[Standard];B[b1-b3])", Position::start()),
+        ("black,white,winner,moves\na,b,a,b1-b3", eggs),
+        ("black,white,winner,moves,fen\na,b,a,b1-b3,", Position::start()),
+    ] {
+        let options = ReadOptions::default().start(eggs);
+        let record = RecordReader::new("text", text.as_bytes(), options).unwrap().next();
+        assert_eq!(*record.unwrap().unwrap().game().start(), start, "{text}");
+    }
+}

@@ -111,6 +111,10 @@ impl<'a> GameRow<'a> {
         self.game().unwrap_or(self.place)
     }
 
+    pub(crate) fn has_fen_column(&self) -> bool {
+        self.header.place(Column::Fen).is_some()
+    }
+
     pub(crate) fn rules_text(&self) -> &'a str {
         self.cell(Column::Rules)
     }

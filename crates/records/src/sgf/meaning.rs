@@ -94,7 +94,8 @@ fn start(properties: &[Property], default: Position) -> Result<Position, (u64, S
     }
     let setup = first(properties, "SU");
     if let Some(setup) = setup {
-        base = named_layout(&setup.value).map_err(|why| (setup.line, why))?.unwrap_or(base);
+        let named = named_layout(&setup.value).map_err(|why| (setup.line, why))?;
+        base = named.or(Position::standard(base.size()).ok()).unwrap_or(base);
     }
     let is_custom = match setup {
         Some(setup) => setup.value.eq_ignore_ascii_case("custom"),
