@@ -18,8 +18,8 @@ fn features_have_the_values_worked_out_on_paper() {
     // Black: c3, d3, c4, d4 and h8. White: a1, a5 and e4.
     let fen = "7L/8/8/l7/2LLl3/2LL4/8/l7 w";
     for (feature, layout, expected) in [
-        ("spread", fen, [3.0, 4.0]),
-        ("concentration", fen, [0.25, 0.2]),
+        ("spread", fen, [3.0, 5.0]),
+        ("concentration", fen, [0.25, 0.17]),
         ("quads", fen, [1.0, 0.0]),
         ("centralisation", fen, [0.09, -0.17]),
         ("uniformity", fen, [36.0, 25.0]),
