@@ -4,8 +4,10 @@ mod board;
 mod commands;
 mod failure;
 mod output;
+mod progress;
 mod publish;
 mod records;
+mod tournament;
 
 use std::process::ExitCode;
 

@@ -1,10 +1,85 @@
 //! `loa match`.
 
+use std::path::PathBuf;
+
 use loa_agents::Registry;
+use loa_core::{Position, Rules};
+use loa_runner::{Experiment, Format};
+use loa_stats::{Sprt, SprtModel};
 
+use crate::{
+    failure::bad_input,
+    tournament::{self, Flags, classify},
+};
+
+/// Play agents against each other with no experiment file; run again, it resumes
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "Example:
+  loa match alphabeta:depth=3 mcts:nodes=2000 --games 200
+  loa match alphabeta:depth=4 alphabeta:depth=3 --sprt 0,20")]
+pub(crate) struct Args {
+    /// KIND or KIND:key=value,...; `name=` names it, `key=[a,b]` is a sweep, and KIND may be an
+    /// agent's .toml file
+    #[arg(value_name = "AGENT", required = true)]
+    agents: Vec<String>,
+    /// Games for each pairing, an even number [default: 100; with --sprt, a cap of 100000]
+    #[arg(long, value_name = "N")]
+    games: Option<u64>,
+    /// Stop once it is decided whether the first agent is ELO0 or ELO1 stronger than the second
+    #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true, value_parser = parse_bounds)]
+    sprt: Option<(f64, f64)>,
+    /// The scale of the SPRT's bounds: normalized or logistic [default: normalized]
+    #[arg(long, value_name = "MODEL", requires = "sprt")]
+    sprt_model: Option<SprtModel>,
+    /// The first agent meets each of the others, instead of all meeting all
+    #[arg(long)]
+    gauntlet: bool,
+    /// standard, tournament or openspiel, with any overrides: standard:max_plies=200
+    #[arg(long, value_name = "R", default_value = "standard")]
+    rules: Rules,
+    /// standard, scrambled-eggs, a size such as 6x6, or a FEN
+    #[arg(long, default_value = "standard", value_parser = Position::from_layout)]
+    layout: Position,
+    /// Random plies in each opening [default: 4]; with --book, the plies to take of each entry
+    #[arg(long, value_name = "N")]
+    plies: Option<u32>,
+    /// Take the openings from a file of move lists, FENs or game records
+    #[arg(long, value_name = "FILE")]
+    book: Option<PathBuf>,
+    #[command(flatten)]
+    flags: Flags,
+}
 
-pub(crate) fn run(_args: Args, _registry: &Registry) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+fn parse_bounds(text: &str) -> Result<(f64, f64), &'static str> {
+    let bounds = text.split_once(',');
+    let bounds =
+        bounds.and_then(|(elo0, elo1)| elo0.trim().parse().ok().zip(elo1.trim().parse().ok()));
+    bounds.ok_or("write two numbers, such as 0,10")
+}
+
+pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
+    play(args, registry).map_err(classify)
+}
+
+fn play(args: Args, registry: &Registry) -> anyhow::Result<()> {
+    let mut experiment = Experiment::new().with_rules(args.rules).with_layout(args.layout);
+    for agent in &args.agents {
+        experiment = experiment.with_agent(agent, registry)?;
+    }
+    experiment = match (&args.book, args.plies) {
+        (Some(book), plies) => experiment.with_book(book, plies)?,
+        (None, Some(plies)) => experiment.with_random_openings(plies),
+        (None, None) => experiment,
+    };
+    if let Some(games) = args.games {
+        experiment = experiment.with_games(games);
+    }
+    if args.gauntlet {
+        experiment = experiment.with_format(Format::Gauntlet);
+    }
+    if let Some((elo0, elo1)) = args.sprt {
+        let sprt = Sprt::new(args.sprt_model.unwrap_or_default(), elo0, elo1);
+        experiment = experiment.with_sprt(sprt.map_err(bad_input)?);
+    }
+    tournament::hold(vec![experiment], args.flags, registry)
 }

@@ -1,10 +1,67 @@
 //! `loa reproduce`.
 
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
 use loa_agents::Registry;
+use loa_runner::{Manifest, ReproduceOptions, Reproduced, Reproduction};
 
+use crate::{
+    output::{note, outln},
+    progress::{self, Threads},
+    tournament::classify,
+};
+
+/// Play a run again from its folder alone, and exit 1 at the first difference
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(
+    after_help = "Example:\n  loa reproduce results/demo\n  loa reproduce results/demo --game 17"
+)]
+pub(crate) struct Args {
+    /// The run's folder, which is only read
+    dir: PathBuf,
+    /// Play just this game, by its number in games.csv
+    #[arg(long, value_name = "N")]
+    game: Option<u64>,
+    /// Start the outside programs that the manifest names; use it only on a folder that you trust
+    #[arg(long)]
+    allow_external: bool,
+    #[command(flatten)]
+    threads: Threads,
+}
 
-pub(crate) fn run(_args: Args, _registry: &Registry) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
+    check(args, registry).map_err(classify)
+}
+
+fn check(args: Args, registry: &Registry) -> Result<()> {
+    let mut options = ReproduceOptions::default();
+    options.workers = args.threads.workers();
+    options.game = args.game;
+    options.allow_external = args.allow_external;
+    match Manifest::variants_in(&args.dir)?.as_slice() {
+        [] => reproduce_run(&args.dir, registry, &options),
+        variants => variants.iter().try_for_each(|dir| reproduce_run(dir, registry, &options)),
+    }
+}
+
+fn reproduce_run(dir: &Path, registry: &Registry, options: &ReproduceOptions) -> Result<()> {
+    let reproduction = Reproduction::open(dir, registry, options)?;
+    reproduction.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+    let total = options.game.map_or_else(|| reproduction.manifest().scheduled_games(), |_| 1);
+    let bar = progress::bar(0, total, "games");
+    let checked = reproduction.check(|so_far| bar.set_position(so_far.identical + so_far.legal));
+    drop(bar);
+    let Reproduced { identical, legal, .. } = checked?;
+    let verdict = match (options.game, identical, legal) {
+        (Some(game), _, 0) => format!("game {game} is identical when played again"),
+        (Some(game), ..) => format!("game {game} is not reproducible, but is legal"),
+        (None, _, 0) => format!("all {identical} games are identical when played again"),
+        (None, 0, _) => format!("not reproducible, but all {legal} games are legal"),
+        (None, ..) => format!(
+            "{identical} games are identical when played again; \
+             the other {legal} are not reproducible, but are legal"
+        ),
+    };
+    Ok(outln!("{}: {verdict}", dir.display())?)
 }

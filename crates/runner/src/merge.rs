@@ -115,15 +115,7 @@ impl Shards {
     ///
     /// Unless `fresh` moves it aside, a run that is there already may only gain games.
     pub fn merge(&self, out: &Path, fresh: bool) -> Result<Merged> {
-        if let Ok(out) = out.canonicalize() {
-            let is_in_the_way = |dir: PathBuf| dir == out || fresh && dir.starts_with(&out);
-            if self.dirs.iter().filter_map(|dir| dir.canonicalize().ok()).any(is_in_the_way) {
-                refuse!(
-                    "merging into {} would displace the shards; choose another --out",
-                    out.display()
-                );
-            }
-        }
+        Self::check_destination(&self.dirs, out, fresh)?;
         let folder = Folder::claim(out, fresh)?;
         if out.join(MANIFEST).exists() {
             self.check_nothing_is_lost(out).map_err(Error::offering_fresh)?;
@@ -134,6 +126,21 @@ impl Shards {
         folder.write_with(GAMES, |file| self.interleave(GAMES, GAMES_HEADER, file))?;
         folder.write(MANIFEST, to_toml(&self.manifest))?;
         Ok(Merged { folder, games: self.manifest.scheduled_games() })
+    }
+
+    /// Refuses to merge over one of `dirs`, or to move them aside.
+    #[doc(hidden)]
+    pub fn check_destination(dirs: &[PathBuf], out: &Path, fresh: bool) -> Result<()> {
+        if let Ok(out) = out.canonicalize() {
+            let is_in_the_way = |dir: PathBuf| dir == out || fresh && dir.starts_with(&out);
+            if dirs.iter().filter_map(|dir| dir.canonicalize().ok()).any(is_in_the_way) {
+                refuse!(
+                    "merging into {} would displace the shards; choose another --out",
+                    out.display()
+                );
+            }
+        }
+        Ok(())
     }
 
     fn check_nothing_is_lost(&self, out: &Path) -> Result<()> {

@@ -246,12 +246,29 @@ mod tests {
 
     #[test]
     fn every_opening_comes_once_before_they_go_round() {
+        let mut games = vec![Game::new(Position::standard(4).unwrap(), Rules::STANDARD)];
+        for _ in 0..4 {
+            let children = |game: &Game| {
+                let after =
+                    |&mv| replay(*game.start(), *game.rules(), &[game.moves(), &[mv]].concat());
+                game.legal_moves().iter().filter_map(after).collect::<Vec<_>>()
+            };
+            games =
+                games.iter().flat_map(children).filter(|game| game.outcome().is_none()).collect();
+        }
+        // The known count is up to mirroring, the first four symmetries.
+        let mirrored = |game: &Game| {
+            let images =
+                loa_core::Symmetry::ALL[..4].iter().map(|&s| game.position().transformed(s));
+            images.map(|image| [image.us(), image.them()]).min()
+        };
+        assert_eq!(games.iter().map(mirrored).collect::<HashSet<_>>().len(), 1086);
+
+        let exist: HashSet<_> = games.iter().map(identity).collect();
         let all = small(4, 1, 5000);
-        assert_eq!(all.count(), 1086);
-        let games: Vec<_> = (0..1086).map(|k| all.game(k)).collect();
-        assert!(games.iter().all(|game| game.outcome().is_none() && game.moves().len() == 4));
-        assert_eq!(games.iter().map(identity).collect::<HashSet<_>>().len(), 1086);
-        assert_eq!(all.get(1086 + 5), all.get(5));
+        assert_eq!(all.count(), exist.len() as u64);
+        assert_eq!((0..all.count()).map(|k| identity(&all.game(k))).collect::<HashSet<_>>(), exist);
+        assert_eq!(all.get(all.count() + 5), all.get(5));
         assert_eq!(small(0, 1, 10).count(), 1);
     }
 

@@ -1,0 +1,63 @@
+//! What every long command has: threads, Ctrl-C and a progress bar.
+
+use std::{
+    env,
+    num::NonZeroUsize,
+    process,
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use loa_runner::Workers;
+
+/// The `--threads` flag.
+#[derive(clap::Args)]
+pub(crate) struct Threads {
+    /// Threads to play on [default: the CPUs that Slurm grants, or else every core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    /// Workers that stop at Ctrl-C or SIGTERM.
+    pub(crate) fn workers(&self) -> Workers {
+        let granted =
+            || env::var("SLURM_CPUS_PER_TASK").ok()?.trim().parse().ok().map(NonZeroUsize::get);
+        let threads = self.threads.map(usize::from).or_else(granted);
+        threads.map_or_else(Workers::default, Workers::new).with_stop_flag(stop_flag())
+    }
+}
+
+/// Raised by the first Ctrl-C or SIGTERM. The second ends the process at once.
+pub(crate) fn stop_flag() -> Arc<AtomicBool> {
+    static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+        // Without a handler the signal kills the process, which a run survives as well.
+        let _ = ctrlc::set_handler(|| {
+            if FLAG.swap(true, Ordering::Relaxed) {
+                process::exit(1);
+            }
+        });
+        Arc::default()
+    });
+    FLAG.clone()
+}
+
+/// A bar on stderr that counts `unit`s from `done` to `total`, with an ETA and a message.
+///
+/// It shows only on a terminal, and clears itself when dropped.
+pub(crate) fn bar(done: u64, total: u64, unit: &str) -> ProgressBar {
+    let template =
+        format!("{{wide_bar}} {{pos}}/{{len}} {unit}  {{elapsed}}  ETA {{eta}}  {{msg}}");
+    let style =
+        ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(total)
+        .with_style(style)
+        .with_position(done)
+        .with_finish(ProgressFinish::AndClear);
+    // What an earlier process did says nothing about the speed of this one.
+    bar.reset_eta();
+    bar
+}

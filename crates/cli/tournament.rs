@@ -1,0 +1,210 @@
+//! What `loa run` and `loa match` share: play an experiment into its folder, or list its games.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use loa_agents::Registry;
+use loa_core::Move;
+use loa_runner::{
+    ErrorKind, Experiment, Manifest, ManifestAgent, Progress, Run, RunOptions,
+    support::{Comparison, DryRun},
+};
+
+use crate::{
+    failure::bad_input,
+    output::{note, outln, table},
+    progress::{self, Threads},
+    publish::{PublishOptions, publish},
+};
+
+const GAMES_LISTED: usize = 24;
+
+/// The flags of both commands.
+#[derive(clap::Args)]
+pub(crate) struct Flags {
+    /// The folder to write to [default: results/<name>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The master seed [default: the file's, or else 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    threads: Threads,
+    /// Move earlier results aside and start over, instead of resuming
+    #[arg(long)]
+    fresh: bool,
+    /// Print the schedule, and play and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    report: PublishOptions,
+}
+
+/// Plays one experiment, or each of a file's rule variants.
+pub(crate) fn hold(
+    mut experiments: Vec<Experiment>,
+    flags: Flags,
+    registry: &Registry,
+) -> Result<()> {
+    if let Some(seed) = flags.seed {
+        experiments = experiments.into_iter().map(|one| one.with_seed(seed)).collect();
+    }
+    let Some(first) = experiments.first() else { return Ok(()) };
+    let dir = flags.out.unwrap_or_else(|| first.default_folder());
+    let folder_of =
+        |one: &Experiment| one.variant().map_or_else(|| dir.clone(), |name| dir.join(name));
+    if flags.dry_run {
+        return experiments.iter().try_for_each(|one| print_schedule(one, &folder_of(one)));
+    }
+    flags.report.load_font()?;
+    check_anchor(&flags.report, &first.manifest()?)?;
+    let mut options = RunOptions::default();
+    options.workers = flags.threads.workers();
+    if first.variant().is_none() {
+        options.fresh = flags.fresh;
+        return finish(
+            &mut Run::open(first, &dir, registry, &options)?,
+            &dir,
+            &options,
+            &flags.report,
+        );
+    }
+
+    let comparison = Comparison::open(&experiments, &dir, flags.fresh)?;
+    note_moved(comparison.moved_aside());
+    // The runs that exist open first, so that a refusal by one of them creates no other.
+    let mut runs = Vec::new();
+    for existing in [true, false] {
+        for (place, one) in experiments.iter().enumerate() {
+            if folder_of(one).exists() == existing && runs.iter().all(|(other, _)| *other != place)
+            {
+                runs.push((place, Run::open(one, &folder_of(one), registry, &options)?));
+            }
+        }
+        if existing {
+            comparison.record()?;
+        }
+    }
+    runs.sort_by_key(|(place, _)| *place);
+    for (one, (_, run)) in experiments.iter().zip(&mut runs) {
+        finish(run, &folder_of(one), &options, &flags.report)?;
+    }
+    match first.manifest()?.shard() {
+        None => print_comparison(&comparison, &dir),
+        Some(_) => Ok(()),
+    }
+}
+
+fn finish(run: &mut Run, dir: &Path, options: &RunOptions, report: &PublishOptions) -> Result<()> {
+    note_moved(run.moved_aside());
+    run.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+    let (before, sprt) = (run.progress(), run.manifest().sprt());
+    let (name, threads) = (run.manifest().name(), options.workers.threads());
+    let cap = if sprt.is_some() { "at most " } else { "" };
+    let plural = if threads == 1 { "" } else { "s" };
+    note!("{name}: {cap}{} games on {threads} thread{plural}", before.scheduled);
+    sprt.iter().for_each(|sprt| note!("{sprt}"));
+    if before.games > 0 {
+        note!("Resuming: {} holds {} of them", dir.display(), before.games);
+    }
+
+    let bar = progress::bar(before.games, before.scheduled, "games");
+    let ending = run.play(|Progress { games, llr, .. }| {
+        if let Some((llr, (lower, upper))) = llr.zip(sprt.map(|sprt| sprt.bounds())) {
+            bar.set_message(format!("LLR {llr:+.2} ({lower:.2}, {upper:.2})"));
+        }
+        bar.set_position(games);
+    });
+    drop(bar);
+    run.first_forfeits().iter().for_each(|forfeit| note!("warning: {forfeit}"));
+    let after = ending.inspect_err(|_| {
+        note!("The finished games are kept in {}; the same command resumes the run", dir.display());
+    })?;
+    note!("Played {} new games", after.played);
+    match run.manifest().shard() {
+        Some(shard) => Ok(outln!(
+            "Shard {shard} is finished: {} games in {}. `loa merge` joins the shards.",
+            after.games,
+            dir.display()
+        )?),
+        None => publish(dir, report),
+    }
+}
+
+/// Refuses before the games what the report would refuse after them.
+fn check_anchor(report: &PublishOptions, manifest: &Manifest) -> Result<()> {
+    let names = || manifest.agents().iter().map(ManifestAgent::name);
+    match report.anchor.as_deref().filter(|anchor| names().all(|name| name != *anchor)) {
+        Some(anchor) => {
+            let hint = loa_core::did_you_mean(anchor, names());
+            Err(bad_input(anyhow!("the anchor {anchor:?} is not one of the agents{hint}")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Gives an error of the runner's the exit status that its kind calls for.
+pub(crate) fn classify(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref::<loa_runner::Error>().map(loa_runner::Error::kind) {
+        Some(ErrorKind::BadInput) => bad_input(error),
+        _ => error,
+    }
+}
+
+pub(crate) fn note_moved(aside: Option<&Path>) {
+    aside.iter().for_each(|aside| note!("Moved the earlier results to {}", aside.display()));
+}
+
+pub(crate) fn print_comparison(comparison: &Comparison, dir: &Path) -> Result<()> {
+    let rows = comparison.summarize()?.into_iter().map(|variant| {
+        let (games, score) = (variant.first_player.games(), variant.first_player.score());
+        let share = |count: u64| format!("{:.1}%", 100.0 * count as f64 / games.max(1) as f64);
+        let endings: Vec<_> =
+            variant.endings.iter().map(|(how, count)| format!("{how} {count}")).collect();
+        let [value, low, high] = [score.value(), score.low(), score.high()].map(|x| 100.0 * x);
+        vec![
+            variant.rules.to_string(),
+            endings.join(", "),
+            games.to_string(),
+            format!("{value:.1}% ({low:.1} to {high:.1})"),
+            share(variant.draws),
+            format!("{:.1}", variant.mean_plies),
+        ]
+    });
+    let header = ["Rules", "Endings", "Games", "First player (95%)", "Draws", "Plies"];
+    outln!("\n{}\n\nSaved in {}", table(&header, 2, rows), dir.join("comparison.csv").display())?;
+    Ok(())
+}
+
+fn print_schedule(experiment: &Experiment, dir: &Path) -> Result<()> {
+    let plan = DryRun::new(experiment)?;
+    plan.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+    let manifest = plan.manifest();
+    let (pairings, total) = (manifest.pairings(), manifest.scheduled_games());
+    outln!(
+        "{}: a {} of {} agents, {total} games, seed {}, rules {}, into {}",
+        manifest.name(),
+        manifest.format(),
+        manifest.agents().len(),
+        manifest.seed(),
+        manifest.rules(),
+        dir.display()
+    )?;
+    if let Some(sprt) = manifest.sprt() {
+        outln!("It stops early when decided: {sprt}")?;
+    }
+    let each = (total / pairings.len() as u64).to_string();
+    let rows =
+        pairings.iter().map(|&[first, second]| vec![first.into(), second.into(), each.clone()]);
+    outln!("\n{}", table(&["Agent", "Opponent", "Games"], 2, rows))?;
+    let rows = plan.games().take(GAMES_LISTED).map(|game| {
+        let opening: Vec<_> = game.opening.moves().iter().map(Move::to_string).collect();
+        let opening = if opening.is_empty() { game.opening.fen() } else { opening.join(" ") };
+        vec![game.number.to_string(), game.black.into(), game.white.into(), opening]
+    });
+    outln!("\n{}", table(&["Game", "Black", "White", "Opening"], 4, rows))?;
+    if total > GAMES_LISTED as u64 {
+        outln!("and {} more, by opening, then pairing, then colour", total - GAMES_LISTED as u64)?;
+    }
+    Ok(())
+}
