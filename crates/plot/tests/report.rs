@@ -121,6 +121,15 @@ fn forfeits_groups_and_self_play_are_reported() {
 }
 
 #[test]
+fn names_that_look_alike_get_a_warning() {
+    for (other, is_alike) in [("Zoe\u{308}", true), ("Zoë.", true), ("Ｚoë", true), ("Zoë+", false)]
+    {
+        let warnings = report(&format!("black,white,winner\nZoë,{other},draw\n")).warnings();
+        assert_eq!(warnings.len(), usize::from(is_alike), "{other}");
+    }
+}
+
+#[test]
 fn names_stay_text() {
     let name = "=1+1</text><script>\u{1b}名";
     let report = report(&format!("black,white,winner\n{name},\"b,\"\"c\",black\n"));

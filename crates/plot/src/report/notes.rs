@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use loa_stats::SprtDecision;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Report;
 use crate::{counted, grouped};
@@ -130,11 +131,10 @@ impl Report {
     fn lookalikes(&self) -> Option<String> {
         let mut places = HashMap::new();
         self.summary.agents().enumerate().find_map(|(place, name)| {
-            let plain = name.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+            let folded = name.nfkc().collect::<String>().to_lowercase();
+            let plain: String = folded.trim_end_matches('.').split_whitespace().collect();
             let (first, second) = (self.name(places.insert(plain, place)?), self.name(place));
-            Some(format!(
-                "`{first}` and `{second}` differ only in case or spaces, but count as two agents"
-            ))
+            Some(format!("`{first}` and `{second}` look alike, but count as two agents"))
         })
     }
 }
