@@ -1,1 +1,146 @@
-//! `loa engines`.
+//! `loa ugi`, and outside engines in a run.
+
+use std::{
+    io::{BufRead, BufReader, Write},
+    process::Stdio,
+};
+
+use crate::support::Sandbox;
+
+const LOA: &str = env!("CARGO_BIN_EXE_loa");
+
+#[test]
+fn each_searcher_answers_isready_and_stop_while_it_searches() {
+    for agent in ["alphabeta", "mcts"] {
+        let sandbox = Sandbox::new();
+        let mut command = sandbox.command(&["ugi", agent]);
+        let mut engine = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut input = engine.stdin.take().unwrap();
+        let lines = BufReader::new(engine.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut answers = lines.filter(|line| !line.starts_with("info"));
+        let mut ask = |commands: &str| {
+            writeln!(input, "{commands}").unwrap();
+            answers.next().unwrap()
+        };
+        assert_eq!(ask("go infinite\nisready"), "readyok");
+        assert_eq!(ask("stop").split(' ').map(str::len).collect::<Vec<_>>(), [8, 4]);
+        let one_from_a_win = "position startpos moves d1b3 h5g4 b1b4 g4g1 b4e7 a3c1 b3e6 h3f1";
+        assert_eq!(ask(&format!("{one_from_a_win}\ngo depth 2 nodes 2000")), "bestmove e1e5");
+        assert!(ask("position startpos\ngo p1time 200 p2time 9999999").starts_with("bestmove"));
+        writeln!(input, "go infinite\nquit").unwrap();
+        assert!(engine.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn a_bad_agent_is_refused() {
+    assert!(Sandbox::new().refused(&["ugi", "alphabta"]).contains("\"alphabeta\""));
+}
+
+#[test]
+fn loa_plays_itself_through_the_protocol_with_fresh_seeds_and_the_rules_in_force() {
+    let sandbox = Sandbox::new();
+    let engine = format!("kind = 'ugi', command = '{LOA}', args = ['ugi', 'random']");
+    sandbox.write(
+        "e.toml",
+        format!(
+            "games = 20\nlayout = '5x5'\nrules = 'standard:repetition=off'\nopenings.plies = 0\n\
+             agents = [{{ name = 'a', {engine} }}, {{ name = 'b', protocol = 'uci', {engine} }}]"
+        ),
+    );
+    sandbox.ok(&["run", "e.toml", "--out=run"]);
+    let games = sandbox.read("run/games.csv");
+    assert_eq!(games.matches("connection").count(), 20, "{games}");
+    let pairing = sandbox.read("run/pairings.csv");
+    assert!(pairing.contains("a,b,20,20,"), "games were repeated: {pairing}");
+}
+
+#[test]
+fn an_engine_that_cannot_start_fails_the_run_before_any_file() {
+    let sandbox = Sandbox::new();
+    let error = sandbox.refused(&["match", "random", "ugi:command=no-such-engine"]);
+    assert!(error.contains("no no-such-engine on PATH"), "{error}");
+    assert!(!sandbox.path("results").exists());
+}
+
+#[cfg(unix)]
+mod mocks {
+    use std::{fs, process::Command, thread, time::Duration};
+
+    use super::*;
+
+    /// An experiment in a subfolder, with an engine that runs `on_go` on `go`.
+    fn experiment(on_go: &str, limits: &str) -> Sandbox {
+        let sandbox = Sandbox::new();
+        let script = format!(
+            "echo $$ >>pids\nwhile read -r line; do case $line in\n\
+             ugi) echo ugiok;; isready) echo readyok;; go*) {on_go};; esac; done"
+        );
+        sandbox.write("sub/engine.sh", script);
+        let engine = "name = 'mock', kind = 'ugi', command = 'sh', args = ['engine.sh']";
+        let agents = format!("[{{ kind = 'random' }}, {{ {engine}, {limits} }}]");
+        sandbox.write("sub/e.toml", format!("games = 2\nagents = {agents}"));
+        sandbox
+    }
+
+    fn await_that(what: &str, condition: impl Fn() -> bool) {
+        for _ in 0..3000 {
+            if condition() {
+                return;
+            }
+            thread::sleep(Duration::from_millis(10));
+        }
+        panic!("gave up waiting until {what}");
+    }
+
+    fn await_end_of_engines(sandbox: &Sandbox) {
+        for pid in sandbox.read("sub/pids").lines() {
+            await_that("the engine has ended", || {
+                let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap();
+                matches!(state.stdout.trim_ascii(), [] | [b'Z', ..])
+            });
+        }
+    }
+
+    #[test]
+    fn forfeits_are_recorded_by_reason_and_shown_in_the_standings() {
+        for (on_go, limits, termination) in [
+            ("exit 1", "depth = 1", "crash"),
+            ("sleep 600", "nodes = 1, timeout = 20", "timeout"),
+            ("yes", "depth = 1", "flood"),
+            ("echo bestmove a1a1", "depth = 1", "illegal-move"),
+        ] {
+            let sandbox = experiment(on_go, limits);
+            let standings = sandbox.ok(&["run", "sub/e.toml", "--out=run"]);
+            assert!(standings.to_lowercase().contains("forfeit"), "{standings}");
+            let games = sandbox.read("run/games.csv");
+            assert!(games.contains(&format!("random,mock,black,{termination},")), "{games}");
+            assert!(games.contains(&format!("mock,random,white,{termination},")), "{games}");
+            await_end_of_engines(&sandbox);
+
+            let started = sandbox.read("sub/pids");
+            sandbox
+                .command(&["reproduce", "../run"])
+                .current_dir(sandbox.path("sub"))
+                .output()
+                .unwrap();
+            assert_eq!(sandbox.read("sub/pids"), started, "reproduce started the engine");
+        }
+    }
+
+    #[test]
+    fn no_engine_or_child_of_one_outlives_a_signal() {
+        for signal in ["KILL", "TERM", "INT"] {
+            let on_go = "trap '' INT TERM; sleep 600 & echo $! >>pids; : >hung; wait";
+            let sandbox = experiment(on_go, "movetime = 600000");
+            let mut command = sandbox.command(&["run", "sub/e.toml", "--out=run"]);
+            let mut run = command.stderr(Stdio::null()).spawn().unwrap();
+            await_that("the engine hangs", || fs::exists(sandbox.path("sub/hung")).unwrap());
+            let kill = format!("kill -s {signal} {}", run.id());
+            assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+            assert!(!run.wait().unwrap().success());
+            await_end_of_engines(&sandbox);
+            assert!(!sandbox.read("run/games.csv").contains("mock"), "a signal became a forfeit");
+        }
+    }
+}

@@ -1,1 +1,135 @@
-//! `loa submit`.
+//! `loa submit`, against a stand-in for sbatch. .ci/slurm tests it against the real one.
+#![cfg(unix)]
+
+use std::{fs, os::unix::fs::symlink, path::Path, process::Command};
+
+use crate::support::Sandbox;
+
+const AGENTS: &str = "agents = [{ kind = 'random' }, { kind = 'greedy' }]";
+
+struct Cluster(Sandbox);
+
+impl Cluster {
+    fn new(settings: &str) -> Self {
+        let sandbox = Sandbox::new();
+        sandbox.write("e.toml", format!("{settings}\n{AGENTS}"));
+        fs::create_dir(sandbox.path("bin")).unwrap();
+        let mock = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/mock-sbatch");
+        symlink(mock, sandbox.path("bin/sbatch")).unwrap();
+        Self(sandbox)
+    }
+
+    /// The exit status, all output, and the arguments of each call to sbatch.
+    fn submit(&self, args: &[&str]) -> (i32, String, Vec<Vec<String>>) {
+        self.0.write("calls", "");
+        let mut command = self.0.command(&[&["submit"], args].concat());
+        let output = command.env("PATH", self.0.path("bin")).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        let split = |call: &str| call.split_terminator('\t').map(str::to_owned).collect();
+        (output.status.code().unwrap(), text, self.0.read("calls").lines().map(split).collect())
+    }
+
+    fn calls(&self, args: &[&str]) -> Vec<Vec<String>> {
+        let (status, text, calls) = self.submit(args);
+        assert_eq!(status, 0, "{text}");
+        calls
+    }
+
+    /// Runs a submitted script as Slurm would.
+    fn run(&self, call: &[String], task: u32) {
+        let mut script = Command::new("sh");
+        script.arg(call.last().unwrap()).current_dir(self.0.path("bin"));
+        script.env("SLURM_ARRAY_TASK_ID", task.to_string()).env("SLURM_CPUS_PER_TASK", "1");
+        let output = script.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+}
+
+fn has(call: &[String], option: &str) -> bool {
+    call.iter().any(|argument| argument == option)
+}
+
+#[test]
+fn only_what_is_unfinished_is_submitted_and_the_merge_equals_one_run() {
+    let cluster = Cluster::new("games = 16");
+    let (file, out) = ("it's $(touch x) *.toml", "-o \"a\" `b` \\ *;");
+    fs::rename(cluster.0.path("e.toml"), cluster.0.path(file)).unwrap();
+    let args = [file, "--shards=4", "--seed=5", &format!("--out={out}")];
+
+    let calls = cluster.calls(&args);
+    assert!(
+        has(&calls[0], "--array=0-3") && has(&calls[1], "--dependency=afterok:41"),
+        "{calls:?}"
+    );
+    cluster.run(&calls[0], 1);
+    let calls = cluster.calls(&args);
+    assert!(has(&calls[0], "--array=0,2-3"), "{calls:?}");
+    [0, 2, 3].into_iter().for_each(|task| cluster.run(&calls[0], task));
+
+    let [merge] = &cluster.calls(&args)[..] else { panic!("more than the merge was submitted") };
+    assert!(!merge.concat().contains("--dependency"));
+    cluster.run(merge, 0);
+    assert!(cluster.calls(&args).is_empty());
+    cluster.0.ok(&["run", file, "--seed=5", "--out=whole"]);
+    assert_eq!(cluster.0.read(&format!("{out}/games.csv")), cluster.0.read("whole/games.csv"));
+    assert!(!cluster.0.path("x").exists());
+}
+
+#[test]
+fn more_games_are_submitted_and_another_experiment_is_refused() {
+    for rules in ["'standard'", "['standard', 'tournament']"] {
+        let cluster = Cluster::new(&format!("games = 4\nrules = {rules}"));
+        let args = ["e.toml", "--shards=2"];
+        cluster.run(&cluster.calls(&args)[0], 0);
+        assert!(has(&cluster.calls(&args)[0], "--array=1"));
+        cluster.0.write("e.toml", format!("games = 8\nrules = {rules}\n{AGENTS}"));
+        assert!(has(&cluster.calls(&args)[0], "--array=0-1"));
+
+        let (status, text, calls) = cluster.submit(&["e.toml", "--shards=2", "--seed=9"]);
+        assert_eq!((status, calls.len()), (2, 0));
+        assert!(text.contains("seed: 0 -> 9") && text.contains("results/e/shard-0-of-2"), "{text}");
+        assert_eq!(cluster.calls(&["e.toml", "--shards=2", "--seed=9", "--fresh"]).len(), 2);
+        assert!(cluster.0.path("results/e.old-1/shard-0-of-2").exists());
+    }
+}
+
+#[test]
+fn options_reach_both_jobs() {
+    let options = "e.toml --shards=3 --partition=p --time=5 --mem=1G --cpus=2 --max-running=2 --";
+    let args: Vec<_> = options.split(' ').chain(["--comment=a b"]).collect();
+    let calls = Cluster::new("games = 6").calls(&args);
+    assert!(has(&calls[0], "--array=0-2%2"));
+    for option in ["--partition=p", "--time=5", "--mem=1G", "--cpus-per-task=2", "--comment=a b"] {
+        assert!(has(&calls[0], option) && has(&calls[1], option), "{option}: {calls:?}");
+    }
+}
+
+#[test]
+fn a_dry_run_prints_both_scripts_and_does_nothing() {
+    let cluster = Cluster::new("games = 6");
+    let (status, text, calls) = cluster.submit(&["e.toml", "--shards=3", "--dry-run"]);
+    assert_eq!((status, calls.len(), text.matches("#!/bin/sh").count()), (0, 0, 2), "{text}");
+    assert!(text.contains("--array=0-2") && text.contains("SLURM_CPUS_PER_TASK"), "{text}");
+    assert!(!cluster.0.path("results").exists());
+}
+
+#[test]
+fn a_refusal_names_its_cause_and_leaves_no_files() {
+    for (settings, args, cause) in [
+        ("games = 6", "--shards=0", "number of shards"),
+        ("games = 6", "--shards=4", "this experiment has 3"),
+        ("games = 6", "--shards=2 -- --array=1", "--array=1 cannot"),
+        ("games = 6", "--shards=2 --partition=closed", "invalid partition"),
+        ("sprt = { elo0 = 0, elo1 = 5 }", "--shards=2", "an SPRT cannot be sharded"),
+        ("method = 'spsa'", "--shards=2", "SPSA included, cannot be sharded"),
+    ] {
+        let cluster = Cluster::new(settings);
+        let args: Vec<_> = ["e.toml"].into_iter().chain(args.split(' ')).collect();
+        let (status, text, _) = cluster.submit(&args);
+        assert!(status == 2 && text.contains(cause), "{args:?}: {text}");
+        assert!(!cluster.0.path("results").exists(), "{args:?}");
+    }
+    let cluster = Cluster::new("games = 6");
+    fs::remove_file(cluster.0.path("bin/sbatch")).unwrap();
+    assert!(cluster.submit(&["e.toml", "--shards=2"]).1.contains("no sbatch on PATH"));
+}

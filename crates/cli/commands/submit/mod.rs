@@ -1,0 +1,170 @@
+//! `loa submit`.
+
+mod progress;
+mod slurm;
+
+use std::{
+    env, fs,
+    path::{self, Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow};
+use loa_agents::Registry;
+use loa_runner::{Experiment, Shard, support::Folder};
+
+use self::slurm::{Job, Resources, THREADS, quote};
+use crate::{
+    failure::bad_input,
+    output::{note, outln},
+};
+
+/// The subfolder for scripts and logs.
+const SLURM: &str = "slurm";
+const LAST_ARRAY: &str = "array-job-id";
+
+/// Run an experiment on Slurm, as a job array and a job that merges it
+///
+/// Run again, it submits only the shards that are unfinished. An SPRT or a tune (SPSA included)
+/// cannot be sharded, since each step depends on all earlier games.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  \
+    loa submit demo.toml --shards 8 --partition short --time 1:00:00 --cpus 4 -- --account=lab")]
+pub(crate) struct Args {
+    /// The experiment file
+    #[arg(value_name = "FILE.toml")]
+    file: PathBuf,
+    /// The number of tasks to split it into
+    #[arg(long, value_name = "N")]
+    shards: u64,
+    /// The folder for the results, which every node must see [default: results/NAME]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The master seed, in place of the file's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Move earlier results aside and start over
+    #[arg(long)]
+    fresh: bool,
+    /// Print the scripts and submit nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
+    args.resources.check()?;
+    let variants = load(&args, registry)?;
+    let out = args.out.clone().unwrap_or_else(|| variants[0].default_folder());
+    let out = path::absolute(&out).context("--out").map_err(bad_input)?;
+    let shards = (0..args.shards).map(|index| Shard::new(index, args.shards));
+    let shards = shards.collect::<Result<Vec<_>, _>>().map_err(bad_input)?;
+
+    let is_done = |shard| -> Result<bool> {
+        Ok(!args.fresh && progress::is_done(&variants, shard, &out, registry).map_err(bad_input)?)
+    };
+    if is_done(None)? && out.join("report.html").exists() {
+        return Ok(outln!("Nothing to submit: {} is finished.", out.display())?);
+    }
+    let mut unfinished = Vec::new();
+    for &shard in &shards {
+        if !is_done(Some(shard))? {
+            unfinished.push(shard.index());
+        }
+    }
+
+    let (array, merge) = jobs(&args, &variants[0].name(), &out, &unfinished)?;
+    if args.dry_run {
+        array.iter().try_for_each(|array| anyhow::Ok(outln!("{}", array.describe()?)?))?;
+        let merge = if array.is_some() { merge.after("ARRAY_JOB_ID") } else { merge };
+        return Ok(outln!("{}", merge.describe()?.trim_end())?);
+    }
+
+    refuse_if_queued(&out)?;
+    let new_folders: Vec<_> = out.ancestors().take_while(|dir| !dir.exists()).collect();
+    let folder = Folder::claim(&out, args.fresh).map_err(bad_input)?;
+    if let Some(old) = folder.moved_aside() {
+        note!("Moved the earlier results to {}", old.display());
+    }
+    // The merge job needs the lock, and may start at once.
+    drop(folder);
+
+    let merge = match array {
+        None => merge,
+        Some(array) => {
+            let id = array.submit().inspect_err(|_| remove(&new_folders))?;
+            outln!("Job {id} plays {} of {} shards.", unfinished.len(), shards.len())?;
+            let record = out.join(SLURM).join(LAST_ARRAY);
+            fs::write(&record, &id)
+                .with_context(|| format!("cannot write {}", record.display()))?;
+            merge.after(&id)
+        }
+    };
+    let id = merge.submit().context("submit again once the shards have ended, to merge them")?;
+    outln!("Job {id} merges them into {}", out.display())?;
+    Ok(outln!("Logs are in {}", out.join(SLURM).display())?)
+}
+
+/// The experiment, or one for each rule variant, checked for what sharding needs.
+fn load(args: &Args, registry: &Registry) -> Result<Vec<Experiment>> {
+    let first_shard = Shard::new(0, args.shards).map_err(bad_input)?;
+    let variants = Experiment::load(&args.file, registry).map_err(|error| {
+        let is_tune = error.to_string().contains("`loa tune`");
+        let why = "\nA tune, SPSA included, cannot be sharded: each step depends on the last.";
+        bad_input(anyhow!("{error}{}", if is_tune { why } else { "" }))
+    })?;
+    for variant in &variants {
+        let manifest = variant.clone().with_shard(first_shard).manifest().map_err(bad_input)?;
+        let openings = manifest.games_per_pairing() / 2;
+        if args.shards > openings {
+            return Err(bad_input(anyhow!(
+                "a shard takes whole openings, and this experiment has {openings}; \
+                 ask for no more shards than that"
+            )));
+        }
+    }
+    let seeded = |variant: Experiment| args.seed.into_iter().fold(variant, Experiment::with_seed);
+    Ok(variants.into_iter().map(seeded).collect())
+}
+
+/// The array, if any shard is unfinished, and the merge.
+fn jobs(args: &Args, name: &str, out: &Path, unfinished: &[u64]) -> Result<(Option<Job>, Job)> {
+    let loa = quote(env::current_exe()?)?;
+    let start = format!("#!/bin/sh\nset -eu\ncd {}\n", quote(env::current_dir()?)?);
+    let (file, dir, count) = (quote(path::absolute(&args.file)?)?, quote(out)?, args.shards);
+    let seed = args.seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();
+    let play = format!(
+        "{start}exec {loa} run {file}{seed} \\\n    \
+         --shard \"$SLURM_ARRAY_TASK_ID/{count}\" \\\n    \
+         --out {dir}/\"shard-$SLURM_ARRAY_TASK_ID-of-{count}\" \\\n    \
+         --threads {THREADS}\n"
+    );
+    // Only the shards of this count: the folder may hold those of an earlier split too.
+    let join = format!(
+        "{start}exec {loa} merge {dir}/shard-*-of-{count} \\\n    \
+         --out {dir} \\\n    \
+         --threads {THREADS}\n"
+    );
+    let (scripts, resources) = (out.join(SLURM), &args.resources);
+    let array = Job::array(&format!("loa-{name}"), play, &scripts, resources, unfinished);
+    let merge = Job::merge(&format!("loa-{name}-merge"), join, &scripts, resources);
+    Ok(((!unfinished.is_empty()).then_some(array), merge))
+}
+
+fn refuse_if_queued(out: &Path) -> Result<()> {
+    match fs::read_to_string(out.join(SLURM).join(LAST_ARRAY)) {
+        Ok(id) if slurm::is_queued(&id) => Err(bad_input(anyhow!(
+            "job {id} is still at work on {}; wait for it, or run: scancel {id}",
+            out.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// Takes away the folders that a refused submission made, innermost first.
+fn remove(new_folders: &[&Path]) {
+    if let Some((out, parents)) = new_folders.split_first() {
+        // The refusal is the error worth reporting.
+        let _ = fs::remove_dir_all(out).and_then(|()| parents.iter().try_for_each(fs::remove_dir));
+    }
+}
