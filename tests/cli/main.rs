@@ -3,6 +3,8 @@
 mod agents;
 mod analyze;
 mod engines;
+mod experiment_files;
+mod experiments;
 mod merge;
 mod play;
 mod replay;

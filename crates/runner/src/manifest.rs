@@ -335,19 +335,15 @@ impl ManifestAgent {
         }
     }
 
-    pub(crate) fn prepare(
-        &self,
-        registry: &Registry,
-        dir: &Path,
-    ) -> Result<PreparedAgent, ConfigError> {
+    pub(crate) fn prepare(&self, registry: &Registry) -> Result<PreparedAgent, ConfigError> {
         let with = |spec: AgentSpec, (key, value): (&String, &Value)| spec.with(key, value.clone());
-        registry.prepare(&self.params.iter().fold(AgentSpec::new(&self.kind), with), dir)
+        registry.prepare(&self.params.iter().fold(AgentSpec::new(&self.kind), with), Path::new(""))
     }
 
     /// Fills in the parameters and weights that its kind has gained since the manifest was written.
     /// While the revision stands, their defaults leave its play as it was.
-    pub(crate) fn add_new_defaults(&mut self, registry: &Registry, dir: &Path) {
-        if let Ok(now) = self.prepare(registry, dir) {
+    pub(crate) fn add_new_defaults(&mut self, registry: &Registry) {
+        if let Ok(now) = self.prepare(registry) {
             self.params = Self::new(String::new(), &now, None).params;
         }
     }

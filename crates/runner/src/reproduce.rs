@@ -79,7 +79,8 @@ impl Reproduction {
         let may_start = self.options.allow_external;
         let (mut is_external, mut repeats) = (agent.external, agent.reproducible);
         if if is_external { may_start } else { repeats } {
-            let prepared = agent.prepare(registry, &self.dir).map_err(|error| {
+            // Weights are inline. An engine's paths start from the working directory.
+            let prepared = agent.prepare(registry).map_err(|error| {
                 Error::failed(format!(
                     "agent {name} cannot play again: {error}; {made_by}, with revision {revision} of {kind}"
                 ))

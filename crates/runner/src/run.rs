@@ -172,7 +172,7 @@ fn extended_manifest(
     if !experiment.has_own_name() {
         old.name.clone_from(&plan.manifest.name);
     }
-    old.agents.iter_mut().for_each(|agent| agent.add_new_defaults(registry, dir));
+    old.agents.iter_mut().for_each(|agent| agent.add_new_defaults(registry));
     let differences = Differences::beyond_extension(&old, &plan.manifest);
     if !differences.is_empty() {
         refuse!("{} holds a different experiment (there -> now):{differences}", dir.display());

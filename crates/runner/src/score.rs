@@ -22,7 +22,7 @@ impl PairResult {
     /// Pairs with the same `identity` are repeats of each other.
     pub(crate) fn new(results: [GameResult; 2], identity: impl Hash) -> Self {
         let mut hasher = DefaultHasher::new();
-        identity.hash(&mut hasher);
+        (results, identity).hash(&mut hasher);
         Self { results, fingerprint: hasher.finish() }
     }
 
