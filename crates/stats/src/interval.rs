@@ -13,16 +13,17 @@ use crate::{
 /// Stands in for an empty cell, and is too small to show in any result.
 const TRACE: f64 = 1e-12;
 
-pub(crate) fn bounds(sample: Sample) -> (f64, f64) {
-    (1.0 - upper_bound(sample.reversed()), upper_bound(sample))
+/// The likeliest distributions at the interval's lower and upper ends.
+pub(crate) fn bounds(sample: Sample) -> [Sample; 2] {
+    [upper_bound(sample.reversed()).reversed(), upper_bound(sample)]
 }
 
-fn upper_bound(sample: Sample) -> f64 {
+fn upper_bound(sample: Sample) -> Sample {
     if sample.0[..4] == [0.0; 4] {
-        return 1.0;
+        return sample;
     }
     let sample = sample.filled(TRACE);
-    first_fit_above(&sample, |fit| deviation(&sample, fit) >= Z95).mean()
+    first_fit_above(&sample, |fit| deviation(&sample, fit) >= Z95)
 }
 
 /// The one-sided confidence that the true mean is above a half.

@@ -72,7 +72,7 @@ impl Ratings {
     }
 
     /// Whether some players took every point from the rest, so that maximum likelihood was
-    /// infinite. The pairings across such a gap then share up to one virtual draw per player.
+    /// infinite. The pairings across each such gap then share one virtual draw.
     pub fn used_virtual_draws(&self) -> bool {
         self.used_virtual_draws
     }
@@ -131,6 +131,13 @@ impl Edge {
     fn variance(&self, logits: &DVector<f64>, caution: f64) -> f64 {
         let Some(sample) = self.tally.sample() else { return 0.0 };
         let (expected, units) = (self.expected(logits), sample.size());
+        if self.virtual_draws > 0.0 {
+            // With no upsets there is no spread to measure. This is the variance that takes the
+            // bound from the virtual half point out to Wilson's, of z² upset observations.
+            let upsets = Z95 * Z95 * self.tally.distinct_games() as f64 / units;
+            let error = libm::log(upsets / 0.5) / Z95;
+            return 0.5 * error * error * self.games() * expected.min(1.0 - expected);
+        }
         let greatest = expected * (1.0 - expected);
         let seen = sample.average(|score| (score - expected) * (score - expected));
         // Near a perfect score the spread rests on a few upsets, and may show none at all.
@@ -157,10 +164,17 @@ impl Group {
             forward.into_iter().chain((edge.points() < edge.games()).then_some((edge.b, edge.a)))
         });
         let scored_on = reachable(size, arrows);
-        let spans_gap = |edge: &Edge| !(scored_on[edge.a][edge.b] && scored_on[edge.b][edge.a]);
-        let gaps = degrees(size, edges.iter().filter(|edge| spans_gap(edge)));
-        for edge in edges.iter_mut().filter(|edge| spans_gap(edge)) {
-            edge.virtual_draws = 1.0 / gaps[edge.a].max(gaps[edge.b]);
+        // Players who all lead to each other form a tier, which its first member stands for.
+        let tier = |a: usize| (0..size).find(|&b| scored_on[a][b] && scored_on[b][a]);
+        let tiers: Vec<_> = (0..size).map(tier).collect();
+        let mut gaps = BTreeMap::<_, Vec<&mut Edge>>::new();
+        for edge in edges.iter_mut().filter(|edge| tiers[edge.a] != tiers[edge.b]) {
+            let (a, b) = (tiers[edge.a], tiers[edge.b]);
+            gaps.entry((a.min(b), a.max(b))).or_default().push(edge);
+        }
+        for across in gaps.into_values() {
+            let share = 1.0 / across.len() as f64;
+            across.into_iter().for_each(|edge| edge.virtual_draws = share);
         }
         Self { size, edges, scored_on }
     }
@@ -209,7 +223,11 @@ impl Group {
 
     fn elos(&self, anchor: Option<usize>) -> Vec<Elo> {
         let logits = self.logits();
-        let opponents = degrees(self.size, self.edges.iter());
+        let mut opponents = vec![0.0_f64; self.size];
+        for edge in &self.edges {
+            opponents[edge.a] += 1.0;
+            opponents[edge.b] += 1.0;
+        }
         // The sandwich estimate: the fit assumes independent games, and this does not.
         let noise = self.laplacian(|edge| {
             edge.variance(&logits, CAUTION / opponents[edge.a].min(opponents[edge.b]))
@@ -243,13 +261,4 @@ impl Group {
         };
         (0..self.size).map(rate).collect()
     }
-}
-
-fn degrees<'a>(players: usize, edges: impl Iterator<Item = &'a Edge>) -> Vec<f64> {
-    let mut degrees = vec![0.0; players];
-    for edge in edges {
-        degrees[edge.a] += 1.0;
-        degrees[edge.b] += 1.0;
-    }
-    degrees
 }

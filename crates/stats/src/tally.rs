@@ -101,7 +101,7 @@ impl Tally {
         };
         let repeated_points = self.repeats[1] as f64 / 2.0 + self.repeats[2] as f64;
         let value = (self.distinct_points() + repeated_points) / self.games() as f64;
-        let (low, high) = interval::bounds(sample);
+        let [low, high] = interval::bounds(sample).map(|fit| fit.mean());
         // Uneven repeats pull the score off the distinct games' mean. The interval covers both,
         // and stops short of 0 and 1 unless the distinct games reach them.
         let mean = sample.mean();
@@ -127,13 +127,15 @@ impl Tally {
     pub fn normalized_elo(&self) -> Option<Elo> {
         let sample = self.sample().filter(|sample| sample.variance() > 0.0)?;
         let games_per_unit = self.distinct_games() as f64 / sample.size();
-        let scale = NORMALIZED_SCALE / (sample.variance() * games_per_unit).sqrt();
-        let normalized = |score: f64| (score - 0.5) * scale;
-        let score = self.score();
+        let normalized = |score: f64, spread: Sample| {
+            (score - 0.5) * NORMALIZED_SCALE / (spread.variance() * games_per_unit).sqrt()
+        };
+        // Far from an even score the variance moves with the score, so each bound allows for both.
+        let (score, [lowest, highest]) = (self.score(), interval::bounds(sample));
         Some(Elo {
-            value: normalized(score.value),
-            low: Some(normalized(score.low)),
-            high: Some(normalized(score.high)),
+            value: normalized(score.value, sample),
+            low: Some(normalized(score.low, sample).min(normalized(score.low, lowest))),
+            high: Some(normalized(score.high, sample).max(normalized(score.high, highest))),
         })
     }
 

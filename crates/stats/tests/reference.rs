@@ -126,6 +126,10 @@ fn every_small_or_lopsided_tally_gives_ordered_finite_figures() {
         assert!(0.0 <= score.low() && score.low() < score.high() && score.high() <= 1.0);
         assert!(elo.low().is_none_or(|low| low < elo.value()), "{counts:?}");
         assert_eq!(tally.los() > 0.975, score.low() > 0.5, "{counts:?}");
+        if let Some(elo) = tally.normalized_elo() {
+            let (low, high) = (elo.low().unwrap(), elo.high().unwrap());
+            assert!(low < elo.value() && elo.value() < high && (high - low).is_finite());
+        }
         for test in tests.as_flattened() {
             assert!(test.llr(&tally).is_finite(), "{test} at {counts:?}");
         }
@@ -163,8 +167,16 @@ fn ratings_stay_finite_across_gaps_and_groups() {
     assert_eq!((elos[5].low(), elos[5].high()), (None, None));
 
     let ladder = Ratings::fit(40, (1..40).map(|rung| (rung, rung - 1, sweep)), Some(0));
-    // Each rung has two gaps, so each gap gets half a draw: 100.25 points to 0.25.
-    assert_near(ladder.elos()[39].value(), 39.0 * 400.0 * libm::log10(401.0), 1e-3);
+    assert_near(ladder.elos()[39].value(), 39.0 * sweep.elo().value(), 1e-3);
+}
+
+#[test]
+fn a_perfect_scores_rating_has_about_its_pairings_bound() {
+    for sweep in [Tally::from_pairs([0, 0, 0, 0, 20]), Tally::from_games(300, 0, 0)] {
+        let gauntlet = Ratings::fit(9, (1..9).map(|player| (player, 0, sweep)), Some(0));
+        assert_near(gauntlet.elos()[1].value(), sweep.elo().value(), 1e-6);
+        assert_near(gauntlet.elos()[1].low().unwrap(), sweep.elo().low().unwrap(), 10.0);
+    }
 }
 
 #[test]

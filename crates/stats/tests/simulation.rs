@@ -80,6 +80,22 @@ fn intervals_cover_at_least_93_percent_at_extreme_scores() {
 }
 
 #[test]
+fn normalized_elo_intervals_cover_the_truth_far_from_an_even_score() {
+    for score in [0.55_f64, 0.75, 0.92] {
+        let truth =
+            (score - 0.5) / (score * (1.0 - score)).sqrt() * 800.0 / std::f64::consts::LN_10;
+        let mut rng = ChaCha8Rng::seed_from_u64(3);
+        let coverage = rate(2000, || {
+            let elo =
+                Match { score, draws: 0.0, bias: 0.0 }.play(100, true, &mut rng).normalized_elo();
+            elo.is_none_or(|elo| (elo.low()..=elo.high()).contains(&Some(truth)))
+        });
+        println!("normalized Elo at score {score}, 100 games: coverage {coverage:.3}");
+        assert!(coverage >= 0.93, "{coverage}");
+    }
+}
+
+#[test]
 fn rating_intervals_cover_the_truth_when_openings_decide_many_games() {
     let ordinary = [-90.0, -20.0, 30.0, 80.0];
     let extreme = [-600.0, -50.0, 200.0, 450.0];

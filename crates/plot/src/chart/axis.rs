@@ -76,8 +76,8 @@ impl Axis {
             values.retain(|value| (value - value.round()).abs() < 1e-6);
         }
         let step = values.windows(2).map(|pair| pair[1] - pair[0]).reduce(f64::min).unwrap_or(1.0);
-        let label =
-            |value| number(value, if self.scale == Scale::Log { step.min(value) } else { step });
+        let has_powers = self.scale == Scale::Log && self.high - self.low >= 1.0;
+        let label = |value| number(value, if has_powers { value } else { step });
         values.into_iter().map(|value| (value, label(value))).collect()
     }
 

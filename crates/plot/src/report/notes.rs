@@ -21,7 +21,7 @@ impl Report {
         if self.ratings.used_virtual_draws() {
             notes.push(
                 "Some agents took every point from others, so maximum likelihood is infinite. \
-                 The pairings across such a gap share up to one virtual draw per agent; the true \
+                 The pairings across each such gap share one virtual draw; the true \
                  gap may be any amount wider."
                     .to_owned(),
             );
