@@ -49,7 +49,7 @@ impl Table {
 enum Block {
     /// The template's name for this kind of block, and its content.
     Ready(&'static str, Value),
-    Chart(String, Chart),
+    Chart(String, Box<Chart>),
 }
 
 /// A report.html that loads nothing from the network, and the files of its charts.
@@ -106,7 +106,7 @@ impl Page {
     /// In `name`, whatever is not an ASCII letter, a digit or `_` becomes `-`.
     pub fn chart(&mut self, name: &str, chart: impl Into<Chart>) -> &mut Self {
         let safe = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
-        self.blocks.push(Block::Chart(name.chars().map(safe).collect(), chart.into()));
+        self.blocks.push(Block::Chart(name.chars().map(safe).collect(), Box::new(chart.into())));
         self
     }
 

@@ -124,7 +124,7 @@ fn number(value: f64, step: f64) -> String {
     let decimals = (-libm::log10(step) - 1e-6).ceil().max(0.0) as usize;
     let text = if value.abs() < step / 1000.0 {
         "0".to_owned()
-    } else if step >= 1e9 || step < 1e-7 {
+    } else if !(1e-7..1e9).contains(&step) {
         let digits = (libm::log10(value.abs() / step) + 1e-6).ceil() as usize;
         format!("{value:.digits$e}")
     } else if decimals == 0 && value.abs() < 1e15 {
