@@ -41,7 +41,7 @@ pub(super) struct Resources {
 impl Resources {
     pub(super) fn check(&self) -> Result<()> {
         let is_ours = |option: &&String| {
-            ["--array", "-a", "--chdir", "-D", "--wrap"].iter().any(|ours| option.starts_with(ours))
+            ["--array", "-a", "--wrap"].iter().any(|ours| option.starts_with(ours))
         };
         self.others.iter().find(is_ours).map_or(Ok(()), |option| {
             Err(bad_input(anyhow!("{option} cannot be passed on to sbatch: loa submit decides it")))
@@ -79,13 +79,13 @@ impl Job {
         tasks: &[u64],
     ) -> Self {
         let throttle = resources.max_running.map(|most| format!("%{most}")).unwrap_or_default();
-        let mut options = options(name, "shard-%a-job-%A.log", resources);
+        let mut options = options(name, &log_pattern(folder, "shard-%a-job-%A.log"), resources);
         options.push(format!("--array={}{throttle}", ranges(tasks)));
         Self { script, folder: folder.to_owned(), file_name: "shard.sh", options }
     }
 
     pub(super) fn merge(name: &str, script: String, folder: &Path, resources: &Resources) -> Self {
-        let options = options(name, "merge-job-%j.log", resources);
+        let options = options(name, &log_pattern(folder, "merge-job-%j.log"), resources);
         Self { script, folder: folder.to_owned(), file_name: "merge.sh", options }
     }
 
@@ -97,9 +97,7 @@ impl Job {
     }
 
     fn arguments(&self) -> impl Iterator<Item = OsString> {
-        let place =
-            ["--chdir".into(), self.folder.clone().into(), self.folder.join(self.file_name).into()];
-        self.options.iter().map(OsString::from).chain(place)
+        self.options.iter().map(OsString::from).chain([self.folder.join(self.file_name).into()])
     }
 
     /// The script, under the command that would submit it.
@@ -137,9 +135,19 @@ impl Job {
 
 /// Of two options that clash, sbatch takes the later, so the user's come last.
 fn options(name: &str, log: &str, resources: &Resources) -> Vec<String> {
-    let defaults = format!("--parsable --requeue --open-mode=append --output={log}");
-    let defaults = defaults.split(' ').map(str::to_owned);
-    defaults.chain([format!("--job-name={name}")]).chain(resources.options()).collect()
+    let fixed = ["--parsable", "--requeue", "--open-mode=append"].map(str::to_owned);
+    let named = [format!("--output={log}"), format!("--job-name={name}")];
+    fixed.into_iter().chain(named).chain(resources.options()).collect()
+}
+
+/// Slurm fills in `%j` and the like anywhere in a log's path, so the folder must be escaped.
+fn log_pattern(folder: &Path, pattern: &str) -> String {
+    let folder = folder.to_string_lossy();
+    if folder.contains('\\') {
+        // A backslash turns all filling in off, so the tasks have to share a log.
+        return format!("{}/all.log", folder.replace('\\', r"\\"));
+    }
+    format!("{}/{pattern}", folder.replace('%', "%%"))
 }
 
 /// Reads `123` or `123;cluster`, after whatever a site's wrapper prints first.
