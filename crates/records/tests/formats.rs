@@ -102,6 +102,7 @@ fn a_fault_names_its_place_and_cause() {
         ("[P1 \"a\"]\n1. Lb3", "it could be"),
         ("[Result \"1-0\"]\n1. b1-b3 0-1", "differs from the Result tag"),
         ("Dear diary\n", "no game found"),
+        (&"(\n".repeat(20_000), "line 1: 10000 lines from here hold no move"),
         (&"(;".repeat(100_000), "nest more than"),
         (&format!("1. b1-b3 {}", "(".repeat(100_000)), "nest more than"),
     ] {

@@ -12,6 +12,9 @@ use crate::{
     text::size,
 };
 
+/// More lines than this with no move are some other kind of file, which may be huge or endless.
+const MAX_IDLE_LINES: u64 = 10_000;
+
 pub(super) struct Line {
     pub(super) number: u64,
     /// As it stands in the file, for a title.
@@ -43,11 +46,20 @@ pub(super) struct Lines {
     in_comment: bool,
     depth: usize,
     opened_at: u64,
+    last_play: u64,
 }
 
 impl Lines {
     pub(super) fn new(text: Text) -> Self {
-        Self { text, number: 0, is_pgn: false, in_comment: false, depth: 0, opened_at: 0 }
+        Self {
+            text,
+            number: 0,
+            is_pgn: false,
+            in_comment: false,
+            depth: 0,
+            opened_at: 0,
+            last_play: 0,
+        }
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Line>, Fatal> {
@@ -75,6 +87,14 @@ impl Lines {
         // A bracket left open in a heading starts no variation.
         if !self.is_pgn && !was_open && line.moves().next().is_none() {
             self.depth = 0;
+        }
+        if !line.tags.is_empty() || line.tokens.iter().any(Token::is_play) {
+            self.last_play = number;
+        } else if number - self.last_play > MAX_IDLE_LINES {
+            return Err((
+                self.last_play + 1,
+                format!("{MAX_IDLE_LINES} lines from here hold no move"),
+            ));
         }
         Ok(Some(line))
     }

@@ -97,8 +97,7 @@ impl MovetextReader {
             let game = self.game(line.number);
             game.tags.add(&mut game.draft, line.number, name, value);
         }
-        let is_play = |token: &Token| matches!(token, Token::Move(_) | Token::Fen(_));
-        let Some(first_play) = line.tokens.iter().position(is_play) else {
+        let Some(first_play) = line.tokens.iter().position(Token::is_play) else {
             return self.take_prose(&line);
         };
         // A label, as in `Game 1: b1-b3 h4-f2`.

@@ -33,6 +33,12 @@ pub(super) enum Token {
     Word(String),
 }
 
+impl Token {
+    pub(super) fn is_play(&self) -> bool {
+        matches!(self, Self::Move(_) | Self::Fen(_))
+    }
+}
+
 const MARKS: [char; 8] = ['-', 'x', 'X', ':', '×', '–', '—', '−'];
 
 pub(super) fn tokenize(text: &str) -> Vec<Token> {
@@ -68,7 +74,7 @@ pub(super) fn tokenize(text: &str) -> Vec<Token> {
         }
     }
     // The words of a UGI `position` command say nothing that the rest does not.
-    if tokens.iter().any(|token| matches!(token, Token::Move(_) | Token::Fen(_))) {
+    if tokens.iter().any(Token::is_play) {
         let fillers = ["position", "startpos", "fen", "fen:", "moves", "moves:"];
         tokens.retain(|t| !matches!(t, Token::Word(w) if fillers.contains(&&*w.to_lowercase())));
     }
