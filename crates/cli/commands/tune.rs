@@ -1,10 +1,60 @@
 //! `loa tune`.
 
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
 use loa_agents::Registry;
+use loa_runner::ErrorKind;
+use loa_tune::Tune;
 
+use crate::{
+    output::note,
+    progress::{self, Threads},
+    publish::PublishOptions,
+    publish_tune::publish_tune,
+    tournament::{classify, note_moved},
+};
+
+/// Fit evaluation weights by self-play, or tune any parameters by SPSA; run it again to resume
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "Example:\n  loa new mine --template tune-quick && loa tune mine.toml")]
+pub(crate) struct Args {
+    /// The tuning file
+    file: PathBuf,
+    /// The folder for the results [default: results/NAME]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// A seed in place of the file's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Move an earlier folder aside and start over
+    #[arg(long)]
+    fresh: bool,
+    #[command(flatten)]
+    threads: Threads,
+    /// A TrueType or OpenType font for the charts [default: DejaVu Sans, built in]
+    #[arg(long, value_name = "FILE")]
+    font: Option<PathBuf>,
+}
 
-pub(crate) fn run(_args: Args, _registry: &Registry) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
+    tune(args, registry).map_err(classify)
+}
+
+fn tune(args: Args, registry: &Registry) -> Result<()> {
+    let font = PublishOptions { font: args.font, anchor: None }.load_font()?;
+    let mut tune = Tune::load(&args.file, registry)?.fresh(args.fresh);
+    if let Some(seed) = args.seed {
+        tune = tune.with_seed(seed)?;
+    }
+    tune.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+    let dir = args.out.unwrap_or_else(|| Path::new("results").join(tune.name()));
+    let tuned = match tune.run(&dir, registry, &args.threads.workers(), progress::of_tune()) {
+        Err(error) if error.kind() == ErrorKind::Interrupted => {
+            anyhow::bail!("interrupted; the same command resumes in {}", dir.display())
+        }
+        other => other?,
+    };
+    note_moved(tuned.moved_aside());
+    publish_tune(&tuned, &dir, &dir, &font)
 }

@@ -18,10 +18,10 @@ const LOGITS_PER_POINT: f64 = LN_10 / 400.0;
 /// Coefficients are worked out anew on each pass, which takes a twentieth of the memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Sample {
-    us: Bitboard,
-    them: Bitboard,
-    size: u8,
-    target: f32,
+    pub(crate) us: Bitboard,
+    pub(crate) them: Bitboard,
+    pub(crate) size: u8,
+    pub(crate) target: f32,
 }
 
 impl Sample {

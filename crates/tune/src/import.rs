@@ -1,0 +1,58 @@
+//! Positions to fit, from game records.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::PathBuf,
+};
+
+use loa_core::Symmetry;
+use loa_records::{ReadOptions, RecordReader};
+use loa_runner::Error;
+use sha2::{Digest, Sha256};
+
+use crate::{
+    Result, openings,
+    plan::{Fit, Imported, Plan},
+    regression::Sample,
+    samples::{Samples, is_quiet, result_for},
+};
+
+pub(crate) fn digest(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+/// Every game with a result that play decided. A bad game refuses the whole file.
+pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Samples, Imported)> {
+    let (stream, held) = openings::stream(plan)?;
+    let mut held_back = HashMap::new();
+    for number in 0..held {
+        let position = *stream.game(number).position();
+        held_back.extend(Symmetry::ALL.map(|image| (position.transformed(image).key(), number)));
+    }
+    let (mut samples, mut seen, mut games) = (Samples::default(), BTreeSet::new(), 0);
+    for file in files {
+        let options = ReadOptions::default().start(plan.layout);
+        for record in RecordReader::open(file, options).map_err(Error::bad_input)? {
+            let record = record.map_err(Error::bad_input)?;
+            let Some(verdict) = record.verdict().filter(|v| !v.termination().is_forfeit()) else {
+                continue;
+            };
+            let (game, mut positions) = (record.game(), Vec::new());
+            let mut position = *game.start();
+            for (ply, &mv) in game.moves().iter().enumerate() {
+                seen.extend(held_back.get(&position.key()));
+                if ply >= record.opening_plies().unwrap_or(0) && is_quiet(&position, game.rules()) {
+                    positions.push(Sample::new(&position, result_for(position.turn(), verdict.winner())));
+                }
+                position = position.play_unchecked(mv);
+            }
+            samples.add_game(games, fit.validation, positions);
+            games += 1;
+        }
+    }
+    if samples.training.is_empty() {
+        return Err(Error::bad_input("`data` holds no finished game with a position to fit"));
+    }
+    let imported = Imported { sha256: digest(&samples.to_bytes()), seen_openings: seen.into_iter().collect() };
+    Ok((samples, imported))
+}

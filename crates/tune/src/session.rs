@@ -1,0 +1,127 @@
+//! A tune at work: what both methods share.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use loa_agents::{AgentSpec, PreparedAgent, Registry};
+use loa_runner::{Match, Openings, Workers, derive_seed};
+
+use crate::{
+    Result,
+    openings::Split,
+    plan::{Method, Plan, prepare},
+    samples::Samples,
+    state::{ClosingMatch, State, Step},
+};
+
+/// How far a tune has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// The games played, those before a resume included.
+    pub games: u64,
+    /// The games that the whole tune plays.
+    pub total: u64,
+    /// What is going on, such as `round 2`.
+    pub stage: &'a str,
+}
+
+/// Where a tune's steps go: to its folder, or to be compared with a folder.
+pub(crate) trait Journal {
+    /// Called after each step and each closing match.
+    fn record(&mut self, state: &State) -> Result<()>;
+
+    /// Keeps a round's positions, which a resumed fit needs.
+    fn keep_samples(&mut self, round: u64, samples: &Samples) -> Result<()>;
+
+    fn samples(&self, round: u64) -> Result<Samples>;
+
+    /// Whether to go on after this state.
+    fn wants_more(&self, state: &State) -> bool;
+}
+
+pub(crate) struct Session<'a> {
+    pub(crate) plan: &'a Plan,
+    pub(crate) workers: &'a Workers,
+    pub(crate) openings: Split,
+    registry: &'a Registry,
+    report: &'a (dyn Fn(Progress<'_>) + Sync),
+    games: AtomicU64,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(
+        plan: &'a Plan,
+        registry: &'a Registry,
+        workers: &'a Workers,
+        report: &'a (dyn Fn(Progress<'_>) + Sync),
+    ) -> Result<Self> {
+        let openings = Split::new(plan)?;
+        Ok(Self { plan, workers, openings, registry, report, games: AtomicU64::new(0) })
+    }
+
+    /// Carries `state` on to the end.
+    pub(crate) fn run(&self, state: &mut State, journal: &mut dyn Journal) -> Result<()> {
+        self.games.store(self.games_until(state.last().number, state.matches.len()), Ordering::Relaxed);
+        match &self.plan.method {
+            Method::Fit(fit) => self.fit(fit, state, journal)?,
+            Method::Spsa(spsa) => self.spsa(spsa, state, journal)?,
+        }
+        for (opponent, spec) in self.plan.opponents().into_iter().skip(state.matches.len()) {
+            if !journal.wants_more(state) {
+                break;
+            }
+            let tuned = self.agent_at(&self.plan.closing.agent, state.last())?;
+            let stage = format!("against {opponent}");
+            let pairs = self.play_match(&stage, &tuned, &self.prepare(&spec)?, &self.openings.closing)?;
+            state.matches.push(ClosingMatch { opponent, pairs });
+            journal.record(state)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn prepare(&self, spec: &AgentSpec) -> Result<PreparedAgent> {
+        prepare(spec, self.registry)
+    }
+
+    pub(crate) fn agent_at(&self, base: &AgentSpec, step: &Step) -> Result<PreparedAgent> {
+        self.prepare(&self.plan.agent_at(base, &step.values)?)
+    }
+
+    pub(crate) fn seed(&self, purpose: &str, index: u64) -> u64 {
+        derive_seed(self.plan.seed, &["tune", purpose], index)
+    }
+
+    pub(crate) fn play_match(
+        &self,
+        stage: &str,
+        first: &PreparedAgent,
+        second: &PreparedAgent,
+        openings: &Openings,
+    ) -> Result<[u64; 5]> {
+        let mut counted = 0;
+        let mut count = |games: u64| self.count(stage, games - std::mem::replace(&mut counted, games));
+        let contest = Match::new(first, second, openings).seed(self.seed("match", 0)).workers(self.workers);
+        let tally = contest.play_with_progress(|tally| count(tally.games()))?;
+        count(tally.games());
+        Ok(tally.pairs())
+    }
+
+    /// Reports that more games have been played.
+    pub(crate) fn count(&self, stage: &str, more: u64) {
+        let games = self.games.fetch_add(more, Ordering::Relaxed) + more;
+        let total = self.games_until(self.plan.last_step(), 1 + self.plan.closing.baselines.len());
+        (self.report)(Progress { games, total, stage });
+    }
+
+    fn games_until(&self, step: u64, matches: usize) -> u64 {
+        let step = step.min(self.plan.last_step());
+        let training = match &self.plan.method {
+            Method::Fit(fit) => {
+                let played_rounds = step.saturating_sub(fit.data.is_some().into());
+                played_rounds * fit.games + step * fit.round_games.min(2 * self.openings.rounds.count())
+            }
+            Method::Spsa(_) => 2 * step,
+        };
+        training + matches as u64 * 2 * self.openings.closing.count()
+    }
+}

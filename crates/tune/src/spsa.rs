@@ -1,0 +1,100 @@
+//! Simultaneous perturbation stochastic approximation, by paired games.
+
+use std::ops::ControlFlow;
+
+use loa_agents::Rng;
+use loa_core::Color;
+use loa_runner::{Error, Referee, support::Cancel};
+use loa_stats::SpsaSchedule;
+use rand::{Rng as _, SeedableRng};
+
+use crate::{
+    Result,
+    plan::{Knob, Spsa},
+    samples::result_for,
+    session::{Journal, Session},
+    state::State,
+};
+
+/// About this many steps are kept in the history, however long the tune.
+const STEPS_KEPT: u64 = 100;
+
+/// What one pair of games says.
+struct Nudge {
+    changes: Vec<f64>,
+    was_idle: bool,
+}
+
+impl Session<'_> {
+    pub(crate) fn spsa(&self, spsa: &Spsa, state: &mut State, journal: &mut dyn Journal) -> Result<()> {
+        let schedule = SpsaSchedule::new(spsa.pairs).with_decay(spsa.stability, spsa.alpha, spsa.gamma);
+        let schedule = schedule.map_err(Error::bad_input)?;
+        let pairs_per_step = spsa.pairs.div_ceil(spsa.batch * STEPS_KEPT) * spsa.batch;
+        let mut step = state.last().clone();
+        while step.number < spsa.pairs && journal.wants_more(state) {
+            // Every pair of a batch perturbs the same values, so that the pairs can run at once.
+            let (theta, end) = (step.values.clone(), (step.number + spsa.batch).min(spsa.pairs));
+            self.workers.in_order(
+                step.number..end,
+                |pair, cancel| self.play_pair(&spsa.parameters, &schedule, &theta, pair, cancel),
+                |nudge| {
+                    for ((value, change), knob) in step.values.iter_mut().zip(nudge.changes).zip(&spsa.parameters) {
+                        *value = (*value + change).clamp(knob.min, knob.max);
+                    }
+                    step.idle_pairs += u64::from(nudge.was_idle);
+                    self.count("SPSA", 2);
+                    Ok(ControlFlow::Continue(()))
+                },
+            )?;
+            step.number = end;
+            if end == spsa.pairs {
+                // The result is for people to read, and its last digits are noise.
+                for (value, knob) in step.values.iter_mut().zip(&spsa.parameters) {
+                    *value = format!("{value:.3e}").parse().unwrap_or(*value);
+                    *value = value.clamp(knob.min, knob.max);
+                }
+            }
+            if end == spsa.pairs || end.is_multiple_of(pairs_per_step) {
+                state.steps.push(step.clone());
+                journal.record(state)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn play_pair(
+        &self,
+        knobs: &[Knob],
+        schedule: &SpsaSchedule,
+        theta: &[f64],
+        pair: u64,
+        cancel: &Cancel,
+    ) -> Result<Nudge> {
+        let mut rng = Rng::seed_from_u64(self.seed("flips", pair));
+        let mut draw = |knob: &Knob| {
+            (if rng.random() { 1.0 } else { -1.0 }, schedule.step(pair, knob.step, knob.rate))
+        };
+        let draws: Vec<_> = knobs.iter().map(&mut draw).collect();
+        let perturbed = |sign: f64| {
+            let values: Vec<f64> =
+                theta.iter().zip(&draws).map(|(value, (flip, gains))| value + sign * flip * gains.c()).collect();
+            self.prepare(&self.plan.agent_at(&self.plan.agent, &values)?)
+        };
+        let (plus, minus) = (perturbed(1.0)?, perturbed(-1.0)?);
+        // One seed for both games, so that only the perturbation can make them differ.
+        let play = |black, white| {
+            Referee::new(black, white)
+                .cancel_on(cancel)
+                .play(self.openings.training(pair), self.seed("spsa", pair))
+                .map_err(|error| error.within(format!("SPSA pair {pair}")))
+        };
+        let (first, second) = (play(&plus, &minus)?, play(&minus, &plus)?);
+        let points = result_for(Color::Black, first.verdict().winner())
+            + result_for(Color::White, second.verdict().winner());
+        let wins_minus_losses = 2.0 * (points - 1.0);
+        Ok(Nudge {
+            changes: draws.iter().map(|(flip, gains)| gains.change(*flip, wins_minus_losses)).collect(),
+            was_idle: first.game().moves() == second.game().moves(),
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! How far a tune has come: the content of `state.toml`.
+
+use std::path::Path;
+
+use loa_runner::Error;
+use loa_stats::Tally;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Result,
+    plan::{Method, Plan, weights_of},
+};
+
+pub(crate) const STATE: &str = "state.toml";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct State {
+    /// Never empty: the first is the starting point.
+    pub(crate) steps: Vec<Step>,
+    #[serde(default)]
+    pub(crate) matches: Vec<ClosingMatch>,
+}
+
+/// The tuned values after a round of fitting, or after some pairs of SPSA.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// The round, or the pairs played. 0 is the starting point.
+    pub number: u64,
+    /// The values, in the order of [`Tuned::names`](crate::Tuned::names).
+    pub values: Vec<f64>,
+    /// The positions fitted in this round.
+    pub positions: Option<u64>,
+    /// Their mean cross-entropy, in nats.
+    pub training_loss: Option<f64>,
+    /// The same over games that were held out.
+    pub validation_loss: Option<f64>,
+    pub(crate) pairs: Option<[u64; 5]>,
+    /// Of SPSA's pairs so far, those whose two games were the same, move for move.
+    #[serde(default)]
+    pub(crate) idle_pairs: u64,
+}
+
+impl Step {
+    /// This round's match against [`Tuned::reference`](crate::Tuned::reference), if it had one.
+    pub fn tally(&self) -> Option<Tally> {
+        self.pairs.map(Tally::from_pairs)
+    }
+}
+
+/// A match of the result, on openings that the tune never saw.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClosingMatch {
+    pub(crate) opponent: String,
+    pub(crate) pairs: [u64; 5],
+}
+
+impl ClosingMatch {
+    /// `the starting point`, or a baseline's name.
+    pub fn opponent(&self) -> &str {
+        &self.opponent
+    }
+
+    /// The results, from the tuned agent's side.
+    pub fn tally(&self) -> Tally {
+        Tally::from_pairs(self.pairs)
+    }
+}
+
+pub(crate) fn starting_values(plan: &Plan) -> Vec<f64> {
+    match &plan.method {
+        Method::Fit(fit) => {
+            let weights = weights_of(&plan.agent).unwrap_or_default();
+            fit.free.iter().map(|name| weights.get(name).unwrap_or(0.0)).collect()
+        }
+        Method::Spsa(spsa) => spsa.parameters.iter().map(|knob| knob.start).collect(),
+    }
+}
+
+impl State {
+    pub(crate) fn start(plan: &Plan) -> Self {
+        Self { steps: vec![Step { values: starting_values(plan), ..Step::default() }], matches: Vec::new() }
+    }
+
+    /// The state stored in `dir`, or the start if there is none yet.
+    pub(crate) fn read(dir: &Path, plan: &Plan) -> Result<Self> {
+        let path = dir.join(STATE);
+        if !path.exists() {
+            return Ok(Self::start(plan));
+        }
+        let damaged = |cause: &str| Error::bad_input(format!("{} is damaged: {cause}", path.display()));
+        let text = loa_records::read_text(&path, 64 << 20).map_err(Error::bad_input)?;
+        let state: Self = toml::from_str(&text).map_err(|error| damaged(error.message()))?;
+        let count = plan.names().len();
+        let fits = |step: &Step| step.values.len() == count && step.values.iter().all(|v| v.is_finite());
+        match !state.steps.is_empty() && state.steps.iter().all(fits) {
+            true => Ok(state),
+            false => Err(damaged("its steps do not fit the manifest")),
+        }
+    }
+
+    pub(crate) fn last(&self) -> &Step {
+        self.steps.last().expect("the starting point is always there")
+    }
+
+    pub(crate) fn to_toml(&self) -> String {
+        toml::to_string(self).expect("a state holds only what TOML can express")
+    }
+}

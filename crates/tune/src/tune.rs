@@ -1,0 +1,169 @@
+//! A tune, and its run into a folder.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use loa_agents::Registry;
+use loa_runner::{
+    Error, Workers,
+    support::{Folder, MANIFEST},
+};
+
+use crate::{
+    Progress, Result, Tuned, file,
+    import::{digest, import},
+    plan::{Method, Plan},
+    samples::Samples,
+    session::{Journal, Session},
+    state::{STATE, State},
+};
+
+const IMPORTED: &str = "imported-positions.bin";
+
+/// A checked tuning file.
+#[derive(Clone, Debug)]
+pub struct Tune {
+    plan: Plan,
+    data: Vec<PathBuf>,
+    fresh: bool,
+}
+
+impl Tune {
+    /// Reads a tuning file.
+    pub fn load(path: &Path, registry: &Registry) -> Result<Self> {
+        let (plan, data) = file::read(path, registry)?;
+        Ok(Self { plan, data, fresh: false })
+    }
+
+    /// The same tune with another seed, which must be below 2⁶³.
+    pub fn with_seed(mut self, seed: u64) -> Result<Self> {
+        i64::try_from(seed).map_err(|_| Error::bad_input(format!("the seed {seed} is too large")))?;
+        self.plan.seed = seed;
+        Ok(self)
+    }
+
+    /// Makes [`run`](Self::run) move an earlier folder aside, and not resume it.
+    #[must_use]
+    pub fn fresh(self, fresh: bool) -> Self {
+        Self { fresh, ..self }
+    }
+
+    /// Its name, which is fit for a folder.
+    pub fn name(&self) -> &str {
+        &self.plan.name
+    }
+
+    /// What is worth knowing before it runs.
+    pub fn warnings(&self) -> Vec<String> {
+        let Method::Spsa(spsa) = &self.plan.method else { return Vec::new() };
+        let too_fine = spsa.parameters.iter().filter(|knob| knob.integer && knob.step < 0.5);
+        let warn = |knob: &crate::plan::Knob| {
+            format!(
+                "{} is a whole number, and a step of {} is too small to change the agent: \
+                 both players will mostly round to the same value. Use a step of 0.5 or more",
+                knob.key, knob.step
+            )
+        };
+        too_fine.map(warn).collect()
+    }
+
+    /// Tunes into `dir`, or resumes there, and writes the result and `history.csv`.
+    pub fn run(
+        &self,
+        dir: &Path,
+        registry: &Registry,
+        workers: &Workers,
+        report: impl Fn(Progress<'_>) + Sync,
+    ) -> Result<Tuned> {
+        // Whatever can be refused is refused before the folder is touched.
+        let (mut plan, mut imported) = (self.plan.clone(), None);
+        if let Method::Fit(fit) = &mut plan.method
+            && !self.data.is_empty()
+        {
+            let (samples, record) = import(&self.data, &self.plan, fit)?;
+            (imported, fit.data) = (Some(samples), Some(record));
+        }
+        let session = Session::new(&plan, registry, workers, &report)?;
+        let folder = Folder::claim(dir, self.fresh)?;
+        if dir.join(MANIFEST).exists() {
+            check_same(dir, &plan).map_err(Error::offering_fresh)?;
+        } else {
+            folder.write(MANIFEST, plan.to_toml())?;
+        }
+        if let Some(samples) = imported {
+            folder.write(IMPORTED, samples.to_bytes())?;
+        }
+        let mut state = State::read(dir, &plan).map_err(Error::offering_fresh)?;
+        session.run(&mut state, &mut OnDisk { folder: &folder, plan: &plan })?;
+        let tuned = Tuned::new(plan.clone(), state, folder.moved_aside());
+        folder.write("history.csv", tuned.history_csv())?;
+        folder.write(tuned.file_name(), tuned.file_text()?)?;
+        Ok(tuned)
+    }
+}
+
+fn check_same(dir: &Path, plan: &Plan) -> Result<()> {
+    if !Tuned::is_in(dir) {
+        return Err(Error::bad_input(format!("{} holds a run, not a tune", dir.display())));
+    }
+    let differences = Plan::read(dir)?.tune.differences(plan);
+    match differences.len() {
+        0 => Ok(()),
+        count => Err(Error::bad_input(format!(
+            "{} holds a different tune:\n  {}",
+            dir.display(),
+            differences[..count.min(12)].join("\n  ")
+        ))),
+    }
+}
+
+fn round_file(round: u64) -> String {
+    format!("round-{round}-positions.bin")
+}
+
+/// A round's positions as the folder has them: imported, or left by an unfinished fit.
+pub(crate) fn read_samples(dir: &Path, plan: &Plan, round: u64) -> Result<Samples> {
+    let imported = match &plan.method {
+        Method::Fit(fit) => fit.data.as_ref().filter(|_| round == 1),
+        Method::Spsa(_) => None,
+    };
+    let path = dir.join(imported.map_or_else(|| round_file(round), |_| IMPORTED.to_owned()));
+    let refusal = |cause: &dyn std::fmt::Display| Error::bad_input(format!("cannot read {}: {cause}", path.display()));
+    let bytes = fs::read(&path).map_err(|error| refusal(&error))?;
+    let is_intact = imported.is_none_or(|imported| imported.sha256 == digest(&bytes));
+    Samples::from_bytes(&bytes).filter(|_| is_intact).ok_or_else(|| refusal(&"it is damaged"))
+}
+
+struct OnDisk<'a> {
+    folder: &'a Folder,
+    plan: &'a Plan,
+}
+
+impl Journal for OnDisk<'_> {
+    fn record(&mut self, state: &State) -> Result<()> {
+        self.folder.write(STATE, state.to_toml())?;
+        if let Method::Fit(fit) = &self.plan.method {
+            let done = state.last().number.min(fit.rounds);
+            let spent = if done == fit.rounds { done } else { (done + 1).saturating_sub(fit.window) };
+            for round in 1..=spent {
+                // Most are gone already, and one that stays does no harm.
+                let _ = fs::remove_file(self.folder.path().join(round_file(round)));
+            }
+        }
+        Ok(())
+    }
+
+    fn keep_samples(&mut self, round: u64, samples: &Samples) -> Result<()> {
+        self.folder.write(&round_file(round), samples.to_bytes())
+    }
+
+    fn samples(&self, round: u64) -> Result<Samples> {
+        read_samples(self.folder.path(), self.plan, round).map_err(Error::offering_fresh)
+    }
+
+    fn wants_more(&self, _: &State) -> bool {
+        true
+    }
+}
