@@ -6,6 +6,7 @@ mod failure;
 mod output;
 mod progress;
 mod publish;
+mod publish_tune;
 mod records;
 mod tournament;
 

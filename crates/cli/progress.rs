@@ -61,3 +61,13 @@ pub(crate) fn bar(done: u64, total: u64, unit: &str) -> ProgressBar {
     bar.reset_eta();
     bar
 }
+
+/// A function that shows a tune's progress on a bar, which lasts as long as the function does.
+pub(crate) fn of_tune() -> impl Fn(loa_tune::Progress<'_>) + Sync {
+    let shown = std::sync::OnceLock::new();
+    move |progress| {
+        let bar = shown.get_or_init(|| bar(progress.games, progress.total, "games"));
+        bar.set_position(progress.games);
+        bar.set_message(progress.stage.to_owned());
+    }
+}

@@ -144,7 +144,7 @@ fn write_and_print(report: &Report, out: &Path, font: &Font) -> Result<()> {
     Ok(())
 }
 
-fn lay_out(cells: &Table) -> String {
+pub(crate) fn lay_out(cells: &Table) -> String {
     let header: Vec<_> = cells.header().iter().map(String::as_str).collect();
     table(&header, cells.text_columns(), cells.rows().iter().cloned())
 }

@@ -34,7 +34,8 @@ pub(crate) fn publish_tune(tuned: &Tuned, dir: &Path, out: &Path, font: &Font) -
     }
     page.heading("Settings").text("To run it again and compare, in this folder:");
     page.code("loa reproduce .").code(&tuned.settings());
-    let font_warnings = page.write(out, font).with_context(|| format!("cannot write to {}", out.display()))?;
+    let font_warnings =
+        page.write(out, font).with_context(|| format!("cannot write to {}", out.display()))?;
     for warning in tuned.warnings().into_iter().chain(font_warnings) {
         note!("warning: {warning}");
     }
@@ -95,7 +96,8 @@ fn match_chart(tuned: &Tuned) -> IntervalChart {
 }
 
 fn series(tuned: &Tuned, name: &str, value: impl Fn(&Step) -> Option<f64>) -> Series {
-    Series::new(name).points(tuned.steps().iter().filter_map(|s| Some((s.number as f64, value(s)?))))
+    Series::new(name)
+        .points(tuned.steps().iter().filter_map(|s| Some((s.number as f64, value(s)?))))
 }
 
 fn loss_chart(tuned: &Tuned) -> LineChart {
@@ -123,10 +125,11 @@ fn path_charts(tuned: &Tuned) -> Vec<(String, LineChart)> {
     let unit = if tuned.step_unit() == "round" { "Round" } else { "Pairs of games" };
     let chart_of = |group: &[(usize, String)]| {
         let title = feature(&group[0].1);
-        let chart = group.iter().fold(LineChart::new(&title, unit, "Value"), |chart, (index, name)| {
-            let label = if group.len() > 1 { name } else { "" };
-            chart.series(series(tuned, label, |step| Some(step.values[*index])))
-        });
+        let chart =
+            group.iter().fold(LineChart::new(&title, unit, "Value"), |chart, (index, name)| {
+                let label = if group.len() > 1 { name } else { "" };
+                chart.series(series(tuned, label, |step| Some(step.values[*index])))
+            });
         (title, chart)
     };
     names.chunk_by(|a, b| feature(&a.1) == feature(&b.1)).map(chart_of).collect()

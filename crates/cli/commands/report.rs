@@ -7,10 +7,13 @@ use loa_agents::Registry;
 use loa_plot::Report;
 use loa_runner::{Manifest, support::MANIFEST};
 
+use loa_tune::Tuned;
+
 use crate::{
     failure::bad_input,
     output::outln,
     publish::{GAMES, PublishOptions, publish_csv, publish_run},
+    publish_tune::publish_tune,
 };
 
 /// Rebuild tables, charts and the HTML report from a run's folder or a CSV of games
@@ -53,6 +56,15 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()>
     if !dir.join(MANIFEST).exists() && dir.join(GAMES).exists() {
         check_out(out, None)?;
         return publish_csv(&dir.join(GAMES), out, options);
+    }
+    if Tuned::is_in(dir) {
+        check_out(out, Some(dir))?;
+        return publish_tune(
+            &Tuned::read(dir).map_err(bad_input)?,
+            dir,
+            out,
+            &options.load_font()?,
+        );
     }
     let variants = Manifest::variants_in(dir).map_err(bad_input)?;
     check_out(out, Some(dir))?;

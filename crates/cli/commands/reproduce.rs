@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use loa_agents::Registry;
 use loa_runner::{Manifest, ReproduceOptions, Reproduced, Reproduction};
+use loa_tune::Tuned;
 
 use crate::{
+    failure::bad_input,
     output::{note, outln},
     progress::{self, Threads},
     tournament::classify,
@@ -23,6 +25,9 @@ pub(crate) struct Args {
     /// Play just this game, by its number in games.csv
     #[arg(long, value_name = "N")]
     game: Option<u64>,
+    /// Of a tune, check just the first N rounds, or rows of SPSA's history
+    #[arg(long, value_name = "N", conflicts_with = "game")]
+    steps: Option<usize>,
     /// Start the outside programs that the manifest names; use it only on a folder that you trust
     #[arg(long)]
     allow_external: bool,
@@ -39,10 +44,30 @@ fn check(args: Args, registry: &Registry) -> Result<()> {
     options.workers = args.threads.workers();
     options.game = args.game;
     options.allow_external = args.allow_external;
+    match (Tuned::is_in(&args.dir), args.game, args.steps) {
+        (true, None, _) => return reproduce_tune(&args, registry, &options),
+        (true, ..) => {
+            return Err(bad_input(anyhow!("a tune keeps no games; use --steps, not --game")));
+        }
+        (false, _, Some(_)) => return Err(bad_input(anyhow!("--steps is for tunes; use --game"))),
+        (false, ..) => {}
+    }
     match Manifest::variants_in(&args.dir)?.as_slice() {
         [] => reproduce_run(&args.dir, registry, &options),
         variants => variants.iter().try_for_each(|dir| reproduce_run(dir, registry, &options)),
     }
+}
+
+fn reproduce_tune(args: &Args, registry: &Registry, options: &ReproduceOptions) -> Result<()> {
+    let same = loa_tune::reproduce(&args.dir, args.steps, registry, options, progress::of_tune())?;
+    let (dir, steps, matches) = (args.dir.display(), same.steps, same.matches);
+    outln!("{dir}: identical when run again (steps: {steps}, closing matches: {matches})")?;
+    if same.rest_is_not_reproducible {
+        outln!(
+            "The rest was played under a clock or by an outside program, and is not reproducible."
+        )?;
+    }
+    Ok(())
 }
 
 fn reproduce_run(dir: &Path, registry: &Registry, options: &ReproduceOptions) -> Result<()> {

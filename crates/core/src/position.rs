@@ -142,8 +142,8 @@ impl Position {
             (bits ^ bits >> 29).wrapping_mul(0x94d0_49bb_1331_11eb)
         }
         // White's pieces go in complemented, which no set of Black's beside the same enemy equals.
- let us = self.us.0 ^ (self.turn as u64).wrapping_neg();
- let key = stir(stir(us) ^ self.them.0);
+        let us = self.us.0 ^ (self.turn as u64).wrapping_neg();
+        let key = stir(stir(us) ^ self.them.0);
         key ^ key >> 32
     }
 

@@ -22,7 +22,8 @@ fn plain_moves(position: &Position) -> BTreeSet<(Square, Square)> {
     for from in position.us() {
         for way in [(1, 0), (0, 1), (1, 1), (1, -1), (-1, 0), (0, -1), (-1, -1), (-1, 1)] {
             let (ahead, behind) = (ray(from, way), ray(from, (-way.0, -way.1)));
-            let others = ahead.iter().chain(&behind).filter(|&&s| position.piece_at(s).is_some()).count();
+            let others =
+                ahead.iter().chain(&behind).filter(|&&s| position.piece_at(s).is_some()).count();
             if let Some(&to) = ahead.get(others)
                 && !position.us().contains(to)
                 && !ahead[..others].iter().any(|&passed| position.them().contains(passed))
@@ -67,7 +68,10 @@ fn check_generator(cpu: impl Cpu) {
             let moves = position.moves_onto(&landings, !Bitboard::EMPTY);
             let expected = plain_moves(&position);
             assert_eq!(moves.len(), expected.len(), "{position}");
-            assert_eq!(moves.iter().filter_map(|mv| mv.squares()).collect::<BTreeSet<_>>(), expected);
+            assert_eq!(
+                moves.iter().filter_map(|mv| mv.squares()).collect::<BTreeSet<_>>(),
+                expected
+            );
             for (n, &mv) in moves.iter().enumerate() {
                 assert_eq!(position.nth_move(cpu, &landings, n as u32), mv);
             }
@@ -89,7 +93,10 @@ fn the_chosen_generator_matches_the_plain_one() {
 
 #[test]
 fn playouts_are_the_same_on_both_paths() {
-    for (seed, start) in (0..).zip(positions(300)).filter(|(_, p)| Game::new(*p, Rules::STANDARD).outcome().is_none()) {
+    for (seed, start) in (0..)
+        .zip(positions(300))
+        .filter(|(_, p)| Game::new(*p, Rules::STANDARD).outcome().is_none())
+    {
         let [mut first, mut second] = [seed; 2].map(ChaCha8Rng::seed_from_u64);
         let rules = &Rules::STANDARD;
         assert_eq!(
@@ -102,8 +109,12 @@ fn playouts_are_the_same_on_both_paths() {
 #[test]
 fn the_referee_accepts_exactly_the_plain_moves() {
     for position in positions(200) {
-        let pairs = position.us().into_iter().flat_map(|from| (!Bitboard::EMPTY).into_iter().map(move |to| (from, to)));
-        let accepted: BTreeSet<_> = pairs.filter(|&(from, to)| position.find_move(from, to).is_ok()).collect();
+        let pairs = position
+            .us()
+            .into_iter()
+            .flat_map(|from| (!Bitboard::EMPTY).into_iter().map(move |to| (from, to)));
+        let accepted: BTreeSet<_> =
+            pairs.filter(|&(from, to)| position.find_move(from, to).is_ok()).collect();
         assert_eq!(accepted, plain_moves(&position), "{position}");
     }
 }
@@ -136,7 +147,11 @@ fn symmetries_carry_moves_to_moves() {
     for position in positions(300) {
         for symmetry in Symmetry::ALL {
             let image = position.transformed(symmetry);
-            let carried = position.moves().iter().map(|&mv| position.transformed_move(mv, symmetry)).collect::<BTreeSet<_>>();
+            let carried = position
+                .moves()
+                .iter()
+                .map(|&mv| position.transformed_move(mv, symmetry))
+                .collect::<BTreeSet<_>>();
             assert_eq!(carried, image.moves().iter().copied().collect());
             assert_eq!(image.canonical(), position.canonical());
         }

@@ -12,8 +12,16 @@ fn layout(text: &str) -> Position {
 #[test]
 fn perft_counts() {
     let cases: [(&str, &str, &[u64]); 6] = [
-        ("standard", "1LLLLLL1/l6l/l6l/l6l/l6l/l6l/l6l/1LLLLLL1 w", &[36, 1244, 44952, 1563208, 55963132, 1938494632]),
-        ("scrambled-eggs", "1lLlLlL1/L6l/l6L/L6l/l6L/L6l/l6L/1LlLlLl1 w", &[32, 992, 32000, 1002260]),
+        (
+            "standard",
+            "1LLLLLL1/l6l/l6l/l6l/l6l/l6l/l6l/1LLLLLL1 w",
+            &[36, 1244, 44952, 1563208, 55963132, 1938494632],
+        ),
+        (
+            "scrambled-eggs",
+            "1lLlLlL1/L6l/l6L/L6l/l6L/L6l/l6L/1LlLlLl1 w",
+            &[32, 992, 32000, 1002260],
+        ),
         ("6x6", "1LLLL1/l4l/l4l/l4l/l4l/1LLLL1 w", &[24, 524, 11440, 234560]),
         ("5x5", "1LLL1/l3l/l3l/l3l/1LLL1 w", &[18, 280, 4164, 56108]),
         ("4x4", "1LL1/l2l/l2l/1LL1 w", &[12, 120, 1012, 7460, 54700]),
@@ -141,7 +149,11 @@ fn rules_read_back_and_suggest() {
         assert_eq!(text.parse::<Rules>().unwrap().to_string(), text);
     }
     assert_eq!("standard:double_connection=draw".parse(), Ok(Rules::TOURNAMENT));
-    for (text, hint) in [("standrad", "\"standard\""), ("standard:blokced=pass", "\"blocked\""), ("standard:max_plies=0", "from 1")] {
+    for (text, hint) in [
+        ("standrad", "\"standard\""),
+        ("standard:blokced=pass", "\"blocked\""),
+        ("standard:max_plies=0", "from 1"),
+    ] {
         assert!(text.parse::<Rules>().unwrap_err().to_string().contains(hint));
     }
 }

@@ -1,18 +1,27 @@
 //! Reading a tune from TOML.
 
-use std::{ops::RangeInclusive, path::{Path, PathBuf}};
+use std::{
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+};
 
 use loa_agents::{AgentSpec, ParamType, PreparedAgent, Registry, Weights};
 use loa_core::did_you_mean;
-use loa_runner::support::{Setting, Table, check_folder_name, read_agent, read_layout, read_name, read_openings, read_rules};
+use loa_runner::support::{
+    Setting, Table, check_folder_name, read_agent, read_layout, read_name, read_openings,
+    read_rules,
+};
 
 use crate::{
     Result,
-    plan::{Baseline, Closing, Fit, Knob, METHOD_REVISION, Method, Plan, Spsa, WEIGHTS, weights_of},
+    plan::{
+        Baseline, Closing, Fit, Knob, METHOD_REVISION, Method, Plan, Spsa, WEIGHTS, weights_of,
+    },
 };
 
 pub(crate) const MOST_GAMES: u64 = 10_000_000;
-const KEYS: [&str; 9] = ["name", "seed", "rules", "layout", "openings", "agent", "fit", "spsa", "match"];
+const KEYS: [&str; 9] =
+    ["name", "seed", "rules", "layout", "openings", "agent", "fit", "spsa", "match"];
 
 /// The plan, and the record files that it is to fit.
 pub(crate) fn read(path: &Path, registry: &Registry) -> Result<(Plan, Vec<PathBuf>)> {
@@ -28,7 +37,8 @@ pub(crate) fn read(path: &Path, registry: &Registry) -> Result<(Plan, Vec<PathBu
         _ => return Err(file.error("a tune needs either a [fit] table or an [spsa] table")),
     };
     let no_keys = Setting::parse("", path)?;
-    let (closing, closer) = read_match(table.get("match").unwrap_or(&no_keys), &player, &method, registry)?;
+    let (closing, closer) =
+        read_match(table.get("match").unwrap_or(&no_keys), &player, &method, registry)?;
     let layout = table.read("layout", read_layout)?.unwrap_or_default();
     let rules = table.read("rules", read_rules)?.unwrap_or_default();
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -58,7 +68,9 @@ fn whole(table: Table<'_>, key: &str, default: u64, range: RangeInclusive<u64>) 
 fn even(table: Table<'_>, key: &str, default: u64, least: u64) -> Result<u64> {
     let games = whole(table, key, default, least..=MOST_GAMES)?;
     match table.get(key).filter(|_| games % 2 == 1) {
-        Some(setting) => Err(setting.error("it must be even: each opening is played with both colours")),
+        Some(setting) => {
+            Err(setting.error("it must be even: each opening is played with both colours"))
+        }
         None => Ok(games),
     }
 }
@@ -66,7 +78,11 @@ fn even(table: Table<'_>, key: &str, default: u64, least: u64) -> Result<u64> {
 fn number(table: Table<'_>, key: &str, default: f64, range: RangeInclusive<f64>) -> Result<f64> {
     let within = |setting: &Setting| match setting.number()? {
         number if range.contains(&number) => Ok(number),
-        number => Err(setting.error(format!("it must be from {} to {}, not {number}", range.start(), range.end()))),
+        number => Err(setting.error(format!(
+            "it must be from {} to {}, not {number}",
+            range.start(),
+            range.end()
+        ))),
     };
     Ok(table.read(key, within)?.unwrap_or(default))
 }
@@ -77,10 +93,23 @@ fn list<'a>(table: Table<'a>, key: &str) -> &'a [Setting] {
 
 fn read_fit(setting: &Setting, agent: &AgentSpec) -> Result<(Method, Vec<PathBuf>)> {
     let table = setting.table(&[
-        "rounds", "games", "window", "regularisation", "blend", "random_moves", "validation", "round_games", "freeze", "only", "data",
+        "rounds",
+        "games",
+        "window",
+        "regularisation",
+        "blend",
+        "random_moves",
+        "validation",
+        "round_games",
+        "freeze",
+        "only",
+        "data",
     ])?;
     if weights_of(agent).is_none() {
-        return Err(setting.error(format!("{} has no `weights` to fit; [spsa] tunes its parameters", agent.kind())));
+        return Err(setting.error(format!(
+            "{} has no `weights` to fit; [spsa] tunes its parameters",
+            agent.kind()
+        )));
     }
     let named = |key| -> Result<Vec<String>> {
         let checked = |item: &Setting| {
@@ -94,7 +123,9 @@ fn read_fit(setting: &Setting, agent: &AgentSpec) -> Result<(Method, Vec<PathBuf
         names.iter().any(|name| name == weight || weight.strip_suffix("_mover") == Some(name))
     };
     let (frozen, only) = (named("freeze")?, named("only")?);
-    let is_free = |name: &&str| !covers(&frozen, name) && (table.get("only").is_none() || covers(&only, name));
+    let is_free = |name: &&str| {
+        !covers(&frozen, name) && (table.get("only").is_none() || covers(&only, name))
+    };
     let free: Vec<String> = Weights::names().filter(is_free).map(String::from).collect();
     if free.is_empty() {
         return Err(setting.error("every weight is frozen, so there is nothing to fit"));
@@ -116,7 +147,8 @@ fn read_fit(setting: &Setting, agent: &AgentSpec) -> Result<(Method, Vec<PathBuf
 }
 
 fn read_spsa(setting: &Setting, agent: &AgentSpec, registry: &Registry) -> Result<Method> {
-    let table = setting.table(&["pairs", "batch", "rate", "stability", "alpha", "gamma", "parameters"])?;
+    let table =
+        setting.table(&["pairs", "batch", "rate", "stability", "alpha", "gamma", "parameters"])?;
     let pairs = whole(table, "pairs", 2000, 1..=MOST_GAMES)?;
     let rate = number(table, "rate", 0.02, 1e-9..=1.0)?;
     let mut parameters: Vec<Knob> = Vec::new();
@@ -157,7 +189,12 @@ fn read_knob(entry: &Setting, rate: f64, agent: &AgentSpec, registry: &Registry)
     Ok(knob)
 }
 
-fn declared_knob(name: &str, rate: f64, agent: &AgentSpec, registry: &Registry) -> Result<Knob, String> {
+fn declared_knob(
+    name: &str,
+    rate: f64,
+    agent: &AgentSpec,
+    registry: &Registry,
+) -> Result<Knob, String> {
     let (key, kind) = (name.to_lowercase().replace('-', "_"), agent.kind());
     if let (Some(weight), Some(weights)) = (key.strip_prefix("weight."), weights_of(agent)) {
         let start = weights.get(weight).map_err(|error| error.to_string())?;
@@ -189,7 +226,8 @@ fn read_match(
     registry: &Registry,
 ) -> Result<(Closing, PreparedAgent)> {
     let table = setting.table(&["games", "agent", "baselines"])?;
-    let closer = table.read("agent", |agent| read_agent(agent, registry))?.unwrap_or(player.clone());
+    let closer =
+        table.read("agent", |agent| read_agent(agent, registry))?.unwrap_or(player.clone());
     let baseline = |entry: &Setting| {
         if !matches!(method, Method::Fit(_)) {
             return Err(entry.error(format!("baselines are other {WEIGHTS}, for a [fit]")));

@@ -16,13 +16,19 @@ use crate::{
 };
 
 impl Session<'_> {
-    pub(crate) fn fit(&self, fit: &Fit, state: &mut State, journal: &mut dyn Journal) -> Result<()> {
+    pub(crate) fn fit(
+        &self,
+        fit: &Fit,
+        state: &mut State,
+        journal: &mut dyn Journal,
+    ) -> Result<()> {
         let done = state.last().number;
         if done >= fit.rounds {
             return Ok(());
         }
         let earlier = (done + 2).saturating_sub(fit.window).max(1)..=done;
-        let mut window = earlier.map(|round| journal.samples(round)).collect::<Result<VecDeque<_>>>()?;
+        let mut window =
+            earlier.map(|round| journal.samples(round)).collect::<Result<VecDeque<_>>>()?;
         for round in done + 1..=fit.rounds {
             if !journal.wants_more(state) {
                 break;
@@ -44,8 +50,10 @@ impl Session<'_> {
                     Some(baseline) => start.with(WEIGHTS, baseline.weights.clone()),
                     None => start,
                 };
-                let (player, reference) = (self.agent_at(&self.plan.agent, &step)?, self.prepare(&reference)?);
-                step.pairs = Some(self.play_match(&stage, &player, &reference, &self.openings.rounds)?);
+                let (player, reference) =
+                    (self.agent_at(&self.plan.agent, &step)?, self.prepare(&reference)?);
+                step.pairs =
+                    Some(self.play_match(&stage, &player, &reference, &self.openings.rounds)?);
             }
             state.steps.push(step);
             journal.record(state)?;
@@ -62,17 +70,22 @@ impl Session<'_> {
                 let mut seen = Vec::new();
                 let played = Referee::new(&player, &player)
                     .cancel_on(cancel)
-                    .play_observed(self.openings.training(number), self.seed("self-play", number), |game, choice| {
-                        if is_quiet(game.position(), game.rules()) {
-                            seen.push((*game.position(), choice.score));
-                        }
-                    })
+                    .play_observed(
+                        self.openings.training(number),
+                        self.seed("self-play", number),
+                        |game, choice| {
+                            if is_quiet(game.position(), game.rules()) {
+                                seen.push((*game.position(), choice.score));
+                            }
+                        },
+                    )
                     .map_err(|error| error.within(format!("self-play game {number}")))?;
-                let label = |(position, score): &(loa_core::Position, Option<loa_agents::Score>)| {
-                    let result = result_for(position.turn(), played.verdict().winner());
-                    let searched = score.map_or(result, |score| score.expected());
-                    Sample::new(position, result + fit.blend * (searched - result))
-                };
+                let label =
+                    |(position, score): &(loa_core::Position, Option<loa_agents::Score>)| {
+                        let result = result_for(position.turn(), played.verdict().winner());
+                        let searched = score.map_or(result, |score| score.expected());
+                        Sample::new(position, result + fit.blend * (searched - result))
+                    };
                 // A forfeit says nothing about the positions before it.
                 let counts = !played.verdict().termination().is_forfeit();
                 Ok((number, seen.iter().filter(|_| counts).map(label).collect()))
@@ -88,7 +101,8 @@ impl Session<'_> {
 
     fn regress(&self, fit: &Fit, last: &Step, window: &VecDeque<Samples>) -> Result<Step> {
         let training: Vec<_> = window.iter().flat_map(|round| &round.training).copied().collect();
-        let validation: Vec<_> = window.iter().flat_map(|round| &round.validation).copied().collect();
+        let validation: Vec<_> =
+            window.iter().flat_map(|round| &round.validation).copied().collect();
         if training.is_empty() {
             return Err(Error::bad_input("the games end too soon to give any position to fit"));
         }

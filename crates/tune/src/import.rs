@@ -42,7 +42,10 @@ pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Sampl
             for (ply, &mv) in game.moves().iter().enumerate() {
                 seen.extend(held_back.get(&position.key()));
                 if ply >= record.opening_plies().unwrap_or(0) && is_quiet(&position, game.rules()) {
-                    positions.push(Sample::new(&position, result_for(position.turn(), verdict.winner())));
+                    positions.push(Sample::new(
+                        &position,
+                        result_for(position.turn(), verdict.winner()),
+                    ));
                 }
                 position = position.play_unchecked(mv);
             }
@@ -53,6 +56,7 @@ pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Sampl
     if samples.training.is_empty() {
         return Err(Error::bad_input("`data` holds no finished game with a position to fit"));
     }
-    let imported = Imported { sha256: digest(&samples.to_bytes()), seen_openings: seen.into_iter().collect() };
+    let imported =
+        Imported { sha256: digest(&samples.to_bytes()), seen_openings: seen.into_iter().collect() };
     Ok((samples, imported))
 }

@@ -60,9 +60,14 @@ impl Split {
                  raise `plies` in [openings], or give a larger book",
             ));
         }
-        let rounds: Vec<u64> =
-            rest.iter().copied().chain(held..all.count()).take(round_pairs.max(1) as usize).collect();
-        let book = |numbers: &[u64]| Openings::book(plan.rules, numbers.iter().map(|&n| all.game(n)));
+        let rounds: Vec<u64> = rest
+            .iter()
+            .copied()
+            .chain(held..all.count())
+            .take(round_pairs.max(1) as usize)
+            .collect();
+        let book =
+            |numbers: &[u64]| Openings::book(plan.rules, numbers.iter().map(|&n| all.game(n)));
         Ok(Self { closing: book(closing)?, rounds: book(&rounds)?, first_training: held, all })
     }
 

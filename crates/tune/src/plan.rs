@@ -127,11 +127,14 @@ impl Plan {
 
     /// A stored plan may have been edited, and must not make the arithmetic fail.
     fn check(&self) -> Result<()> {
-        let counted = |counts: &[u64]| counts.iter().all(|n| (1..=crate::file::MOST_GAMES).contains(n));
+        let counted =
+            |counts: &[u64]| counts.iter().all(|n| (1..=crate::file::MOST_GAMES).contains(n));
         let is_sound = match &self.method {
             Method::Fit(fit) => {
                 counted(&[fit.rounds, fit.games, fit.window, fit.round_games.saturating_add(1)])
-                    && [fit.blend, fit.random_moves, fit.validation].iter().all(|x| (0.0..=1.0).contains(x))
+                    && [fit.blend, fit.random_moves, fit.validation]
+                        .iter()
+                        .all(|x| (0.0..=1.0).contains(x))
             }
             Method::Spsa(spsa) => {
                 counted(&[spsa.pairs, spsa.batch]) && spsa.parameters.iter().all(|k| k.min <= k.max)
@@ -199,17 +202,21 @@ impl Plan {
             flat
         });
         let keys: std::collections::BTreeSet<_> = old.keys().chain(new.keys()).collect();
-        let shown = |flat: &BTreeMap<_, String>, key| flat.get(key).cloned().unwrap_or("(none)".into());
+        let shown =
+            |flat: &BTreeMap<_, String>, key| flat.get(key).cloned().unwrap_or("(none)".into());
         let changed = keys.into_iter().filter(|&key| old.get(key) != new.get(key));
         changed.map(|key| format!("{key}: {} -> {}", shown(&old, key), shown(&new, key))).collect()
     }
 }
 
 fn flatten(path: &str, value: &toml::Value, flat: &mut BTreeMap<String, String>) {
-    let mut within = |key: &str, inner| flatten(format!("{path}.{key}").trim_start_matches('.'), inner, flat);
+    let mut within =
+        |key: &str, inner| flatten(format!("{path}.{key}").trim_start_matches('.'), inner, flat);
     match value {
         toml::Value::Table(table) => table.iter().for_each(|(key, inner)| within(key, inner)),
-        toml::Value::Array(items) => (0..).zip(items).for_each(|(i, item)| within(&i.to_string(), item)),
+        toml::Value::Array(items) => {
+            (0..).zip(items).for_each(|(i, item)| within(&i.to_string(), item))
+        }
         plain => drop(flat.insert(path.to_owned(), plain.to_string())),
     }
 }

@@ -26,7 +26,12 @@ pub(crate) struct Sample {
 
 impl Sample {
     pub(crate) fn new(position: &Position, target: f64) -> Self {
-        Self { us: position.us(), them: position.them(), size: position.size(), target: target as f32 }
+        Self {
+            us: position.us(),
+            them: position.them(),
+            size: position.size(),
+            target: target as f32,
+        }
     }
 
     fn coefficients(&self, into: &mut Vec<f64>) {
@@ -73,7 +78,9 @@ fn values(weights: &Weights) -> Vec<f64> {
 /// The mean cross-entropy in nats, or `None` with no samples. Guessing ½ scores 0.693.
 pub(crate) fn loss(weights: &Weights, samples: &[Sample]) -> Option<f64> {
     let weights = values(weights);
-    let add = |sums: &mut [f64], x: &[f64], target| sums[0] += cross_entropy(predict(&weights, x), target);
+    let add = |sums: &mut [f64], x: &[f64], target| {
+        sums[0] += cross_entropy(predict(&weights, x), target)
+    };
     (!samples.is_empty()).then(|| mean_over(samples, 1, 1, add)[0])
 }
 
@@ -125,7 +132,12 @@ impl Problem<'_> {
 ///
 /// The penalty is `regularisation`/2 times the sum of squares of the weights, each measured by the
 /// logits that one standard deviation of its feature is worth, so units do not matter.
-pub(crate) fn fit(start: &Weights, frozen: &[String], regularisation: f64, samples: &[Sample]) -> Weights {
+pub(crate) fn fit(
+    start: &Weights,
+    frozen: &[String],
+    regularisation: f64,
+    samples: &[Sample],
+) -> Weights {
     let mut weights = values(start);
     let count = weights.len();
     let moments = mean_over(samples, 1, 2 * count, |sums, x, _| {
@@ -138,8 +150,14 @@ pub(crate) fn fit(start: &Weights, frozen: &[String], regularisation: f64, sampl
     let is_free = |name: &str| !frozen.iter().any(|frozen| frozen == name);
     let problem = Problem {
         samples,
-        free: Weights::names().enumerate().filter(|(_, name)| is_free(name)).map(|(i, _)| i).collect(),
-        stiffness: variances.map(|v| regularisation * v * LOGITS_PER_POINT * LOGITS_PER_POINT).collect(),
+        free: Weights::names()
+            .enumerate()
+            .filter(|(_, name)| is_free(name))
+            .map(|(i, _)| i)
+            .collect(),
+        stiffness: variances
+            .map(|v| regularisation * v * LOGITS_PER_POINT * LOGITS_PER_POINT)
+            .collect(),
     };
     let (mut loss, mut slopes) = problem.descend_from(&weights);
     for _ in 0..50 {
@@ -194,7 +212,8 @@ mod tests {
         let truth = Weights::load("classic", ".".as_ref()).unwrap();
         let samples = samples(&truth);
         let free = ["mobility", "quads", "uniformity"];
-        let frozen: Vec<_> = Weights::names().filter(|n| !free.contains(n)).map(String::from).collect();
+        let frozen: Vec<_> =
+            Weights::names().filter(|n| !free.contains(n)).map(String::from).collect();
         let mut start = truth.clone();
         free.iter().for_each(|name| start.set(name, -500.0).unwrap());
 

@@ -49,16 +49,20 @@ pub fn reproduce(
 
     let mut comparer = Comparer { dir, plan, stored: &stored, steps, matches };
     let session = Session::new(plan, registry, &options.workers, &report)?;
-    session.run(&mut State::start(plan), &mut comparer).map_err(|error| {
-        match changed_revisions(&manifest, registry) {
+    session.run(&mut State::start(plan), &mut comparer).map_err(
+        |error| match changed_revisions(&manifest, registry) {
             Some(changes) => error.within(changes),
             None => error,
-        }
-    })?;
+        },
+    )?;
     if !stored.matches.is_empty() {
         check_result_file(dir, &Tuned::new(plan.clone(), stored.clone(), None))?;
     }
-    Ok(Reproduced { steps, matches, rest_is_not_reproducible: !(tuning_repeats && closing_repeats) })
+    Ok(Reproduced {
+        steps,
+        matches,
+        rest_is_not_reproducible: !(tuning_repeats && closing_repeats),
+    })
 }
 
 fn check_result_file(dir: &Path, tuned: &Tuned) -> Result<()> {
@@ -81,7 +85,8 @@ fn changed_revisions(manifest: &Manifest, registry: &Registry) -> Option<String>
         .map(|(what, then, now)| format!("{what} was at revision {then} and is now at {now}"))
         .collect();
     let version = &manifest.versions.program_version;
-    (!changes.is_empty()).then(|| format!("loa {version} made this tune, when {}", changes.join(", and ")))
+    (!changes.is_empty())
+        .then(|| format!("loa {version} made this tune, when {}", changes.join(", and ")))
 }
 
 struct Comparer<'a> {
@@ -98,13 +103,18 @@ impl Journal for Comparer<'_> {
         if again != stored {
             let values = self.plan.names().into_iter().zip(stored.values.iter().zip(&again.values));
             let mut differing = values.filter(|(_, (was, is))| was != is);
-            let what = differing.next().map_or("its loss or its match".to_owned(), |(name, (was, is))| {
-                format!("{name} was {was}, and is now {is}")
-            });
+            let what =
+                differing.next().map_or("its loss or its match".to_owned(), |(name, (was, is))| {
+                    format!("{name} was {was}, and is now {is}")
+                });
             let unit = Tuned::new(self.plan.clone(), state.clone(), None).step_unit();
-            return Err(Error::failed(format!("the tune differs at {unit} {}: {what}", again.number)));
+            return Err(Error::failed(format!(
+                "the tune differs at {unit} {}: {what}",
+                again.number
+            )));
         }
-        match state.matches.iter().zip(&self.stored.matches).find(|(again, stored)| again != stored) {
+        match state.matches.iter().zip(&self.stored.matches).find(|(again, stored)| again != stored)
+        {
             Some((again, stored)) => Err(Error::failed(format!(
                 "the match against {} differs: its pairs scored {:?}, and now {:?}",
                 again.opponent, stored.pairs, again.pairs

@@ -61,7 +61,8 @@ impl<'a> Session<'a> {
 
     /// Carries `state` on to the end.
     pub(crate) fn run(&self, state: &mut State, journal: &mut dyn Journal) -> Result<()> {
-        self.games.store(self.games_until(state.last().number, state.matches.len()), Ordering::Relaxed);
+        self.games
+            .store(self.games_until(state.last().number, state.matches.len()), Ordering::Relaxed);
         match &self.plan.method {
             Method::Fit(fit) => self.fit(fit, state, journal)?,
             Method::Spsa(spsa) => self.spsa(spsa, state, journal)?,
@@ -72,7 +73,8 @@ impl<'a> Session<'a> {
             }
             let tuned = self.agent_at(&self.plan.closing.agent, state.last())?;
             let stage = format!("against {opponent}");
-            let pairs = self.play_match(&stage, &tuned, &self.prepare(&spec)?, &self.openings.closing)?;
+            let pairs =
+                self.play_match(&stage, &tuned, &self.prepare(&spec)?, &self.openings.closing)?;
             state.matches.push(ClosingMatch { opponent, pairs });
             journal.record(state)?;
         }
@@ -99,8 +101,10 @@ impl<'a> Session<'a> {
         openings: &Openings,
     ) -> Result<[u64; 5]> {
         let mut counted = 0;
-        let mut count = |games: u64| self.count(stage, games - std::mem::replace(&mut counted, games));
-        let contest = Match::new(first, second, openings).seed(self.seed("match", 0)).workers(self.workers);
+        let mut count =
+            |games: u64| self.count(stage, games - std::mem::replace(&mut counted, games));
+        let contest =
+            Match::new(first, second, openings).seed(self.seed("match", 0)).workers(self.workers);
         let tally = contest.play_with_progress(|tally| count(tally.games()))?;
         count(tally.games());
         Ok(tally.pairs())
@@ -118,7 +122,8 @@ impl<'a> Session<'a> {
         let training = match &self.plan.method {
             Method::Fit(fit) => {
                 let played_rounds = step.saturating_sub(fit.data.is_some().into());
-                played_rounds * fit.games + step * fit.round_games.min(2 * self.openings.rounds.count())
+                played_rounds * fit.games
+                    + step * fit.round_games.min(2 * self.openings.rounds.count())
             }
             Method::Spsa(_) => 2 * step,
         };

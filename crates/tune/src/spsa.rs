@@ -26,8 +26,14 @@ struct Nudge {
 }
 
 impl Session<'_> {
-    pub(crate) fn spsa(&self, spsa: &Spsa, state: &mut State, journal: &mut dyn Journal) -> Result<()> {
-        let schedule = SpsaSchedule::new(spsa.pairs).with_decay(spsa.stability, spsa.alpha, spsa.gamma);
+    pub(crate) fn spsa(
+        &self,
+        spsa: &Spsa,
+        state: &mut State,
+        journal: &mut dyn Journal,
+    ) -> Result<()> {
+        let schedule =
+            SpsaSchedule::new(spsa.pairs).with_decay(spsa.stability, spsa.alpha, spsa.gamma);
         let schedule = schedule.map_err(Error::bad_input)?;
         let pairs_per_step = spsa.pairs.div_ceil(spsa.batch * STEPS_KEPT) * spsa.batch;
         let mut step = state.last().clone();
@@ -38,7 +44,9 @@ impl Session<'_> {
                 step.number..end,
                 |pair, cancel| self.play_pair(&spsa.parameters, &schedule, &theta, pair, cancel),
                 |nudge| {
-                    for ((value, change), knob) in step.values.iter_mut().zip(nudge.changes).zip(&spsa.parameters) {
+                    for ((value, change), knob) in
+                        step.values.iter_mut().zip(nudge.changes).zip(&spsa.parameters)
+                    {
                         *value = (*value + change).clamp(knob.min, knob.max);
                     }
                     step.idle_pairs += u64::from(nudge.was_idle);
@@ -76,8 +84,11 @@ impl Session<'_> {
         };
         let draws: Vec<_> = knobs.iter().map(&mut draw).collect();
         let perturbed = |sign: f64| {
-            let values: Vec<f64> =
-                theta.iter().zip(&draws).map(|(value, (flip, gains))| value + sign * flip * gains.c()).collect();
+            let values: Vec<f64> = theta
+                .iter()
+                .zip(&draws)
+                .map(|(value, (flip, gains))| value + sign * flip * gains.c())
+                .collect();
             self.prepare(&self.plan.agent_at(&self.plan.agent, &values)?)
         };
         let (plus, minus) = (perturbed(1.0)?, perturbed(-1.0)?);
@@ -93,7 +104,10 @@ impl Session<'_> {
             + result_for(Color::White, second.verdict().winner());
         let wins_minus_losses = 2.0 * (points - 1.0);
         Ok(Nudge {
-            changes: draws.iter().map(|(flip, gains)| gains.change(*flip, wins_minus_losses)).collect(),
+            changes: draws
+                .iter()
+                .map(|(flip, gains)| gains.change(*flip, wins_minus_losses))
+                .collect(),
             was_idle: first.game().moves() == second.game().moves(),
         })
     }

@@ -79,7 +79,10 @@ pub(crate) fn starting_values(plan: &Plan) -> Vec<f64> {
 
 impl State {
     pub(crate) fn start(plan: &Plan) -> Self {
-        Self { steps: vec![Step { values: starting_values(plan), ..Step::default() }], matches: Vec::new() }
+        Self {
+            steps: vec![Step { values: starting_values(plan), ..Step::default() }],
+            matches: Vec::new(),
+        }
     }
 
     /// The state stored in `dir`, or the start if there is none yet.
@@ -88,11 +91,13 @@ impl State {
         if !path.exists() {
             return Ok(Self::start(plan));
         }
-        let damaged = |cause: &str| Error::bad_input(format!("{} is damaged: {cause}", path.display()));
+        let damaged =
+            |cause: &str| Error::bad_input(format!("{} is damaged: {cause}", path.display()));
         let text = loa_records::read_text(&path, 64 << 20).map_err(Error::bad_input)?;
         let state: Self = toml::from_str(&text).map_err(|error| damaged(error.message()))?;
         let count = plan.names().len();
-        let fits = |step: &Step| step.values.len() == count && step.values.iter().all(|v| v.is_finite());
+        let fits =
+            |step: &Step| step.values.len() == count && step.values.iter().all(|v| v.is_finite());
         match !state.steps.is_empty() && state.steps.iter().all(fits) {
             true => Ok(state),
             false => Err(damaged("its steps do not fit the manifest")),

@@ -39,7 +39,8 @@ impl Tune {
 
     /// The same tune with another seed, which must be below 2⁶³.
     pub fn with_seed(mut self, seed: u64) -> Result<Self> {
-        i64::try_from(seed).map_err(|_| Error::bad_input(format!("the seed {seed} is too large")))?;
+        i64::try_from(seed)
+            .map_err(|_| Error::bad_input(format!("the seed {seed} is too large")))?;
         self.plan.seed = seed;
         Ok(self)
     }
@@ -130,7 +131,9 @@ pub(crate) fn read_samples(dir: &Path, plan: &Plan, round: u64) -> Result<Sample
         Method::Spsa(_) => None,
     };
     let path = dir.join(imported.map_or_else(|| round_file(round), |_| IMPORTED.to_owned()));
-    let refusal = |cause: &dyn std::fmt::Display| Error::bad_input(format!("cannot read {}: {cause}", path.display()));
+    let refusal = |cause: &dyn std::fmt::Display| {
+        Error::bad_input(format!("cannot read {}: {cause}", path.display()))
+    };
     let bytes = fs::read(&path).map_err(|error| refusal(&error))?;
     let is_intact = imported.is_none_or(|imported| imported.sha256 == digest(&bytes));
     Samples::from_bytes(&bytes).filter(|_| is_intact).ok_or_else(|| refusal(&"it is damaged"))
@@ -146,7 +149,8 @@ impl Journal for OnDisk<'_> {
         self.folder.write(STATE, state.to_toml())?;
         if let Method::Fit(fit) = &self.plan.method {
             let done = state.last().number.min(fit.rounds);
-            let spent = if done == fit.rounds { done } else { (done + 1).saturating_sub(fit.window) };
+            let spent =
+                if done == fit.rounds { done } else { (done + 1).saturating_sub(fit.window) };
             for round in 1..=spent {
                 // Most are gone already, and one that stays does no harm.
                 let _ = fs::remove_file(self.folder.path().join(round_file(round)));

@@ -87,7 +87,9 @@ impl Tuned {
             (_, Some(high)) if high < 0.0 => "is WORSE than",
             _ => "is not shown to be any better than",
         };
-        format!("The result {finding} its starting point: {elo:.0} Elo over {games} games on unseen openings.")
+        format!(
+            "The result {finding} its starting point: {elo:.0} Elo over {games} games on unseen openings."
+        )
     }
 
     /// What casts doubt on the result.
@@ -131,14 +133,18 @@ impl Tuned {
             let advice = "# Fitted by `loa tune`. Use it as weights = \"path/to/weights.toml\".";
             return Ok(format!("{advice}\n{}", self.plan.weights_at(values)?.to_toml()));
         }
-        let advice = "# Tuned by `loa tune`. Paste it into an experiment, or load it with file = \"...\".";
+        let advice =
+            "# Tuned by `loa tune`. Paste it into an experiment, or load it with file = \"...\".";
         let entry = Entry { agents: [self.plan.agent_at(&self.plan.agent, values)?] };
         Ok(format!("{advice}\n{}", toml::to_string(&entry).map_err(Error::failed)?))
     }
 
     pub(crate) fn history_csv(&self) -> Vec<u8> {
-        let fixed = |value: Option<f64>, places: usize| value.map_or(String::new(), |v| format!("{v:.places$}"));
-        let fit_columns = ["positions", "training_loss", "validation_loss", "elo", "elo_low", "elo_high"];
+        let fixed = |value: Option<f64>, places: usize| {
+            value.map_or(String::new(), |v| format!("{v:.places$}"))
+        };
+        let fit_columns =
+            ["positions", "training_loss", "validation_loss", "elo", "elo_low", "elo_high"];
         let extra = if self.is_fit() { fit_columns.len() } else { 0 };
         let header = [self.step_unit()].into_iter().chain(fit_columns.into_iter().take(extra));
         let mut rows = vec![header.map(String::from).chain(self.names()).collect::<Vec<_>>()];
@@ -156,7 +162,9 @@ impl Tuned {
             rows.push(lead.chain(step.values.iter().map(f64::to_string)).collect());
         }
         let mut writer = csv::Writer::from_writer(Vec::new());
-        rows.iter().try_for_each(|row| writer.write_record(row)).expect("the rows are equally long");
+        rows.iter()
+            .try_for_each(|row| writer.write_record(row))
+            .expect("the rows are equally long");
         writer.into_inner().expect("writing to memory cannot fail")
     }
 }

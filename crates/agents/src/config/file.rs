@@ -15,7 +15,8 @@ pub(crate) fn read_toml<T>(
         let line = line.map(|line| format!(":{line}")).unwrap_or_default();
         ConfigError::new(format!("{}{line}: {problem}", path.display()))
     };
-    let text = loa_records::read_text(path, MOST_BYTES).map_err(|error| ConfigError::new(error.to_string()))?;
+    let text = loa_records::read_text(path, MOST_BYTES)
+        .map_err(|error| ConfigError::new(error.to_string()))?;
     let table = toml::from_str(&text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start));
         located(before.map(|before| before.matches('\n').count() + 1), error.message())

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, atomic::AtomicBool};
 
-use loa_agents::{AgentSpec, Limits, ParamType, PreparedAgent, Registry, Rng, Value, rand::SeedableRng};
+use loa_agents::{
+    AgentSpec, Limits, ParamType, PreparedAgent, Registry, Rng, Value, rand::SeedableRng,
+};
 use loa_core::{Game, Move, Rules};
 
 use crate::{PRESETS, choose, game_at, prepare, self_play};
@@ -99,7 +101,8 @@ fn a_full_tree_stops_growing_and_the_search_goes_on() {
 fn random_is_uniform() {
     let (agent, game) = (prepare("random"), Game::default());
     let mut player = agent.spawn(Rng::seed_from_u64(0)).unwrap();
-    let picks: Vec<_> = (0..36_000).map(|_| player.choose(&game, agent.limits()).unwrap().mv).collect();
+    let picks: Vec<_> =
+        (0..36_000).map(|_| player.choose(&game, agent.limits()).unwrap().mv).collect();
     let surprise = |mv: &Move| {
         let excess = picks.iter().filter(|&pick| pick == mv).count() as f64 - 1000.0;
         excess * excess / 1000.0

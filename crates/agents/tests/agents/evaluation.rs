@@ -48,10 +48,15 @@ fn playing_fitting_and_explaining_agree() {
         weights.set(name, (index * 37 % 41) as f64 - 20.3).unwrap();
     }
     for seed in 0..100 {
-        let game = endgame(&format!("{0}x{0}", 4 + seed % 5), Rules::STANDARD, seed, 1 + seed as usize);
+        let game =
+            endgame(&format!("{0}x{0}", 4 + seed % 5), Rules::STANDARD, seed, 1 + seed as usize);
         let played = f64::from(weights.evaluate(game.position()));
-        let fitted: f64 = Weights::coefficients(game.position()).zip(weights.iter()).map(|(x, w)| x * w.1).sum();
+        let fitted: f64 =
+            Weights::coefficients(game.position()).zip(weights.iter()).map(|(x, w)| x * w.1).sum();
         let explained: f64 = weights.explain(game.position()).iter().map(|term| term.points).sum();
-        assert!((played - fitted).abs() < 1.5 && (fitted - explained).abs() < 1e-6, "{played} {fitted}");
+        assert!(
+            (played - fitted).abs() < 1.5 && (fitted - explained).abs() < 1e-6,
+            "{played} {fitted}"
+        );
     }
 }

@@ -32,7 +32,12 @@ fn is_forced(game: &Game, mover_wins: bool, plies: u32) -> bool {
     }
     let goes_that_way = |&mv: &Move| is_forced(&after(game, mv), !mover_wins, plies - 1);
     let moves = game.legal_moves();
-    plies > 0 && if mover_wins { moves.iter().any(goes_that_way) } else { moves.iter().all(goes_that_way) }
+    plies > 0
+        && if mover_wins {
+            moves.iter().any(goes_that_way)
+        } else {
+            moves.iter().all(goes_that_way)
+        }
 }
 
 #[test]
@@ -42,7 +47,8 @@ fn sound_alpha_beta_has_the_minimax_value() {
                  capture_bonus=3000,approach_bonus=1000,random_ties=true";
     let short = Rules::STANDARD.with("max_plies", "12").unwrap();
     for seed in 0..48 {
-        let (layout, depth) = [("4x4", 4), ("5x5", 4), ("6x6", 3), ("standard", 2)][seed as usize % 4];
+        let (layout, depth) =
+            [("4x4", 4), ("5x5", 4), ("6x6", 3), ("standard", 2)][seed as usize % 4];
         let rules = [PRESETS[0], PRESETS[1], PRESETS[2], short][seed as usize / 4 % 4];
         let game = endgame(layout, rules, seed, 2 + seed as usize % 9);
         let expected = match minimax(&game, &weights, depth, 0) {
@@ -51,8 +57,15 @@ fn sound_alpha_beta_has_the_minimax_value() {
             value => Score::Points(value),
         };
         for extras in ["", sound] {
-            let agent = prepare(&format!("alphabeta:preset=textbook,weights=classic,depth={depth},{extras}"));
-            assert_eq!(choose(&agent, &game, seed).score, Some(expected), "{} {extras}", game.fen());
+            let agent = prepare(&format!(
+                "alphabeta:preset=textbook,weights=classic,depth={depth},{extras}"
+            ));
+            assert_eq!(
+                choose(&agent, &game, seed).score,
+                Some(expected),
+                "{} {extras}",
+                game.fen()
+            );
         }
     }
 }
@@ -64,7 +77,8 @@ const SEARCHERS: [&str; 3] =
 fn searchers_find_forced_wins_and_play_them() {
     let (agents, mut found) = (SEARCHERS.map(prepare), 0);
     for seed in 0..150 {
-        let (layout, plies) = [("4x4", 5), ("5x5", 3), ("6x6", 3), ("standard", 3)][seed as usize % 4];
+        let (layout, plies) =
+            [("4x4", 5), ("5x5", 3), ("6x6", 3), ("standard", 3)][seed as usize % 4];
         let game = endgame(layout, PRESETS[seed as usize % 3], seed, 3 + seed as usize % 5);
         if !is_forced(&game, true, plies) || is_forced(&game, true, 1) {
             continue;
@@ -72,7 +86,9 @@ fn searchers_find_forced_wins_and_play_them() {
         found += 1;
         for agent in &agents[..2] {
             let choice = choose(agent, &game, seed);
-            let Some(Score::WinIn(claimed)) = choice.score else { panic!("{agent:?} {}", game.fen()) };
+            let Some(Score::WinIn(claimed)) = choice.score else {
+                panic!("{agent:?} {}", game.fen())
+            };
             assert!(claimed > 7 || is_forced(&after(&game, choice.mv), false, claimed - 1));
         }
     }

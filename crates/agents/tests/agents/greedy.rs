@@ -11,7 +11,13 @@ fn merit(game: &Game, mv: Move) -> i32 {
     let mut next = game.clone();
     next.play(mv).unwrap();
     match next.outcome().map(|outcome| outcome.winner()) {
-        Some(Some(winner)) => if winner == game.turn() { 2 } else { -2 },
+        Some(Some(winner)) => {
+            if winner == game.turn() {
+                2
+            } else {
+                -2
+            }
+        }
         Some(None) => 0,
         None => -i32::from(next.position().winning_move(game.rules()).is_some()),
     }
@@ -36,6 +42,7 @@ fn it_takes_wins_and_avoids_losses_whatever_its_weights() {
 #[test]
 fn the_seed_breaks_ties() {
     let agent = prepare("greedy:weights=zero");
-    let moves: BTreeSet<_> = (0..400).map(|seed| choose(&agent, &Game::default(), seed).mv).collect();
+    let moves: BTreeSet<_> =
+        (0..400).map(|seed| choose(&agent, &Game::default(), seed).mv).collect();
     assert_eq!(moves.len(), 36);
 }

@@ -7,7 +7,10 @@ mod exhaustive;
 mod golden;
 mod greedy;
 
-use loa_agents::{Choice, PreparedAgent, Registry, Rng, rand::{Rng as _, SeedableRng}};
+use loa_agents::{
+    Choice, PreparedAgent, Registry, Rng,
+    rand::{Rng as _, SeedableRng},
+};
 use loa_core::{Game, Position, Rules};
 
 const PRESETS: [Rules; 3] = [Rules::STANDARD, Rules::TOURNAMENT, Rules::OPENSPIEL];
