@@ -105,6 +105,16 @@ fn options_reach_both_jobs() {
 }
 
 #[test]
+fn slurm_finds_no_pattern_in_the_name_of_the_log_folder() {
+    for (out, log) in
+        [("5%j", "/5%%j/slurm/shard-%a-job-%A.log"), (r"a\%j", r"/a\\%j/slurm/all.log")]
+    {
+        let calls = Cluster::new("games = 2").calls(&["e.toml", "--shards=1", "--out", out]);
+        assert!(calls[0].iter().any(|option| option.ends_with(log)), "{calls:?}");
+    }
+}
+
+#[test]
 fn a_dry_run_prints_both_scripts_and_does_nothing() {
     let cluster = Cluster::new("games = 6");
     let (status, text, calls) = cluster.submit(&["e.toml", "--shards=3", "--dry-run"]);

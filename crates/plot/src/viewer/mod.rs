@@ -117,11 +117,13 @@ impl Viewer {
         if kept == offered {
             return String::new();
         }
+        let count = |count: usize| grouped(count as u64);
         let which = match self.first_dropped {
             (usize::MAX, _) => "those with legal moves on record".to_owned(),
-            (0, pairings) => format!("one from each of the first {pairings} pairings"),
-            (each, 0) => format!("up to the first {each} of each pairing"),
-            (each, _) => format!("up to the first {each} or {} of each pairing", each + 1),
+            (0, pairings) => format!("one from each of the first {} pairings", count(pairings)),
+            (each, longer) => {
+                format!("up to the first {} of each pairing", count(each + usize::from(longer > 0)))
+            }
         };
         format!("A sample of {} of the {} games: {which}.", grouped(kept), grouped(offered))
     }
