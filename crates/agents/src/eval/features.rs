@@ -109,18 +109,14 @@ features! {
         pieces / 1 => side.pieces,
         /// 1 / pieces
         scarcity / ONE => inverse(side.pieces),
-        /// The share of pieces on the edge
-        edge_pieces / ONE => side.mean(count(side.own & side.board.edge)),
-        /// Pieces with no own neighbour
-        lone_pieces / 1 => count(side.own.isolated()),
     }
     Moves {
         /// Moves: a capture counts double, a move to an edge half, one along it half again
         mobility / 4 => mobility(side, moves, !Bitboard::EMPTY) + mobility(side, moves, side.enemy),
-        /// Moves that capture
-        captures / 1 => moves.onto(side.enemy),
         /// Moves that land beside an own piece
         joining_moves / 1 => moves.onto(side.own.neighbours()),
+        /// Enemy pieces with just two own neighbours that can be captured beside an own piece
+        cutting_captures / 1 => count(moves.squares() & side.own.grown() & links(side.enemy)),
         /// Squares within one step of the centre of mass that a move lands on
         home_squares / 1 => count(moves.squares() & around(side.centre)[1]),
     }
@@ -133,9 +129,7 @@ features! {
         strays / 1 => count(groups.strays),
         /// 1 / (1 + strays)
         unity / ONE => inverse(1 + count(groups.strays)),
-        /// The squares between each stray and the largest group, going round enemies, up to 4
-        stray_gaps / 1 => stray_gaps(side, groups),
-        /// 1 / (1 + stray_gaps)
+        /// 1 / (1 + the squares between each stray and the largest group, round enemies, up to 4)
         closeness / ONE => inverse(1 + stray_gaps(side, groups)),
         /// The mean number of a stray's moves
         stray_mobility / ONE => groups.stray_moves.onto(!Bitboard::EMPTY) * inverse(count(groups.strays)),
@@ -143,20 +137,12 @@ features! {
         stray_joins / ONE => groups.stray_moves.onto(groups.main.grown()) * inverse(count(groups.strays)),
         /// Squares beside the largest group that a stray can land on
         stray_entries / 1 => count(groups.stray_moves.squares() & groups.main.grown()),
-        /// Squares within two steps of the largest group that a stray can land on
-        stray_approaches / 1 => count(groups.stray_moves.squares() & groups.main.grown().grown()),
-        /// Enemy pieces beside a stray
-        stray_blockers / 1 => count(groups.strays.grown() & side.enemy),
-        /// Strays on the edge
-        edge_strays / 1 => count(groups.strays & side.board.edge),
-        /// Pieces of the enemy's largest group that can be captured
-        main_targets / 1 => count(moves.squares() & enemy_groups.main),
-        /// main_targets / (1 + the enemy's strays)
+        /// Pieces of the enemy's largest group that can be captured, over 1 + the enemy's strays
         urgent_targets / ONE => count(moves.squares() & enemy_groups.main) * inverse(1 + count(enemy_groups.strays)),
+        /// Squares that a move lands on and that touch both a stray and the largest group, over groups
+        bridges / ONE => count(groups.main.grown() & groups.strays.grown() & moves.squares()) * inverse(groups.count),
         /// Captures by a stray that land beside the largest group
         joining_captures / 1 => count(groups.stray_moves.squares() & groups.main.grown() & side.enemy),
-        /// Empty squares beside the largest group
-        liberties / 1 => count(groups.main.grown() & !side.own & !side.enemy & (side.board.edge | side.board.inner[0])),
     }
 }
 
@@ -236,4 +222,17 @@ fn stray_gaps(side: &Shape, groups: &Groups) -> i32 {
         gaps += count(groups.strays & !reached);
     }
     gaps
+}
+
+/// The pieces with exactly two own neighbours, whose loss is likely to split a group.
+#[inline(always)]
+fn links(pieces: Bitboard) -> Bitboard {
+    let (own, east, west) = (pieces.0, west_of(pieces), (pieces.0 & !FILE_H) << 1);
+    let (mut one, mut two, mut three) = (east | west, east & west, 0);
+    for others in [own >> 8, own << 8, east >> 8, east << 8, west >> 8, west << 8] {
+        three |= two & others;
+        two |= one & others;
+        one |= others;
+    }
+    Bitboard(own & two & !three)
 }
