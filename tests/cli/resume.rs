@@ -53,9 +53,17 @@ fn a_file_that_another_program_saved_keeps_its_games() {
     let sandbox = sandbox(4);
     sandbox.ok(&run_into("out"));
     let games = sandbox.read("out/games.csv");
-    sandbox.write("out/games.csv", format!("\u{feff}{}", games.replace('\n', "\r\n")));
-    assert_says(&sandbox.expect(0, &run_into("out")).1, &["Played 0 new"]);
-    assert_eq!(sandbox.read("out/games.csv"), games);
+    for saved in [
+        format!("\u{feff}{}", games.replace('\n', "\r\n")),
+        games.replace("\n3,", "\n\n 3,"),
+        games.replace(",white,connection", ",WHITE,connection"),
+        games.replace(',', ";"),
+    ] {
+        sandbox.write("out/games.csv", saved);
+        assert_says(&sandbox.refused(&words("merge out --out merged")), &["another program"]);
+        assert_says(&sandbox.expect(0, &run_into("out")).1, &["Played 0 new"]);
+        assert_eq!(sandbox.read("out/games.csv"), games);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, BufRead, BufReader, Read, Write},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -152,12 +152,11 @@ fn is_leftover(name: &str) -> bool {
 
 /// Other programs call their files `manifest.toml` too.
 fn has_our_manifest(path: &Path) -> bool {
-    File::open(path.join(MANIFEST)).is_ok_and(|file| {
-        let head: Vec<_> = BufReader::new(file.take(4096)).lines().map_while(Result::ok).collect();
-        ["format_version", "program_version"]
-            .iter()
-            .all(|key| head.iter().any(|line| line.starts_with(key)))
-    })
+    let mut head = Vec::new();
+    let read =
+        File::open(path.join(MANIFEST)).and_then(|file| file.take(4096).read_to_end(&mut head));
+    let head = String::from_utf8_lossy(&head);
+    read.is_ok() && head.contains("format_version") && head.contains("program_version")
 }
 
 fn lock(dir: &Path) -> Result<File> {

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::Write,
+    io::{BufReader, Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -82,5 +82,28 @@ impl Appender {
         self.file.write_all(&self.pending).map_err(|error| Error::unwritable(&self.path, error))?;
         self.pending.clear();
         Ok(())
+    }
+}
+
+/// Follows a games.csv for as long as it has exactly the bytes that we would write.
+pub(crate) struct Verbatim {
+    file: Option<BufReader<File>>,
+    bytes: u64,
+}
+
+impl Verbatim {
+    pub(crate) fn open(path: &Path) -> Self {
+        let file = File::open(path).ok().map(|file| BufReader::with_capacity(BUFFER_BYTES, file));
+        let mut this = Self { file, bytes: 0 };
+        this.continues_with(GAMES_HEADER.as_bytes());
+        this
+    }
+
+    /// The length so far, if these rows come next and all before them did.
+    pub(crate) fn continues_with(&mut self, rows: &[u8]) -> Option<u64> {
+        let mut found = vec![0; rows.len()];
+        self.file.take_if(|file| file.read_exact(&mut found).is_err() || found != rows);
+        self.bytes += rows.len() as u64;
+        self.file.as_ref().map(|_| self.bytes)
     }
 }

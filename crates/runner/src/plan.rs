@@ -8,7 +8,7 @@ use loa_records::NewRow;
 use crate::{
     Error, ErrorKind, Manifest, Openings, PlayedGame, Referee, Usage, Workers,
     error::Result,
-    log::Rows,
+    log::{Rows, Verbatim},
     schedule::{Fixture, Schedule},
     score::{PairResult, Score},
     stored::{StoredGame, StoredGames, expect},
@@ -140,21 +140,24 @@ impl Plan {
     pub(crate) fn check_folder(&self, dir: &Path, workers: &Workers) -> Result<Held> {
         let mut games = StoredGames::open(dir)?.whole_lines_only();
         let path = games.path.clone();
-        let check = |row, stored: &StoredGame| {
-            let played =
-                self.identify(row, stored).and_then(|fixture| self.replay(fixture, stored));
-            played.map_err(|fault| damaged(&path, stored, &fault))
+        let check = |row, stored: &StoredGame, rows: &mut Rows| {
+            let checked = self.identify(row, stored).and_then(|fixture| {
+                self.replay(fixture, stored).inspect(|played| self.write(fixture, played, rows))
+            });
+            checked.map_err(|fault| damaged(&path, stored, &fault))
         };
         let mut held = Held { games: 0, bytes: Some(0), score: Score::new(self.manifest.sprt) };
+        let mut verbatim = Verbatim::open(&path);
         workers.in_order(
             (0..).zip(iter::from_fn(|| games.next_pair())),
             |(pair, stored), _| {
-                let [first, second] = stored?;
-                let played = [check(2 * pair, &first)?, check(2 * pair + 1, &second)?];
-                Ok((self.manifest.sprt.map(|_| PairResult::of(&played)), second.end))
+                let ([first, second], mut rows) = (stored?, Rows::default());
+                let played =
+                    [check(2 * pair, &first, &mut rows)?, check(2 * pair + 1, &second, &mut rows)?];
+                Ok((self.manifest.sprt.map(|_| PairResult::of(&played)), rows.games))
             },
-            |(result, end)| {
-                (held.games, held.bytes) = (held.games + 2, end);
+            |(result, rows)| {
+                (held.games, held.bytes) = (held.games + 2, verbatim.continues_with(&rows));
                 result.into_iter().for_each(|result| held.score.add(result));
                 Ok(ControlFlow::Continue(()))
             },

@@ -78,7 +78,8 @@ impl Reproduction {
         let made_by = format!("loa {} made the run", self.plan.manifest.program_version());
         let may_start = self.options.allow_external;
         let (mut is_external, mut repeats) = (agent.external, agent.reproducible);
-        if if is_external { may_start } else { repeats } {
+        let is_wanted = if is_external { may_start } else { repeats };
+        if is_wanted {
             // Weights are inline. An engine's paths start from the working directory.
             let prepared = agent.prepare(registry).map_err(|error| {
                 Error::failed(format!(
@@ -185,19 +186,25 @@ impl Reproduction {
 
 fn compare(stored: &StoredGame, again: &PlayedGame) -> Result<(), String> {
     let mut recorded = stored.moves.split_ascii_whitespace();
+    let shown = |text: &str| text.escape_debug().take(40).collect::<String>();
     let mut position = *again.game().start();
     for (ply, &mv) in (1..).zip(again.game().moves()) {
         match recorded.next() {
             Some(text) if position.parse_move(text) == Ok(mv) => {
                 position = position.play_unchecked(mv)
             }
-            Some(text) => return Err(format!("ply {ply} is recorded as {text}, but is now {mv}")),
+            Some(text) => {
+                return Err(format!("ply {ply} is recorded as {}, but is now {mv}", shown(text)));
+            }
             None => return Err(format!("the record ends before ply {ply}, which is now {mv}")),
         }
     }
     if let Some(text) = recorded.next() {
         let ply = again.game().moves().len() + 1;
-        return Err(format!("ply {ply} is recorded as {text}, but the game now ends before it"));
+        return Err(format!(
+            "ply {ply} is recorded as {}, but the game now ends before it",
+            shown(text)
+        ));
     }
     expect("termination", stored.verdict.termination(), again.verdict().termination())
 }

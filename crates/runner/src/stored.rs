@@ -24,14 +24,15 @@ pub(crate) struct StoredGame {
     pub(crate) moves: String,
     pub(crate) start: Position,
     pub(crate) rules: Option<Rules>,
-    /// The file's length up to the end of this row, if it is still in the form that we write.
-    pub(crate) end: Option<u64>,
 }
 
 impl StoredGame {
     fn from_row(row: &GameRow<'_>) -> Result<Self> {
-        let lacks =
-            |column| Error::bad_input(row.error(format!("column `{column}` is unreadable")));
+        let lacks = |column| {
+            Error::bad_input(
+                row.error(format!("column `{column}` is missing, or not as a run writes it")),
+            )
+        };
         let termination = row.termination().ok_or_else(|| lacks("termination"))?;
         Ok(Self {
             line: row.line(),
@@ -45,7 +46,6 @@ impl StoredGame {
             moves: row.moves().ok_or_else(|| lacks("moves"))?.to_owned(),
             start: row.start().map_err(Error::bad_input)?,
             rules: row.rules().map_err(Error::bad_input)?,
-            end: None,
         })
     }
 
@@ -114,7 +114,6 @@ impl Iterator for StoredGames {
         let reader = self.reader.as_mut()?;
         let row = reader.next_row().map_err(Error::bad_input).transpose()?;
         let game = row.and_then(|row| StoredGame::from_row(&row));
-        let game = game.map(|game| StoredGame { end: reader.intact_bytes(), ..game });
         if game.is_err() {
             self.reader = None;
         }
