@@ -38,6 +38,8 @@ const TEMPLATES: &[Template] = templates![
     "run" "mcts-exploration",
     "run" "sprt",
     "run" "rule-variants",
+    "tune" "tune-quick",
+    "tune" "tune-spsa",
 ];
 
 /// Write NAME.toml, a commented experiment to start from

@@ -1,0 +1,70 @@
+# `just --list` shows these. Those that use OpenSpiel or a browser also need Python 3.11.
+
+set positional-arguments
+
+loa := "target/release/loa"
+python := "target/venv/bin/python"
+# A folder of real game records with an expected.csv. They belong to others, so they are not here.
+records := env("LOA_RECORDS", "../shared/records")
+
+# Run the tests of every crate
+test:
+    cargo test
+
+# Build target/release/loa
+build:
+    cargo build --locked --release --bin loa
+
+# Play the four agents against each other
+demo: build
+    {{ loa }} run experiments/round-robin.toml
+
+[private]
+venv:
+    test -x {{ python }} || python3 -m venv target/venv
+    {{ python }} -m pip install --quiet --disable-pip-version-check -r .ci/requirements.txt
+
+# Check formatting, lints, documentation and types
+lint: venv
+    cargo fmt --all --check
+    cargo clippy --locked --workspace --all-targets -- -D warnings
+    RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --no-deps
+    {{ python }} -m ruff check .
+    {{ python }} -m ruff format --check .
+    git ls-files -z '*.py' ':!tests' | xargs -0 {{ python }} -m mypy --strict --cache-dir target/mypy
+
+# Have OpenSpiel check 2,000 games, and replay the real records if they are there
+conformance: build venv
+    {{ python }} experiments/openspiel/conformance.py {{ loa }}
+    if test -d {{ quote(records) }}; then \
+        LOA_RECORDS={{ quote(records) }} cargo test --test cli -- --ignored real_records; \
+    else echo "No real records were checked: set LOA_RECORDS to their folder."; fi
+
+# Test the game viewer in headless Chromium, and the OpenSpiel scripts
+test-python: build venv
+    LOA={{ loa }} {{ python }} -m pytest -q -p no:cacheprovider tests/python
+
+# Test `loa submit` against a private Slurm (needs root and Debian)
+test-slurm: build
+    .ci/slurm {{ loa }}
+
+# Install from git and from the packaged crates, and run each
+test-install:
+    .ci/install
+
+# Print speeds as ratios to OpenSpiel's
+compare *flags: build venv
+    {{ python }} experiments/openspiel/compare.py {{ loa }} "$@"
+
+# Play the committed results again and compare; `just reproduce quick` samples the long ones
+reproduce extent="all": build
+    .ci/reproduce {{ loa }} "$1"
+
+# Fit the `default` weights again, which gives the same bytes
+default-weights: build
+    {{ loa }} tune experiments/tune-weights.toml
+    cp results/tune-weights/weights.toml crates/agents/weights/default.toml
+
+# Write docs/parameters.md from the code
+parameters:
+    LOA_WRITE_PARAMETERS=1 cargo test --test cli the_parameter_reference
