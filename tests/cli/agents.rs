@@ -8,7 +8,9 @@ use crate::support::Sandbox;
 fn agents_lists_kinds_and_suggests_the_nearest() {
     let sandbox = Sandbox::new();
     let listing = sandbox.ok(&["agents"]);
-    assert!(["random", "greedy", "alphabeta", "mcts", "ugi"].iter().all(|kind| listing.contains(kind)));
+    assert!(
+        ["random", "greedy", "alphabeta", "mcts", "ugi"].iter().all(|kind| listing.contains(kind))
+    );
     assert!(sandbox.ok(&["agents", "alphabeta"]).contains("1 to 64"));
     assert!(sandbox.refused(&["agents", "mtcs"]).contains("did you mean \"mcts\""));
 }
@@ -20,10 +22,12 @@ fn parameter_reference() -> String {
         .to_owned();
     let registry = loa::registry();
     for kind in registry.kinds() {
-        page += &format!("\n## {}\n\n{}. Revision {}.\n", kind.name(), kind.summary(), kind.revision());
+        page +=
+            &format!("\n## {}\n\n{}. Revision {}.\n", kind.name(), kind.summary(), kind.revision());
         let params = registry.params(kind.name()).unwrap();
         if !params.is_empty() {
-            page += "\n| Parameter | Default | Textbook | Accepts | Meaning |\n|---|---|---|---|---|\n";
+            page +=
+                "\n| Parameter | Default | Textbook | Accepts | Meaning |\n|---|---|---|---|---|\n";
         }
         for param in params {
             let shown = |value: Option<&Value>| value.map(Value::to_string).unwrap_or_default();
@@ -42,7 +46,10 @@ fn the_parameter_reference_is_in_step_with_the_code() {
     if std::env::var_os("LOA_WRITE_PARAMETERS").is_some() {
         std::fs::write(path, parameter_reference()).unwrap();
     }
-    assert!(std::fs::read_to_string(path).unwrap() == parameter_reference(), "run `just parameters`");
+    assert!(
+        std::fs::read_to_string(path).unwrap() == parameter_reference(),
+        "run `just parameters`"
+    );
 }
 
 #[test]
@@ -61,10 +68,18 @@ fn perft_ends_with_the_bare_count_on_both_cpu_paths() {
 #[test]
 fn both_cpu_paths_play_the_same_games() {
     let sandbox = Sandbox::new();
-    let agents = ["random", "greedy", "alphabeta:nodes=500", "mcts:nodes=30", "mcts:preset=textbook,nodes=30"];
+    let agents = [
+        "random",
+        "greedy",
+        "alphabeta:nodes=500",
+        "mcts:nodes=30",
+        "mcts:preset=textbook,nodes=30",
+    ];
     let games = ["0", "1"].map(|portable| {
         let mut command = sandbox.command(&["match", "--games", "2", "--out", portable]);
-        assert!(command.args(agents).env("LOA_PORTABLE", portable).output().unwrap().status.success());
+        assert!(
+            command.args(agents).env("LOA_PORTABLE", portable).output().unwrap().status.success()
+        );
         sandbox.read(&format!("{portable}/games.csv"))
     });
     assert_eq!(games[0], games[1]);
@@ -74,10 +89,12 @@ fn both_cpu_paths_play_the_same_games() {
 fn every_command_has_an_example_and_a_completion() {
     let sandbox = Sandbox::new();
     let (help, script) = (sandbox.ok(&["--help"]), sandbox.ok(&["completions", "bash"]));
-    let listing = help.lines().skip_while(|&line| line != "Commands:").skip(1).take_while(|l| !l.is_empty());
+    let listing =
+        help.lines().skip_while(|&line| line != "Commands:").skip(1).take_while(|l| !l.is_empty());
     let commands: Vec<_> = listing.filter_map(|line| line.get(2..)?.split(' ').next()).collect();
     assert!(commands.len() > 15, "{help}");
-    for command in commands.into_iter().filter(|&command| !command.is_empty() && command != "help") {
+    for command in commands.into_iter().filter(|&command| !command.is_empty() && command != "help")
+    {
         assert!(sandbox.ok(&[command, "--help"]).contains("Example"), "{command}");
         assert!(script.contains(command));
     }

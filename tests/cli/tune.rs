@@ -38,21 +38,30 @@ games = 100
 "#;
 
 fn results(sandbox: &Sandbox, dir: &str) -> Vec<String> {
-    let output = if sandbox.path(dir).join("agent.toml").exists() { "agent.toml" } else { "weights.toml" };
-    [output, "history.csv", "state.toml", "manifest.toml"].map(|f| sandbox.read(&format!("{dir}/{f}"))).into()
+    let output =
+        if sandbox.path(dir).join("agent.toml").exists() { "agent.toml" } else { "weights.toml" };
+    [output, "history.csv", "state.toml", "manifest.toml"]
+        .map(|f| sandbox.read(&format!("{dir}/{f}")))
+        .into()
 }
 
 #[test]
 fn a_fit_learns_from_zero_and_its_output_loads() {
     let sandbox = Sandbox::new();
     sandbox.write("fit.toml", FIT);
-    assert!(sandbox.ok(&["tune", "fit.toml"]).contains("The result is better than its starting point: +"));
+    assert!(
+        sandbox
+            .ok(&["tune", "fit.toml"])
+            .contains("The result is better than its starting point: +")
+    );
     let file: toml::Table = sandbox.read("results/fit/weights.toml").parse().unwrap();
     let weight = |name| file["weights"].get(name).map(|value| value.as_float().unwrap());
     assert!(weight("spread") < Some(-5.0));
     assert_eq!((weight("walls"), weight("pieces_mover"), weight("quads")), (Some(7.0), None, None));
     let history = sandbox.read("results/fit/history.csv");
-    assert!(history.starts_with("round,positions,training_loss,validation_loss,elo,elo_low,elo_high,"));
+    assert!(
+        history.starts_with("round,positions,training_loss,validation_loss,elo,elo_low,elo_high,")
+    );
     assert_eq!(history.lines().count(), 5);
     for chart in ["loss", "elo-by-round", "path-spread"] {
         assert!(sandbox.path(&format!("results/fit/charts/{chart}.png")).exists(), "{chart}");
@@ -67,7 +76,10 @@ fn spsa_recovers_from_a_bad_setting_and_its_output_loads() {
     sandbox.write("spsa.toml", SPSA);
     assert!(sandbox.ok(&["tune", "spsa.toml"]).contains("The result is better"));
     let entry = sandbox.read("results/spsa/agent.toml");
-    sandbox.write("pasted.toml", format!("games = 2\n{entry}\n[[agents]]\nfile = 'results/spsa/agent.toml'"));
+    sandbox.write(
+        "pasted.toml",
+        format!("games = 2\n{entry}\n[[agents]]\nfile = 'results/spsa/agent.toml'"),
+    );
     sandbox.ok(&["run", "pasted.toml", "--dry-run"]);
 }
 
@@ -81,7 +93,8 @@ fn threads_and_kills_change_nothing() {
         for _ in 0..2 {
             let state = || fs::read(sandbox.path("killed/state.toml")).ok();
             let before = state();
-            let mut child = sandbox.command(&args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+            let mut child =
+                sandbox.command(&args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
             while state() == before && child.try_wait().unwrap().is_none() {
                 thread::sleep(Duration::from_millis(1));
             }
@@ -100,8 +113,17 @@ fn threads_and_kills_change_nothing() {
 #[test]
 fn a_fit_of_records_reproduces_without_them_and_a_change_is_named() {
     let sandbox = Sandbox::new();
-    sandbox.ok(&["match", "greedy:weights=classic", "greedy:weights=concentration", "--games", "100", "--out", "m"]);
-    let fit = "[fit]\ndata = 'm/games.csv'\nonly = ['spread']\nround_games = 0\n[match]\ngames = 20";
+    sandbox.ok(&[
+        "match",
+        "greedy:weights=classic",
+        "greedy:weights=concentration",
+        "--games",
+        "100",
+        "--out",
+        "m",
+    ]);
+    let fit =
+        "[fit]\ndata = 'm/games.csv'\nonly = ['spread']\nround_games = 0\n[match]\ngames = 20";
     sandbox.write("t.toml", format!("[agent]\nkind = 'greedy'\nweights = 'zero'\n{fit}"));
     assert!(sandbox.ok(&["tune", "t.toml", "--out", "t"]).contains("is better"));
     fs::remove_dir_all(sandbox.path("m")).unwrap();
@@ -110,21 +132,37 @@ fn a_fit_of_records_reproduces_without_them_and_a_change_is_named() {
 
     let weights = sandbox.read("t/weights.toml");
     sandbox.write("t/weights.toml", weights.replace("spread = -", "spread = -1"));
-    assert!(sandbox.expect(1, &["reproduce", "t"]).1.contains("weights.toml is not what the tune found"));
-    sandbox.write("t/state.toml", sandbox.read("t/state.toml").replace("values = [-", "values = [-1"));
-    sandbox.write("t/manifest.toml", sandbox.read("t/manifest.toml").replace("greedy = ", "greedy = 9"));
+    assert!(
+        sandbox
+            .expect(1, &["reproduce", "t"])
+            .1
+            .contains("weights.toml is not what the tune found")
+    );
+    sandbox
+        .write("t/state.toml", sandbox.read("t/state.toml").replace("values = [-", "values = [-1"));
+    sandbox.write(
+        "t/manifest.toml",
+        sandbox.read("t/manifest.toml").replace("greedy = ", "greedy = 9"),
+    );
     let difference = sandbox.expect(1, &["reproduce", "t"]).1;
-    assert!(difference.contains("round 1: spread was") && difference.contains("greedy was at revision 9"));
+    assert!(
+        difference.contains("round 1: spread was")
+            && difference.contains("greedy was at revision 9")
+    );
 }
 
 #[test]
 fn a_step_too_small_and_a_result_no_better_are_said_plainly() {
     let sandbox = Sandbox::new();
-    let spsa = "[spsa]\npairs = 8\nparameters = [{ name = 'depth', step = 0.1 }]\n[match]\ngames = 8";
+    let spsa =
+        "[spsa]\npairs = 8\nparameters = [{ name = 'depth', step = 0.1 }]\n[match]\ngames = 8";
     sandbox.write("t.toml", format!("[agent]\nkind = 'alphabeta'\ndepth = 1\n{spsa}"));
     let (stdout, stderr) = sandbox.expect(0, &["tune", "t.toml"]);
     assert!(stdout.contains("is not shown to be any better"), "{stdout}");
-    assert!(stderr.contains("depth is a whole number") && stderr.contains("in 8 of 8 pairs"), "{stderr}");
+    assert!(
+        stderr.contains("depth is a whole number") && stderr.contains("in 8 of 8 pairs"),
+        "{stderr}"
+    );
 }
 
 #[test]

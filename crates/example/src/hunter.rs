@@ -50,7 +50,8 @@ impl Agent for Hunter {
         if moves.iter().any(|mv| mv.is_capture()) && self.rng.random_bool(self.appetite) {
             moves.retain(|mv| mv.is_capture());
         }
-        let mv = moves.choose(&mut self.rng).ok_or(AgentError::Failed("the game is over".into()))?;
+        let mv =
+            moves.choose(&mut self.rng).ok_or(AgentError::Failed("the game is over".into()))?;
         Ok(Choice::from(*mv))
     }
 }

@@ -6,13 +6,15 @@ use assert_cmd::Command;
 
 #[test]
 fn new_kinds_are_listed_swept_tuned_and_served() {
-    for (kind, limit, key, values) in
-        [("hunter", "", "appetite", "[0.0, 1.0]"), ("huddle", "depth = 1", "group_cost", "[-50, 50]")]
-    {
+    for (kind, limit, key, values) in [
+        ("hunter", "", "appetite", "[0.0, 1.0]"),
+        ("huddle", "depth = 1", "group_cost", "[-50, 50]"),
+    ] {
         let folder = tempfile::tempdir().unwrap();
         let loa = |args: &[&str], input: &str| {
             let mut command = Command::new(env!("CARGO_BIN_EXE_loa-example"));
-            let done = command.args(args).current_dir(&folder).write_stdin(input).assert().success();
+            let done =
+                command.args(args).current_dir(&folder).write_stdin(input).assert().success();
             String::from_utf8(done.get_output().stdout.clone()).unwrap()
         };
         let write = |name: &str, text: String| fs::write(folder.path().join(name), text).unwrap();
@@ -20,14 +22,21 @@ fn new_kinds_are_listed_swept_tuned_and_served() {
         assert!(loa(&["agents"], "").contains(kind));
         assert!(loa(&["agents", kind], "").contains(key));
 
-        write("sweep.toml", format!("games = 10\n[[agents]]\nkind = '{kind}'\n{limit}\n{key} = {values}"));
+        write(
+            "sweep.toml",
+            format!("games = 10\n[[agents]]\nkind = '{kind}'\n{limit}\n{key} = {values}"),
+        );
         assert!(loa(&["run", "sweep.toml"], "").matches(key).count() >= 2);
         assert!(loa(&["reproduce", "results/sweep"], "").contains("all 10 games are identical"));
 
         let spsa = format!("[spsa]\npairs = 16\nparameters = ['{key}']\n[match]\ngames = 10");
         write("spsa.toml", format!("[agent]\nkind = '{kind}'\n{limit}\n{spsa}"));
         assert!(loa(&["tune", "spsa.toml"], "").contains("its starting point"));
-        assert!(fs::read_to_string(folder.path().join("results/spsa/agent.toml")).unwrap().contains(key));
+        assert!(
+            fs::read_to_string(folder.path().join("results/spsa/agent.toml"))
+                .unwrap()
+                .contains(key)
+        );
 
         let dialogue = loa(&["ugi", kind], "ugi\nposition startpos\ngo nodes 50\nisready\nquit\n");
         assert!(dialogue.contains(&format!("option name {key}")) && dialogue.contains("bestmove "));

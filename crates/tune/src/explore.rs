@@ -1,6 +1,4 @@
 //! A player that now and then moves at random, so that a fit sees the positions after mistakes.
-//!
-//! A search evaluates mostly such positions, and good play alone never reaches them.
 
 use loa_agents::{
     Agent, AgentError, AgentKind, AgentSpec, Choice, ConfigError, Limits, Param, PreparedAgent,

@@ -137,7 +137,7 @@ fn read_fit(setting: &Setting, agent: &AgentSpec) -> Result<(Method, Vec<PathBuf
         window: whole(table, "window", 2, 1..=1000)?,
         regularisation: number(table, "regularisation", 1e-4, 0.0..=1000.0)?,
         blend: number(table, "blend", 0.0, 0.0..=1.0)?,
-        random_moves: number(table, "random_moves", 0.05, 0.0..=1.0)?,
+        random_moves: number(table, "random_moves", 0.02, 0.0..=1.0)?,
         validation: number(table, "validation", 0.1, 0.0..=0.5)?,
         round_games: even(table, "round_games", 200, 0)?,
         free,

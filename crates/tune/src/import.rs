@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use loa_core::Symmetry;
+use loa_core::{Rules, Symmetry};
 use loa_records::{ReadOptions, RecordReader};
 use loa_runner::Error;
 use sha2::{Digest, Sha256};
@@ -31,7 +31,11 @@ pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Sampl
     }
     let (mut samples, mut seen, mut games) = (Samples::default(), BTreeSet::new(), 0);
     for file in files {
-        let options = ReadOptions::default().start(plan.layout);
+        let mut options = ReadOptions::default().start(plan.layout);
+        // Under the default rules, each record keeps those that it names.
+        if plan.rules != Rules::STANDARD {
+            options = options.rules(plan.rules);
+        }
         for record in RecordReader::open(file, options).map_err(Error::bad_input)? {
             let record = record.map_err(Error::bad_input)?;
             let Some(verdict) = record.verdict().filter(|v| !v.termination().is_forfeit()) else {

@@ -33,6 +33,9 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
                 choice.score = Some(value::to_score(value));
                 choice.line = self.lines[0].to_vec();
             }
+            if let Some(mv) = self.last_hope.take() {
+                choice = Choice { depth: choice.depth, ..mv.into() };
+            }
             choice.nodes = Some(self.budget.spent());
             if self.budget.is_exhausted() {
                 break;
@@ -90,15 +93,17 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         let is_threatened = self.options.threat_extension
             && root.position.passed().winning_move(&self.rules).is_some();
         let outlook = Outlook { standing: 0, hint: Move::PASS, enemy_connecting, is_threatened };
-        let mut best = None;
+        let (mut best, mut all_lose) = (None, true);
         for index in 0..moves.len() {
             let value = self.cpu.enter(
                 #[inline(always)]
                 || self.search_move(root, &outlook, moves[index], index, window),
             );
             if self.budget.is_exhausted() {
+                self.last_hope = (all_lose && index > 0).then_some(moves[index]);
                 break;
             }
+            all_lose &= value <= -PROVEN;
             if value > window.alpha {
                 (window.alpha, best) = (value, Some(value));
                 self.extend_line(0, moves[index]);

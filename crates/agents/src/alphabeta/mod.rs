@@ -167,6 +167,8 @@ impl<E: Evaluator> Agent for Searcher<E> {
             plies_left: game.plies_left() as usize,
             boards: game.repeatable_boards().to_vec(),
             extension_limit: 0,
+            last_hope: None,
+            null_moves: 0,
             lines: vec![Default::default(); MAX_PLY],
         }
         .deepen(game, limits, &mut self.rng)))

@@ -50,11 +50,11 @@ parameters! {
         reverse_futility: bool = enhancement(true),
         /// Its margin for each ply of depth, in points
         reverse_margin: i32 = Param::integer(70, 0..=1000).step(15.0),
-        /// Futility pruning: skip quiet moves near the leaves when far below alpha
+        /// Futility pruning: near the leaves and far below alpha, stop at the first late quiet move
         futility: bool = enhancement(true),
         /// Its margin for each ply of depth, in points
         futility_margin: i32 = Param::integer(100, 0..=1000).step(20.0),
-        /// Late-move pruning: skip the last quiet moves near the leaves
+        /// Late-move pruning: skip the last moves near the leaves
         late_pruning: bool = enhancement(true),
         /// It keeps this many moves, and twice the square of the depth more
         late_moves: i32 = Param::integer(6, 1..=64).step(2.0),

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use loa_core::{
-    Bitboard, Move, Position, Rules,
+    Bitboard, Move, Position, Repetition, Rules,
     fast::{Board, Cpu},
 };
 
@@ -18,6 +18,9 @@ use crate::{
     value::{self, MOST_POINTS, PROVEN, WIN},
 };
 
+/// In place of an evaluation that no pruning will read.
+const UNEVALUATED: i32 = i16::MIN as i32;
+
 pub(super) struct Search<'a, C, E> {
     pub(super) cpu: C,
     pub(super) evaluator: &'a mut E,
@@ -32,6 +35,10 @@ pub(super) struct Search<'a, C, E> {
     pub(super) boards: Vec<Board>,
     /// Threats extend the search no further than this.
     pub(super) extension_limit: usize,
+    /// The root move under way when the budget ran out, if all before it were proven lost.
+    pub(super) last_hope: Option<Move>,
+    /// The null moves on the way to the current node.
+    pub(super) null_moves: u32,
     /// For each ply, the best line from there.
     pub(super) lines: Vec<ArrayVec<Move, MAX_PLY>>,
 }
@@ -167,9 +174,9 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         }
         let outlook = Outlook {
             standing: match entry {
-                Some(entry) => entry.standing.into(),
-                None if is_threatened || !self.prunes_by_evaluation() => 0,
-                None => self.evaluate(position),
+                Some(entry) if i32::from(entry.standing) != UNEVALUATED => entry.standing.into(),
+                _ if is_threatened || !self.prunes_by_evaluation() => UNEVALUATED,
+                _ => self.evaluate(position),
             },
             hint: entry.map_or(Move::PASS, |entry| entry.best),
             enemy_connecting,
@@ -186,7 +193,10 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         }
 
         let (best, value) = self.search_moves(node, &outlook, window);
-        if options.table && !self.budget.is_exhausted() {
+        if options.table
+            && !self.budget.is_exhausted()
+            && (value.abs() < PROVEN || self.proofs_travel())
+        {
             let bound = match value {
                 _ if value >= window.beta => Bound::Lower,
                 _ if value <= window.alpha => Bound::Upper,
@@ -197,6 +207,13 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             self.memory.table.store(key, found, ply);
         }
         value
+    }
+
+    /// Whether a proof found here holds by any other way to this position. Below a null move it
+    /// ignores the game's history, and where any repeated board draws it depends on the path.
+    #[inline(always)]
+    fn proofs_travel(&self) -> bool {
+        self.null_moves == 0 && self.rules.repetition() != Repetition::SecondBoard
     }
 
     #[inline(always)]
@@ -250,7 +267,9 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             // No position after a null move can count as a repetition of one before it.
             let passing = Node { repeatable_from: self.boards.len() + 1, ..*node };
             let shallower = Window::null((depth - 1 - reduction).max(0), beta);
+            self.null_moves += 1;
             let value = self.try_move(&passing, outlook, Move::PASS, shallower);
+            self.null_moves -= 1;
             if value >= beta {
                 return Some(if value >= PROVEN { beta } else { value });
             }

@@ -113,9 +113,9 @@ features! {
     Moves {
         /// Moves: a capture counts double, a move to an edge half, one along it half again
         mobility / 4 => mobility(side, moves, !Bitboard::EMPTY) + mobility(side, moves, side.enemy),
-        /// Moves that land beside an own piece
+        /// Moves that land beside a square that the side now holds
         joining_moves / 1 => moves.onto(side.own.neighbours()),
-        /// Enemy pieces with just two own neighbours that can be captured beside an own piece
+        /// Enemy pieces with just two own neighbours that touch this side and can be captured
         cutting_captures / 1 => count(moves.squares() & side.own.grown() & links(side.enemy)),
         /// Squares within one step of the centre of mass that a move lands on
         home_squares / 1 => count(moves.squares() & around(side.centre)[1]),

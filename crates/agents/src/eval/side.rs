@@ -117,7 +117,8 @@ impl Groups {
         let lone = side.own.isolated();
         let middle = around(side.centre)[1];
         let mut groups = count(lone);
-        let (mut main, mut best) = (Bitboard(lone.0 & lone.0.wrapping_neg()), 0);
+        let central = if (lone & middle).is_empty() { lone } else { lone & middle };
+        let (mut main, mut best) = (Bitboard(central.0 & central.0.wrapping_neg()), 0);
         for group in (side.own ^ lone).groups() {
             let rank = 16 * count(group) + count(group & middle);
             main = if rank > best { group } else { main };

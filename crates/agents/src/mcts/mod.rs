@@ -12,7 +12,7 @@ use loa_core::{Game, fast::Cpu, with_cpu};
 use self::{
     options::Options,
     simulation::Simulator,
-    tree::{Proof, Tree},
+    tree::{Proof, ROOT, Tree},
 };
 use crate::{
     Agent, AgentError, AgentKind, Choice, ConfigError, Limits, Param, Rng, Score, Settings,
@@ -106,18 +106,18 @@ struct Mcts {
 }
 
 impl Mcts {
-    fn move_root(&mut self, game: &Game) {
+    fn move_root(&mut self, game: &Game, budget: &Budget) {
         let same_game = |old: &Game| (old.start(), old.rules()) == (game.start(), game.rules());
         let earlier = self.searched.take().filter(same_game);
         match earlier.and_then(|old| game.moves().strip_prefix(old.moves())) {
-            Some(since) => self.tree.advance(since),
+            Some(since) => self.tree.advance(since, budget),
             None => self.tree.clear(),
         }
         self.searched = self.shared.options.reuse.then(|| game.clone());
     }
 
     #[inline(always)]
-    fn search<C: Cpu>(&mut self, cpu: C, game: &Game, limits: &Limits, budget: &mut Budget) {
+    fn search<C: Cpu>(&mut self, cpu: C, game: &Game, limits: &Limits, budget: Budget) -> Choice {
         let shared = &*self.shared;
         let mut simulator = Simulator {
             cpu,
@@ -125,23 +125,25 @@ impl Mcts {
             game,
             tree: &mut self.tree,
             rng: &mut self.rng,
+            budget,
             path: Vec::new(),
             boards: game.repeatable_boards().to_vec(),
         };
-        while simulator.tree.nodes[simulator.tree.root].proof == Proof::Open && budget.spend() {
+        while simulator.tree.nodes[ROOT].proof == Proof::Open && simulator.budget.spend() {
             simulator.simulate();
-            if budget.spent().is_multiple_of(1 << 16) {
-                limits.report(|| choice(simulator.tree, shared, game, budget));
+            if simulator.budget.spent().is_multiple_of(1 << 16) {
+                limits.report(|| choice(simulator.tree, shared, game, &simulator.budget));
             }
         }
+        choice(simulator.tree, shared, game, &simulator.budget)
     }
 }
 
 fn choice(tree: &Tree, shared: &Shared, game: &Game, budget: &Budget) -> Choice {
-    let line = std::iter::successors(tree.best_child(tree.root), |&node| tree.best_child(node));
+    let line = std::iter::successors(tree.best_child(ROOT), |&node| tree.best_child(node));
     let line: Vec<_> = line.map(|index| tree.nodes[index]).collect();
     let Some(best) = line.first() else { return game.legal_moves()[0].into() };
-    let is_lost = matches!(tree.nodes[tree.root].proof, Proof::Win(_));
+    let is_lost = matches!(tree.nodes[ROOT].proof, Proof::Win(_));
     let value = best.mean + shared.options.minimax * (best.minimax - best.mean);
     let score = match best.proof {
         Proof::Win(plies) => Score::WinIn(u32::from(plies) + 1),
@@ -161,10 +163,9 @@ impl Agent for Mcts {
     fn choose(&mut self, game: &Game, limits: &Limits) -> Result<Choice, AgentError> {
         crate::agent::check_unfinished(game)?;
         let plays_slowly = self.shared.options.cutoff > 0 && self.shared.options.epsilon < 1.0;
-        let mut budget = Budget::new(limits, if plays_slowly { 1 } else { 8 });
-        self.move_root(game);
+        let budget = Budget::new(limits, if plays_slowly { 1 } else { 8 });
+        self.move_root(game, &budget);
         self.tree.reserve(limits.nodes.unwrap_or(u64::MAX));
-        with_cpu!(|cpu| self.search(cpu, game, limits, &mut budget));
-        Ok(choice(&self.tree, &self.shared, game, &budget))
+        Ok(with_cpu!(|cpu| self.search(cpu, game, limits, budget)))
     }
 }

@@ -43,7 +43,7 @@ impl<C: Cpu> Simulator<'_, C> {
             {
                 return result_for(start.turn(), Some(position.turn()));
             }
-            if ply == shared.options.cutoff {
+            if ply == shared.options.cutoff || ply % 64 == 63 && self.budget.must_stop() {
                 let result = shared.result_of(shared.evaluator.value(cpu, &position));
                 return if position.turn() == start.turn() { result } else { 1.0 - result };
             }

@@ -8,9 +8,9 @@ use rand::RngCore;
 
 use super::{
     Shared,
-    tree::{Node, Proof, Tree},
+    tree::{Node, Proof, ROOT, Tree},
 };
-use crate::Rng;
+use crate::{Rng, budget::Budget};
 
 pub(super) struct Simulator<'a, C> {
     pub(super) cpu: C,
@@ -18,6 +18,7 @@ pub(super) struct Simulator<'a, C> {
     pub(super) game: &'a Game,
     pub(super) tree: &'a mut Tree,
     pub(super) rng: &'a mut Rng,
+    pub(super) budget: Budget<'a>,
     /// The nodes from the root to the current one.
     pub(super) path: Vec<usize>,
     /// The boards from the game's last capture down to the current node's parent.
@@ -46,7 +47,7 @@ impl<C: Cpu> Simulator<'_, C> {
         let (options, game) = (&self.shared.options, self.game);
         let mut place =
             Place { position: *game.position(), repeatable_from: 0, plies_left: game.plies_left() };
-        let mut index = self.tree.root;
+        let mut index = ROOT;
         self.boards.truncate(game.repeatable_boards().len());
         self.path.clear();
         self.path.push(index);

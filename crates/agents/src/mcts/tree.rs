@@ -1,8 +1,12 @@
 //! The search tree, in one arena.
 
-use std::ops::Range;
+use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
 
 use loa_core::Move;
+
+use crate::budget::Budget;
+
+pub(super) const ROOT: usize = 0;
 
 /// What is certain about a node, for the side that moved into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,20 +80,18 @@ impl Node {
 /// A node's children lie side by side, after it.
 pub(super) struct Tree {
     pub(super) nodes: Vec<Node>,
-    pub(super) root: usize,
     most_nodes: usize,
 }
 
 impl Tree {
     pub(super) fn new(megabytes: usize) -> Self {
         let most_nodes = (megabytes << 20) / size_of::<Node>();
-        Self { nodes: vec![Node::new(Move::PASS)], root: 0, most_nodes }
+        Self { nodes: vec![Node::new(Move::PASS)], most_nodes }
     }
 
     pub(super) fn clear(&mut self) {
         self.nodes.clear();
         self.nodes.push(Node::new(Move::PASS));
-        self.root = 0;
     }
 
     /// Makes room at once for the nodes that a search may add, so that it never stops to copy.
@@ -115,26 +117,29 @@ impl Tree {
     }
 
     /// Keeps only the subtree that `moves` lead to, or nothing if they leave the tree.
-    pub(super) fn advance(&mut self, moves: &[Move]) {
+    pub(super) fn advance(&mut self, moves: &[Move], budget: &Budget) {
         let child = |parent: usize, &mv: &Move| {
             self.nodes[parent].children().find(|&child| self.nodes[child].mv == mv)
         };
-        match moves.iter().try_fold(self.root, child) {
-            Some(root) if self.nodes[root].is_expanded() => self.compact(root),
+        match moves.iter().try_fold(ROOT, child) {
+            Some(ROOT) => {}
+            Some(root) if self.nodes[root].is_expanded() => self.compact(root, budget),
             _ => self.clear(),
         }
     }
 
     /// Slides the subtree to the front of the arena. Families keep their order, so none is
     /// overwritten before it has moved, and no second arena is needed.
-    fn compact(&mut self, root: usize) {
-        use std::{cmp::Reverse, collections::BinaryHeap};
-
-        self.nodes[0] = self.nodes[root];
-        self.root = 0;
+    fn compact(&mut self, root: usize, budget: &Budget) {
+        self.nodes[ROOT] = self.nodes[root];
         let mut end = 1;
-        let mut parents = BinaryHeap::from([Reverse((self.nodes[0].first_child, 0))]);
-        while let Some(Reverse((_, parent))) = parents.pop() {
+        let mut parents = BinaryHeap::from([Reverse((self.nodes[ROOT].first_child, ROOT))]);
+        for moved in 1_u64.. {
+            let Some(Reverse((_, parent))) = parents.pop() else { break };
+            // A large tree is not worth overrunning a short clock for.
+            if moved.is_multiple_of(256) && budget.must_stop() {
+                return self.clear();
+            }
             let family = self.nodes[parent].children();
             self.nodes[parent].first_child = end as u32;
             for child in family {
