@@ -43,11 +43,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
 }
 
 fn row(param: &Param) -> Vec<String> {
-    let shown = |value: Option<&Value>| match value {
-        Some(Value::Number(number)) => ((number * 1e4).round() / 1e4).to_string(),
-        Some(value) => value.to_string(),
-        None => "-".to_owned(),
-    };
+    let shown = |value: Option<&Value>| value.map_or("-".to_owned(), Value::to_string);
     vec![
         param.name().to_owned(),
         shown(param.default_value()),

@@ -1,8 +1,10 @@
 //! The agent `alphabeta`.
 
 mod deepening;
+mod moves;
 mod options;
 mod ordering;
+mod pruning;
 mod search;
 mod table;
 

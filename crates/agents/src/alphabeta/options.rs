@@ -19,7 +19,7 @@ parameters! {
         /// Principal-variation search: try later moves with a null window
         pvs: bool = enhancement(true),
         /// Half-width of the aspiration window in points, or 0 for none
-        aspiration: i32 = Param::integer(0, 0..=1000).step(15.0).textbook(0),
+        aspiration: i32 = Param::integer(40, 0..=1000).step(15.0).textbook(0),
         /// Try the two latest cut-off moves of each ply early
         killers: bool = enhancement(true),
         /// Try the move that last refuted the previous move early
@@ -30,16 +30,14 @@ parameters! {
         capture_bonus: i32 = Param::integer(3000, 0..=20_000).step(800.0).textbook(0),
         /// Ordering bonus for each step toward the centre of mass
         approach_bonus: i32 = Param::integer(1500, 0..=10_000).step(400.0).textbook(0),
-        /// From this depth on, order moves by their evaluation; 0 for never
-        evaluation_order: i32 = Param::integer(0, 0..=64).step(1.0).textbook(0),
         /// See a win in one without searching for it
         win_detection: bool = enhancement(true),
         /// Search one ply deeper where the opponent threatens to connect
         threat_extension: bool = enhancement(true),
         /// Plies of captures that make or break a connection, searched past the horizon
-        quiescence: i32 = Param::integer(0, 0..=16).step(1.0).textbook(0),
+        quiescence: i32 = Param::integer(1, 0..=16).step(1.0).textbook(0),
         /// Remember evaluations in a small cache
-        evaluation_cache: bool = enhancement(false),
+        evaluation_cache: bool = enhancement(true),
         /// Null-move pruning: cut off if even a pass holds
         null_move: bool = enhancement(true),
         /// Plies by which the null move's search is reduced, before depth and margin add more

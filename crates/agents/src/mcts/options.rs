@@ -7,7 +7,7 @@ parameters! {
         /// The most memory for the tree, in MB; a full tree stops growing
         memory: usize = Param::integer(256, 1..=16_384),
         /// The exploration constant, for results from 0 to 1
-        exploration: f32 = Param::number(0.6, 0.0..=10.0).step(0.15).textbook(std::f64::consts::SQRT_2),
+        exploration: f32 = Param::number(0.6, 0.0..=10.0).step(0.15).textbook(1.414),
         /// Explore by PUCT, with priors from the evaluation, and not by UCT
         priors: bool = Param::switch(true).textbook(false),
         /// The loss in points that makes a move's prior e times smaller

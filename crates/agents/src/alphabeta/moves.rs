@@ -1,0 +1,144 @@
+//! Trying a node's moves in turn.
+
+use arrayvec::ArrayVec;
+use loa_core::{Bitboard, Move, fast::Cpu};
+
+use super::{
+    ordering::Queue,
+    search::{Node, Outlook, Search, Window},
+};
+use crate::{
+    Evaluator,
+    value::{PROVEN, WIN},
+};
+
+impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
+    #[inline(always)]
+    pub(super) fn enqueue(&self, queue: &mut Queue, node: &Node, area: Bitboard, skip: Move) {
+        let (position, moves) = (&node.position, (&node.position.landings(self.cpu), area));
+        self.memory.experience.enqueue(queue, self.options, node.context(), position, moves, skip);
+    }
+
+    /// Past the horizon: the mover may stand, or make a capture that changes who touches whom.
+    #[inline(always)]
+    pub(super) fn quiesce(&mut self, node: &Node, outlook: &Outlook, mut window: Window) -> i32 {
+        let mut best = outlook.standing;
+        if best >= window.beta || best + 2 * self.options.futility_margin < window.alpha {
+            return best;
+        }
+        let (us, them) = (node.position.us(), node.position.them());
+        let mut queue = Queue::default();
+        self.enqueue(&mut queue, node, them & (us | them).neighbours(), Move::PASS);
+        window.depth -= 1;
+        while let Some(mv) = queue.pop().filter(|_| best < window.beta) {
+            window.alpha = window.alpha.max(best);
+            best = best.max(self.try_move(node, outlook, mv, window));
+        }
+        best
+    }
+
+    #[inline(always)]
+    pub(super) fn search_moves(
+        &mut self,
+        node: &Node,
+        outlook: &Outlook,
+        mut window: Window,
+    ) -> (Move, i32) {
+        let (options, position, depth) = (self.options, &node.position, window.depth);
+        // The hint is tried before any move is generated, since it often cuts off.
+        let hint = outlook.hint;
+        let mut pending =
+            (position.find_move(hint.origin(), hint.target()) == Ok(hint)).then_some(hint);
+        let (mut queue, mut is_generated) = (Queue::default(), false);
+        let mut tried = ArrayVec::<Move, 256>::new();
+        let (mut best, mut best_value) = (Move::PASS, -WIN);
+        let is_futile = options.futility
+            && depth <= 4
+            && outlook.standing + options.futility_margin * depth <= window.alpha;
+        let quota = match options.late_pruning && depth <= 4 {
+            true => (options.late_moves + 2 * depth * depth) as usize,
+            false => usize::MAX,
+        };
+        loop {
+            if pending.is_none() && !is_generated {
+                is_generated = true;
+                self.enqueue(&mut queue, node, !Bitboard::EMPTY, hint);
+                pending = queue.pop().or(tried.is_empty().then_some(Move::PASS));
+            }
+            let Some(mv) = pending.take().or_else(
+                #[inline(always)]
+                || queue.pop(),
+            ) else {
+                break;
+            };
+            // Moves are skipped only once one is known not to lose, so a proven loss is real.
+            if best_value > -PROVEN && !outlook.is_threatened {
+                if tried.len() >= quota {
+                    break;
+                }
+                if is_futile && !mv.is_capture() && tried.len() >= 2 {
+                    break;
+                }
+            }
+            let value = self.search_move(node, outlook, mv, tried.len(), window);
+            if self.budget.is_exhausted() {
+                break;
+            }
+            if value > best_value {
+                (best, best_value) = (mv, value);
+            }
+            if value >= window.beta {
+                self.memory.experience.learn(options, node.context(), mv, &tried, depth);
+                break;
+            }
+            if value > window.alpha {
+                window.alpha = value;
+                self.extend_line(node.ply, mv);
+            }
+            tried.push(mv);
+        }
+        (best, best_value)
+    }
+
+    /// Searches a node's move, cheaply at first if `earlier` others came before it.
+    #[inline(always)]
+    pub(super) fn search_move(
+        &mut self,
+        node: &Node,
+        outlook: &Outlook,
+        mv: Move,
+        earlier: usize,
+        window: Window,
+    ) -> i32 {
+        let full = Window { depth: window.depth - 1, ..window };
+        let scouts = self.options.pvs && earlier > 0;
+        let mut attempt = if scouts { Window::null(full.depth, window.alpha + 1) } else { full };
+        if self.options.reductions && window.depth >= 3 && earlier >= 2 && !outlook.is_threatened {
+            let reduction =
+                i32::from(self.reductions[window.depth.min(63) as usize][earlier.min(63)])
+                    - i32::from(window.beta - window.alpha > 1)
+                    - self.memory.experience.history(node.position.turn(), mv) / 8192;
+            attempt.depth -= reduction.clamp(0, full.depth - 1);
+        }
+        loop {
+            let value = self.try_move(node, outlook, mv, attempt);
+            if value <= window.alpha {
+                return value;
+            } else if attempt.depth < full.depth {
+                attempt.depth = full.depth;
+            } else if attempt.beta < full.beta && value < full.beta {
+                attempt = full;
+            } else {
+                return value;
+            }
+        }
+    }
+
+    pub(super) fn extend_line(&mut self, ply: usize, mv: Move) {
+        if let [line, rest, ..] = &mut self.lines[ply..] {
+            line.clear();
+            line.push(mv);
+            line.extend(rest.iter().copied());
+        }
+    }
+}
