@@ -56,6 +56,10 @@ test-install:
 compare *flags: build venv
     {{ python }} experiments/openspiel/compare.py {{ loa }} "$@"
 
+# Run, resume and report on a million games, and fit two million positions
+scale: build
+    python3 experiments/scale.py
+
 # Play the committed results again and compare; `just reproduce quick` samples the long ones
 reproduce extent="all": build
     .ci/reproduce {{ loa }} "$1"

@@ -2,20 +2,28 @@
 """Runs, resumes and reports on a million games, and checks that this scales.
 
 It fails if a step needs 300 MB, if a game costs half as much again as in a run a tenth the size,
-or if the resumed games.csv differs. The scratch folder takes 1.4 kB a game.
+or if the resumed games.csv differs. The scratch folder takes 1.4 kB a game. It then times a fit of
+the weights to about two million positions.
 """
 
 import argparse
+import csv
 import hashlib
 import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 MOST_MEGABYTES = 300
 MOST_SLOWDOWN = 1.5
+FIT = """\
+agent = { kind = "greedy", weights = "zero" }
+fit = { data = "data/games.csv", round_games = 0 }
+match = { games = 2 }
+"""
 
 
 class Cost(NamedTuple):
@@ -56,6 +64,20 @@ def costs(loa: str, games: int) -> dict[str, Cost]:
         return {"run": run, "resume": resume, "report": measure(loa, "report", out)}
 
 
+def fit_cost(loa: str, games: int) -> tuple[int, float, float]:
+    """Fits every weight to these many games: the positions, wall seconds and megabytes."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        players = ("greedy:weights=classic", "greedy:weights=concentration")
+        measure(loa, "match", *players, f"--games={games}", "--out", folder / "data")
+        (folder / "fit.toml").write_text(FIT, encoding="utf-8")
+        started = time.monotonic()
+        cost = measure(loa, "tune", folder / "fit.toml", "--out", folder / "fit")
+        seconds = time.monotonic() - started
+        with (folder / "fit" / "history.csv").open(encoding="utf-8") as history:
+            return int(list(csv.DictReader(history))[-1]["positions"]), seconds, cost.megabytes
+
+
 def main() -> None:
     """Prints a row for each step and size."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -74,6 +96,8 @@ def main() -> None:
             faults.append(f"{step} needs {MOST_MEGABYTES} MB or more")
         if large[step].cpu_seconds > 10 * MOST_SLOWDOWN * small[step].cpu_seconds:
             faults.append(f"{step} takes more than linear time")
+    positions, seconds, megabytes = fit_cost(args.loa, 2 * (args.games // 30))
+    print(f"Fitting {positions:,} positions: {seconds:.1f} s on the clock, {megabytes:.0f} MB")
     if faults:
         sys.exit("\n".join(faults))
 

@@ -27,9 +27,9 @@ parameters! {
         /// Order moves by how often they have caused cut-offs
         history: bool = enhancement(true),
         /// Ordering bonus for a capture
-        capture_bonus: i32 = Param::integer(3000, 0..=20_000).step(800.0).textbook(0),
+        capture_bonus: i32 = Param::integer(8200, 0..=20_000).step(2000.0).textbook(0),
         /// Ordering bonus for each step toward the centre of mass
-        approach_bonus: i32 = Param::integer(1500, 0..=10_000).step(400.0).textbook(0),
+        approach_bonus: i32 = Param::integer(2200, 0..=10_000).step(800.0).textbook(0),
         /// See a win in one without searching for it
         win_detection: bool = enhancement(true),
         /// Search one ply deeper where the opponent threatens to connect
@@ -41,27 +41,27 @@ parameters! {
         /// Null-move pruning: cut off if even a pass holds
         null_move: bool = enhancement(true),
         /// Plies by which the null move's search is reduced, before depth and margin add more
-        null_reduction: i32 = Param::integer(2, 1..=6).step(1.0),
+        null_reduction: i32 = Param::integer(5, 1..=8).step(1.0),
         /// Multi-cut: cut off if three of the first ten moves hold in a reduced search
         multi_cut: bool = enhancement(false),
         /// Reverse futility pruning: cut off near the leaves when far above beta
         reverse_futility: bool = enhancement(true),
         /// Its margin for each ply of depth, in points
-        reverse_margin: i32 = Param::integer(70, 0..=1000).step(15.0),
+        reverse_margin: i32 = Param::integer(53, 0..=1000).step(20.0),
         /// Futility pruning: near the leaves and far below alpha, stop at the first late quiet move
         futility: bool = enhancement(true),
         /// Its margin for each ply of depth, in points
-        futility_margin: i32 = Param::integer(100, 0..=1000).step(20.0),
+        futility_margin: i32 = Param::integer(52, 0..=1000).step(25.0),
         /// Late-move pruning: skip the last moves near the leaves
         late_pruning: bool = enhancement(true),
         /// It keeps this many moves, and twice the square of the depth more
-        late_moves: i32 = Param::integer(6, 1..=64).step(2.0),
+        late_moves: i32 = Param::integer(5, 1..=64).step(2.0),
         /// Late-move reductions: search later moves less deeply at first
         reductions: bool = enhancement(true),
         /// The reduction is this plus reduction_scale × ln(depth) × ln(move number)
-        reduction_base: f64 = Param::number(0.5, -2.0..=4.0).step(0.25),
+        reduction_base: f64 = Param::number(1.26, -2.0..=4.0).step(0.4),
         /// How fast reductions grow
-        reduction_scale: f64 = Param::number(0.45, 0.0..=2.0).step(0.08),
+        reduction_scale: f64 = Param::number(0.61, 0.0..=2.0).step(0.15),
         /// Choose among equal moves by the seed, not by their order
         random_ties: bool = Param::switch(false),
     }

@@ -7,15 +7,15 @@ parameters! {
         /// The most memory for the tree, in MB; a full tree stops growing
         memory: usize = Param::integer(256, 1..=16_384),
         /// The exploration constant, for results from 0 to 1
-        exploration: f32 = Param::number(0.6, 0.0..=10.0).step(0.15).textbook(1.414),
+        exploration: f32 = Param::number(0.44, 0.0..=10.0).step(0.15).textbook(1.414),
         /// Explore by PUCT, with priors from the evaluation, and not by UCT
         priors: bool = Param::switch(true).textbook(false),
         /// The loss in points that makes a move's prior e times smaller
-        prior_temperature: f32 = Param::number(110.0, 1.0..=1000.0).step(25.0),
+        prior_temperature: f32 = Param::number(87.0, 1.0..=1000.0).step(25.0),
         /// Implicit minimax backups: the share α of a move's value that is minimaxed evaluation
-        minimax: f32 = Param::number(0.6, 0.0..=1.0).step(0.1).textbook(0.0),
+        minimax: f32 = Param::number(0.75, 0.0..=1.0).step(0.1).textbook(0.0),
         /// Evaluations become results as if they were this many times as large
-        sharpness: f32 = Param::number(1.0, 0.05..=10.0).step(0.3),
+        sharpness: f32 = Param::number(1.37, 0.05..=10.0).step(0.3),
         /// MCTS-Solver: back up proven wins and losses
         solver: bool = Param::switch(true).textbook(false),
         /// Decisive moves: see a win in one, in the tree and in playouts
