@@ -27,5 +27,7 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     crate::output::note!("error: {error:#}");
-    ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+    let kind = error.downcast_ref::<loa_runner::Error>().map(loa_runner::Error::kind);
+    let is_bad_input = error.is::<BadInput>() || kind == Some(loa_runner::ErrorKind::BadInput);
+    ExitCode::from(if is_bad_input { 2 } else { 1 })
 }

@@ -9,7 +9,10 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use loa_plot::{Font, Report, Summary, Table};
-use loa_runner::{Manifest, Timing, Timings};
+use loa_runner::{
+    Manifest,
+    support::{Timing, Timings},
+};
 
 use crate::{
     failure::bad_input,

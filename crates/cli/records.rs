@@ -32,9 +32,9 @@ pub(crate) struct Selection {
 impl Selection {
     /// Opens a file, a run's folder, `-` for standard input, or a FEN or moves written out.
     pub(crate) fn open(&self, input: &Path) -> anyhow::Result<RecordReader> {
-        let options = ReadOptions::default().start(self.layout.unwrap_or_default());
-        let options = self.rules.map_or(options, |rules| options.rules(rules));
-        let options = self.game.map_or(options, |game| options.only(game));
+        let options = ReadOptions::default().with_start(self.layout.unwrap_or_default());
+        let options = self.rules.map_or(options, |rules| options.with_rules(rules));
+        let options = self.game.map_or(options, |game| options.with_number(game));
         let reader = match input.to_str() {
             Some("-") => RecordReader::new("standard input", io::stdin(), options),
             Some(text) if !input.exists() && is_notation(text) => {

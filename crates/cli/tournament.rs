@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use loa_agents::Registry;
 use loa_core::Move;
 use loa_runner::{
-    ErrorKind, Experiment, Manifest, ManifestAgent, Progress, Run, RunOptions,
+    Experiment, Manifest, ManifestAgent, Progress, Run, RunOptions,
     support::{Comparison, DryRun},
 };
 
@@ -140,14 +140,6 @@ fn check_anchor(report: &PublishOptions, manifest: &Manifest) -> Result<()> {
             Err(bad_input(anyhow!("the anchor {anchor:?} is not one of the agents{hint}")))
         }
         None => Ok(()),
-    }
-}
-
-/// Gives an error of the runner's the exit status that its kind calls for.
-pub(crate) fn classify(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref::<loa_runner::Error>().map(loa_runner::Error::kind) {
-        Some(ErrorKind::BadInput) => bad_input(error),
-        _ => error,
     }
 }
 

@@ -10,8 +10,7 @@ use loa_core::Game;
 use loa_records::{ReadOptions, RecordReader};
 
 /// Sound enhancements only, so that each kind of pruning is measured by itself.
-const PLAIN: &str =
-    "alphabeta:preset=textbook,weights=default,table=on,deeper_entries=on,pvs=on,killers=on,null_reduction=2";
+const PLAIN: &str = "alphabeta:preset=textbook,weights=default,table=on,deeper_entries=on,pvs=on,killers=on,null_reduction=2";
 const DEPTH: u32 = 7;
 const POSITIONS: usize = 40;
 const VARIANTS: [(&str, &str); 4] = [

@@ -9,7 +9,7 @@ use loa_stats::{Sprt, SprtModel};
 
 use crate::{
     failure::bad_input,
-    tournament::{self, Flags, classify},
+    tournament::{self, Flags},
 };
 
 /// Play agents against each other with no experiment file; run again, it resumes
@@ -58,10 +58,6 @@ fn parse_bounds(text: &str) -> Result<(f64, f64), &'static str> {
 }
 
 pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
-    play(args, registry).map_err(classify)
-}
-
-fn play(args: Args, registry: &Registry) -> anyhow::Result<()> {
     let mut experiment = Experiment::new().with_rules(args.rules).with_layout(args.layout);
     for agent in &args.agents {
         experiment = experiment.with_agent(agent, registry)?;

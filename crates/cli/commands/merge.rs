@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use loa_agents::Registry;
-use loa_runner::{Manifest, Shards, support::Comparison};
+use loa_runner::{
+    Manifest,
+    support::{Comparison, Shards},
+};
 
 use crate::{
     output::note,
     progress::Threads,
     publish::{PublishOptions, publish},
-    tournament::{classify, note_moved, print_comparison},
+    tournament::{note_moved, print_comparison},
 };
 
 /// Join finished shards into the folder that an unsharded run would have made
@@ -33,10 +36,6 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, _registry: &Registry) -> Result<()> {
-    join(args).map_err(classify)
-}
-
-fn join(args: Args) -> Result<()> {
     args.report.load_font()?;
     let workers = args.threads.workers();
     let dirs = Shards::find(&args.shards)?;

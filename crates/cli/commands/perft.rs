@@ -18,7 +18,7 @@ pub(crate) struct Args {
     #[arg(long, value_parser = Position::from_layout, default_value = "standard")]
     fen: Position,
     /// The rules: standard, tournament or openspiel, with any overrides
-    #[arg(long, default_value = "standard")]
+    #[arg(long, value_name = "R", default_value = "standard")]
     rules: Rules,
     /// Also give the count after each first move
     #[arg(long)]

@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use loa_agents::Registry;
-use loa_runner::{Manifest, ReproduceOptions, Reproduced, Reproduction};
+use loa_runner::{
+    Manifest,
+    support::{ReproduceOptions, Reproduced, Reproduction},
+};
 use loa_tune::Tuned;
 
 use crate::{
     failure::bad_input,
     output::{note, outln},
     progress::{self, Threads},
-    tournament::classify,
 };
 
 /// Play a run again from its folder alone, and exit 1 at the first difference
@@ -36,10 +38,6 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
-    check(args, registry).map_err(classify)
-}
-
-fn check(args: Args, registry: &Registry) -> Result<()> {
     let mut options = ReproduceOptions::default();
     options.workers = args.threads.workers();
     options.game = args.game;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use loa_agents::Registry;
 use loa_runner::{Experiment, Shard};
 
-use crate::tournament::{self, Flags, classify};
+use crate::tournament::{self, Flags};
 
 /// Play an experiment file into a folder with tables and charts; run again, it resumes
 #[derive(clap::Args)]
@@ -22,10 +22,6 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
-    play(args, registry).map_err(classify)
-}
-
-fn play(args: Args, registry: &Registry) -> anyhow::Result<()> {
     let mut experiments = Experiment::load(&args.file, registry)?;
     if let Some(shard) = args.shard {
         experiments = experiments.into_iter().map(|one| one.with_shard(shard)).collect();

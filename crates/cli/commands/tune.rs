@@ -12,22 +12,23 @@ use crate::{
     progress::{self, Threads},
     publish::PublishOptions,
     publish_tune::publish_tune,
-    tournament::{classify, note_moved},
+    tournament::note_moved,
 };
 
-/// Fit evaluation weights by self-play, or tune any parameters by SPSA; run it again to resume
+/// Fit evaluation weights by self-play, or tune any parameters by SPSA; run again, it resumes
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  loa new mine --template tune-quick && loa tune mine.toml")]
 pub(crate) struct Args {
-    /// The tuning file
+    /// The tuning file; `loa new --template tune-quick` writes one to start from
+    #[arg(value_name = "FILE.toml")]
     file: PathBuf,
-    /// The folder for the results [default: results/NAME]
+    /// The folder to write to [default: results/<name>]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// A seed in place of the file's
+    /// The master seed [default: the file's, or else 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Move an earlier folder aside and start over
+    /// Move earlier results aside and start over, instead of resuming
     #[arg(long)]
     fresh: bool,
     #[command(flatten)]
@@ -38,12 +39,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
-    tune(args, registry).map_err(classify)
-}
-
-fn tune(args: Args, registry: &Registry) -> Result<()> {
     let font = PublishOptions { font: args.font, anchor: None }.load_font()?;
-    let mut tune = Tune::load(&args.file, registry)?.fresh(args.fresh);
+    let mut tune = Tune::load(&args.file, registry)?.with_fresh(args.fresh);
     if let Some(seed) = args.seed {
         tune = tune.with_seed(seed)?;
     }

@@ -11,7 +11,7 @@ fn play() -> Result<String, Box<dyn Error>> {
     let greedy = registry.prepare(&"greedy".parse()?, Path::new("."))?;
     let (plies, seed, pairs) = (4, 42, 50);
     let openings = Openings::random(Position::start(), Rules::STANDARD, plies, seed, pairs)?;
-    let tally = Match::new(&deep, &greedy, &openings).seed(seed).play()?;
+    let tally = Match::new(&deep, &greedy, &openings).with_seed(seed).play()?;
     Ok(format!("{} games: score {}, Elo {}", tally.games(), tally.score(), tally.elo()))
 }
 

@@ -1,7 +1,7 @@
 //! Tables, charts and HTML reports from Lines of Action results.
 //!
 //! A [`Summary`] reads a file of games in one pass, and a [`Report`] turns it into tables, charts
-//! and a page. A [`Page`] of [`LineChart`]s and [`IntervalChart`]s presents anything else.
+//! and a page. A [`Diagram`] draws a position.
 //!
 //! ```
 //! use loa_plot::{Font, Report, Summary};
@@ -23,13 +23,18 @@ mod report;
 mod summary;
 mod viewer;
 
-pub use chart::{Chart, IntervalChart, LineChart, Series};
 pub use diagram::Diagram;
 pub use draw::Font;
-pub use page::{Page, Table};
+pub use page::Table;
 pub use report::{Report, UnknownAnchor};
 pub use summary::Summary;
-pub use viewer::Viewer;
+// Hidden items join this workspace's crates to each other, and may change in any release.
+#[doc(hidden)]
+pub use {
+    chart::{Chart, IntervalChart, LineChart, Series},
+    page::Page,
+    viewer::Viewer,
+};
 
 /// A count with commas between its thousands.
 fn grouped(count: u64) -> String {

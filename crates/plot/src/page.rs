@@ -20,6 +20,7 @@ pub struct Table {
 
 impl Table {
     /// The first `text_columns` align left. The others hold numbers, and align right.
+    #[doc(hidden)]
     pub fn new(
         header: &[impl AsRef<str>],
         text_columns: usize,
@@ -35,6 +36,7 @@ impl Table {
     }
 
     /// How many columns, from the left, hold text.
+    #[doc(hidden)]
     pub fn text_columns(&self) -> usize {
         self.text_columns
     }

@@ -21,7 +21,7 @@ pub fn read_book(
     plies: Option<usize>,
 ) -> Result<Vec<Game>, ReadError> {
     // A whole game is read by its own rules: `rules` might end it in the part that is cut off.
-    let mut options = ReadOptions::default().start(start);
+    let mut options = ReadOptions::default().with_start(start);
     options.game_per_line = true;
     let mut openings = Vec::new();
     let mut total_plies = 0;

@@ -5,16 +5,11 @@ use std::borrow::Cow;
 /// Keeps a spreadsheet from running `text` as a formula, by an apostrophe in front where needed.
 ///
 /// It is for text, not for numbers. [`unguard_cell`] undoes it exactly.
-///
-/// ```
-/// assert_eq!(loa_records::guard_cell("=1+1"), "'=1+1");
-/// assert_eq!(loa_records::guard_cell("mcts"), "mcts");
-/// ```
-pub fn guard_cell(text: &str) -> Cow<'_, str> {
+fn guard_cell(text: &str) -> Cow<'_, str> {
     if needs_guard(text) { format!("'{text}").into() } else { text.into() }
 }
 
-/// The text that [`guard_cell`] was given.
+/// A cell's text, without the apostrophe that kept it from running as a formula.
 pub fn unguard_cell(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
 }

@@ -23,10 +23,16 @@ mod termination;
 mod text;
 
 pub use book::read_book;
-pub use cell::{guard_cell, push_cell, unguard_cell};
 pub use error::ReadError;
-pub use games_csv::{GAMES_HEADER, GameRow, GamesReader, NewRow};
 pub use reader::{ReadOptions, RecordReader};
-pub use record::{Record, move_number};
+pub use record::Record;
 pub use termination::{Termination, Verdict};
-pub use text::{TextReader, read_text};
+
+// Hidden items join this workspace's crates to each other, and may change in any release.
+#[doc(hidden)]
+pub use {
+    cell::{push_cell, unguard_cell},
+    games_csv::{GAMES_HEADER, GameRow, GamesReader, NewRow},
+    record::move_number,
+    text::{TextReader, read_text},
+};

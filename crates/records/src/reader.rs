@@ -35,17 +35,17 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     /// Plays every game by these rules, not by those that it names or else the standard ones.
-    pub fn rules(self, rules: Rules) -> Self {
+    pub fn with_rules(self, rules: Rules) -> Self {
         Self { rules: Some(rules), ..self }
     }
 
     /// Starts a game that names no start from this position, not from the standard one.
-    pub fn start(self, start: Position) -> Self {
+    pub fn with_start(self, start: Position) -> Self {
         Self { start, ..self }
     }
 
     /// Reads only the game with this [number](Record::number), whatever faults the others have.
-    pub fn only(self, number: u64) -> Self {
+    pub fn with_number(self, number: u64) -> Self {
         Self { only: Some(number), ..self }
     }
 

@@ -34,7 +34,6 @@ pub struct TextReader<R = File> {
     text: String,
     consumed: usize,
     after_cr: bool,
-    altered: bool,
     ended: bool,
 }
 
@@ -70,14 +69,8 @@ impl<R: Read> TextReader<R> {
             text: String::new(),
             consumed: 0,
             after_cr: false,
-            altered: false,
             ended: false,
         }
-    }
-
-    /// Whether the text so far differs from the source's bytes.
-    pub(crate) fn is_altered(&self) -> bool {
-        self.altered
     }
 
     fn decode_chunk(&mut self) -> io::Result<()> {
@@ -111,7 +104,6 @@ impl<R: Read> TextReader<R> {
             None => (unmarked_utf16(&self.raw), 0),
         };
         self.raw.drain(..mark);
-        self.altered = encoding.is_some();
         self.utf16 = encoding
             .filter(|&encoding| encoding == UTF_16LE || encoding == UTF_16BE)
             .map(Encoding::new_decoder_without_bom_handling);
@@ -145,8 +137,6 @@ impl<R: Read> TextReader<R> {
             if error.error_len().is_none() && !self.ended {
                 break;
             }
-            // A character cut off by the end of the file is no sign of another encoding.
-            self.altered |= error.error_len().is_some();
             let (legacy, after) = rest.split_at(error.error_len().unwrap_or(rest.len()));
             self.text.push_str(&WINDOWS_1252.decode_without_bom_handling(legacy).0);
             rest = after;
@@ -161,7 +151,6 @@ impl<R: Read> TextReader<R> {
         self.after_cr = self.text.ends_with('\r');
         if self.text.contains('\r') {
             self.text = self.text.replace("\r\n", "\n").replace('\r', "\n");
-            self.altered = true;
         }
     }
 }

@@ -154,7 +154,7 @@ fn the_default_start_yields_to_a_records_own() {
         ("black,white,winner,moves\na,b,a,b1-b3", eggs),
         ("black,white,winner,moves,fen\na,b,a,b1-b3,", Position::start()),
     ] {
-        let options = ReadOptions::default().start(eggs);
+        let options = ReadOptions::default().with_start(eggs);
         let record = RecordReader::new("text", text.as_bytes(), options).unwrap().next();
         assert_eq!(*record.unwrap().unwrap().game().start(), start, "{text}");
     }

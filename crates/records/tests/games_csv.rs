@@ -61,7 +61,6 @@ fn a_file_cut_anywhere_gives_its_whole_rows() {
         let whole = kept.iter().rposition(|&byte| byte == b'\n').unwrap() + 1;
         let lines = kept.iter().filter(|&&byte| byte == b'\n').count();
         let (rows, reader) = read(kept).unwrap();
-        assert_eq!(reader.intact_bytes(), Some(whole as u64), "{cut}");
         match reader.torn_line() {
             Some(line) => assert_eq!((rows.len(), line as usize), (lines - 1, lines + 1)),
             None if cut == whole => assert_eq!(rows.len(), lines - 1),
@@ -88,7 +87,7 @@ fn other_peoples_files_give_the_same_games() {
     ] {
         let (rows, reader) = read(text).unwrap();
         assert_eq!(rows, expected, "{text}");
-        assert_eq!((reader.torn_line(), reader.intact_bytes()), (None, None));
+        assert_eq!(reader.torn_line(), None);
     }
 }
 

@@ -11,7 +11,7 @@ use std::{
 };
 
 use crate::{
-    Error, PlayedGame, Timings, Usage,
+    Error, PlayedGame, Usage,
     error::Result,
     folder::entries,
     log::GAMES,
@@ -19,6 +19,7 @@ use crate::{
     schedule::Fixture,
     stored::{StoredGame, StoredGames},
     timings::TIMINGS,
+    timings::Timings,
 };
 
 const CARRIED: &str = "carried";

@@ -26,16 +26,19 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     /// An error that the user can mend.
+    #[doc(hidden)]
     pub fn bad_input(message: impl Display) -> Self {
         Self { kind: ErrorKind::BadInput, message: message.to_string() }
     }
 
     /// A failure that is not the input's fault.
+    #[doc(hidden)]
     pub fn failed(message: impl Display) -> Self {
         Self { kind: ErrorKind::Failed, message: message.to_string() }
     }
 
     /// The stop flag was raised.
+    #[doc(hidden)]
     pub fn interrupted() -> Self {
         Self { kind: ErrorKind::Interrupted, message: "interrupted".to_owned() }
     }
@@ -46,6 +49,7 @@ impl Error {
     }
 
     /// Says where it happened, in front of the message.
+    #[doc(hidden)]
     #[must_use]
     pub fn within(self, context: impl Display) -> Self {
         Self { message: format!("{context}: {}", self.message), ..self }

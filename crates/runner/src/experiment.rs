@@ -7,10 +7,11 @@ use loa_core::{Color, Position, Rules};
 use loa_stats::Sprt;
 
 use crate::{
-    Error, Format, Manifest, ManifestAgent, Shard, SweepPoint,
+    Error, Format, Manifest, ManifestAgent, Shard,
     error::Result,
     folder::folder_name_for,
     limits,
+    manifest::SweepPoint,
     manifest::Versions,
     openings::OpeningSource,
     seed::seat_rng,
@@ -207,7 +208,7 @@ impl Experiment {
 
     /// The agents, and every setting that is not the default.
     fn summary(&self) -> String {
-        let hash = |text: &str| format!("{:06x}", crate::derive_seed(0, &[text], 0) >> 24);
+        let hash = |text: &str| format!("{:06x}", crate::seed::derive_seed(0, &[text], 0) >> 24);
         let names: Vec<_> = self.entrants.iter().map(|entrant| entrant.name.as_str()).collect();
         let usual = Self::default();
         let settings = [

@@ -7,8 +7,9 @@ use std::{
 };
 
 use crate::{
-    Error, Shard, derive_seed,
+    Error, Shard,
     error::{Result, refuse},
+    seed::derive_seed,
 };
 
 /// The file that says what a folder holds.

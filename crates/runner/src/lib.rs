@@ -60,16 +60,13 @@ mod workers;
 
 pub use error::{Error, ErrorKind};
 pub use experiment::Experiment;
-pub use manifest::{Manifest, ManifestAgent, SweepPoint};
+pub use manifest::{Manifest, ManifestAgent};
 pub use matches::Match;
-pub use merge::{Merged, Shards, is_finished};
 pub use openings::Openings;
 pub use referee::{PlayedGame, Referee};
-pub use reproduce::{ReproduceOptions, Reproduced, Reproduction};
 pub use run::{Progress, Run, RunOptions};
 pub use schedule::{Format, Shard};
-pub use seed::derive_seed;
-pub use timings::{Timing, Timings, Usage};
+pub use timings::Usage;
 pub use workers::Workers;
 
 /// What this workspace's other crates share. It is not public API, and may change in any release.
@@ -79,10 +76,14 @@ pub mod support {
         comparison::{Comparison, VariantSummary},
         dry_run::{DryRun, ScheduledGame},
         folder::{Folder, MANIFEST, check_folder_name},
-        manifest::{Versions, read_manifest},
+        manifest::{SweepPoint, Versions, read_manifest},
+        merge::{Merged, Shards, is_finished},
         openings::OpeningSource,
+        reproduce::{ReproduceOptions, Reproduced, Reproduction},
+        seed::derive_seed,
         settings::{Setting, Table, read_agent, read_layout, read_name, read_openings, read_rules},
         stored_forms::{layout as stored_layout, rules as stored_rules},
+        timings::{Timing, Timings},
         workers::Cancel,
     };
 }

@@ -157,6 +157,7 @@ impl Manifest {
     }
 
     /// The runs' folders if `dir` holds a comparison of rule variants, and otherwise none.
+    #[doc(hidden)]
     pub fn variants_in(dir: &Path) -> Result<Vec<PathBuf>> {
         let variants = read_outline(dir)?.1.variants;
         let within = |error: Error| error.within(dir.join(MANIFEST).display());
@@ -231,6 +232,7 @@ impl Manifest {
     }
 
     /// The manifest as TOML for people to read, with a book given only by its size.
+    #[doc(hidden)]
     pub fn settings_text(&self) -> String {
         let OpeningSource::Book(book) = &self.openings else { return to_toml(self) };
         let text = to_toml(&Self { openings: OpeningSource::Book(Vec::new()), ..self.clone() });
@@ -319,6 +321,7 @@ impl ManifestAgent {
     }
 
     /// Its place in a sweep, if it comes from one.
+    #[doc(hidden)]
     pub fn sweep(&self) -> Option<&SweepPoint> {
         self.sweep.as_ref()
     }

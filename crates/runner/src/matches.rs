@@ -6,8 +6,9 @@ use loa_agents::PreparedAgent;
 use loa_stats::Tally;
 
 use crate::{
-    Error, Openings, Referee, Workers, derive_seed,
+    Error, Openings, Referee, Workers,
     score::{PairResult, Score},
+    seed::derive_seed,
 };
 
 /// A match that writes no files: each opening is played twice, with colours swapped.
@@ -40,17 +41,17 @@ impl<'a> Match<'a> {
     }
 
     /// Plays only the openings with these numbers.
-    pub fn range(self, range: Range<u64>) -> Self {
+    pub fn with_range(self, range: Range<u64>) -> Self {
         Self { range, ..self }
     }
 
     /// Sets the seed that the agents' own come from.
-    pub fn seed(self, seed: u64) -> Self {
+    pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
     /// Sets the threads and the stop flag.
-    pub fn workers(self, workers: &'a Workers) -> Self {
+    pub fn with_workers(self, workers: &'a Workers) -> Self {
         Self { workers: Some(workers), ..self }
     }
 

@@ -155,7 +155,7 @@ impl Shards {
         if old.is_reproducible() {
             return Ok(());
         }
-        let identity = |seed, moves: &str| crate::derive_seed(seed, &[moves], 0);
+        let identity = |seed, moves: &str| crate::seed::derive_seed(seed, &[moves], 0);
         let mut merged = std::collections::HashSet::new();
         for dir in &self.dirs {
             for game in StoredGames::open(dir)? {

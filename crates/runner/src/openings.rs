@@ -7,9 +7,10 @@ use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
 use crate::{
-    Error, derive_seed,
+    Error,
     error::{Result, refuse},
     limits,
+    seed::derive_seed,
 };
 
 /// After this many repeats in a row so few openings are left that listing them beats drawing.

@@ -73,6 +73,7 @@ impl Shard {
     }
 
     /// Its usual folder, `shard-I-of-N`.
+    #[doc(hidden)]
     pub fn folder_name(self) -> String {
         format!("shard-{}-of-{}", self.index, self.count)
     }

@@ -70,6 +70,7 @@ impl Workers {
     }
 
     /// Whether the stop flag is raised.
+    #[doc(hidden)]
     pub fn is_stopped(&self) -> bool {
         self.stop.load(Relaxed)
     }

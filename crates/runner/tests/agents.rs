@@ -15,8 +15,8 @@ use loa_agents::{
 };
 use loa_core::{Color, Game, Move, Position, Rules};
 use loa_runner::{
-    Error, ErrorKind, Experiment, Match, Openings, Progress, Referee, ReproduceOptions, Reproduced,
-    Reproduction, Run, RunOptions, Timings, Workers,
+    Error, ErrorKind, Experiment, Match, Openings, Progress, Referee, Run, RunOptions, Workers,
+    support::{ReproduceOptions, Reproduced, Reproduction, Timings},
 };
 use tempfile::tempdir;
 
@@ -212,12 +212,12 @@ fn extensions_that_fail_part_way_lose_no_game() {
 fn a_match_is_the_same_at_any_thread_count_and_in_parts() {
     let random = Registry::builtin().prepare(&"random".parse().unwrap(), "".as_ref()).unwrap();
     let openings = Openings::random(Position::start(), Rules::STANDARD, 4, 1, 60).unwrap();
-    let whole = Match::new(&random, &random, &openings).seed(3);
-    let tally = whole.clone().workers(&Workers::new(1)).play().unwrap();
+    let whole = Match::new(&random, &random, &openings).with_seed(3);
+    let tally = whole.clone().with_workers(&Workers::new(1)).play().unwrap();
     assert_eq!(tally.distinct_games(), 120);
     let workers = Workers::new(5);
-    let mut parts = whole.clone().range(0..25).workers(&workers).play().unwrap();
-    parts += whole.range(25..60).play().unwrap();
+    let mut parts = whole.clone().with_range(0..25).with_workers(&workers).play().unwrap();
+    parts += whole.with_range(25..60).play().unwrap();
     assert_eq!(parts, tally);
 }
 

@@ -31,10 +31,10 @@ pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Sampl
     }
     let (mut samples, mut seen, mut games) = (Samples::default(), BTreeSet::new(), 0);
     for file in files {
-        let mut options = ReadOptions::default().start(plan.layout);
+        let mut options = ReadOptions::default().with_start(plan.layout);
         // Under the default rules, each record keeps those that it names.
         if plan.rules != Rules::STANDARD {
-            options = options.rules(plan.rules);
+            options = options.with_rules(plan.rules);
         }
         for record in RecordReader::open(file, options).map_err(Error::bad_input)? {
             let record = record.map_err(Error::bad_input)?;

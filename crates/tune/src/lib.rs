@@ -30,10 +30,15 @@ mod state;
 mod tune;
 mod tuned;
 
-pub use reproduce::{Reproduced, reproduce};
 pub use session::Progress;
-pub use state::{ClosingMatch, Step};
+pub use state::ClosingMatch;
 pub use tune::Tune;
 pub use tuned::Tuned;
+// Hidden items join this workspace's crates to each other, and may change in any release.
+#[doc(hidden)]
+pub use {
+    reproduce::{Reproduced, reproduce},
+    state::Step,
+};
 
 type Result<T, E = loa_runner::Error> = std::result::Result<T, E>;

@@ -1,7 +1,7 @@
 //! Keeping the closing match's openings apart from those that a tune learns from.
 
 use loa_core::Game;
-use loa_runner::{Error, Openings, derive_seed};
+use loa_runner::{Error, Openings, support::derive_seed};
 
 use crate::{
     Result,

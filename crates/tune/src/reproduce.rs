@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use loa_agents::Registry;
-use loa_runner::{Error, ReproduceOptions};
+use loa_runner::{Error, support::ReproduceOptions};
 
 use crate::{
     Progress, Result, Tuned,

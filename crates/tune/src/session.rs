@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use loa_agents::{AgentSpec, PreparedAgent, Registry};
-use loa_runner::{Match, Openings, Workers, derive_seed};
+use loa_runner::{Match, Openings, Workers, support::derive_seed};
 
 use crate::{
     Result,
@@ -103,8 +103,9 @@ impl<'a> Session<'a> {
         let mut counted = 0;
         let mut count =
             |games: u64| self.count(stage, games - std::mem::replace(&mut counted, games));
-        let contest =
-            Match::new(first, second, openings).seed(self.seed("match", 0)).workers(self.workers);
+        let contest = Match::new(first, second, openings)
+            .with_seed(self.seed("match", 0))
+            .with_workers(self.workers);
         let tally = contest.play_with_progress(|tally| count(tally.games()))?;
         count(tally.games());
         Ok(tally.pairs())

@@ -47,7 +47,7 @@ impl Tune {
 
     /// Makes [`run`](Self::run) move an earlier folder aside, and not resume it.
     #[must_use]
-    pub fn fresh(self, fresh: bool) -> Self {
+    pub fn with_fresh(self, fresh: bool) -> Self {
         Self { fresh, ..self }
     }
 

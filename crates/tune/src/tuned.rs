@@ -26,6 +26,7 @@ impl Tuned {
     }
 
     /// Whether `dir` is a tune's folder.
+    #[doc(hidden)]
     pub fn is_in(dir: &Path) -> bool {
         #[derive(Deserialize)]
         struct Outline {
@@ -52,21 +53,25 @@ impl Tuned {
     }
 
     /// What a step's number counts: `round` or `pairs`.
+    #[doc(hidden)]
     pub fn step_unit(&self) -> &'static str {
         if self.is_fit() { "round" } else { "pairs" }
     }
 
     /// The names of the weights or parameters that were tuned.
+    #[doc(hidden)]
     pub fn names(&self) -> Vec<String> {
         self.plan.names()
     }
 
     /// The history, from the starting point on.
+    #[doc(hidden)]
     pub fn steps(&self) -> &[Step] {
         &self.state.steps
     }
 
     /// The opponent of each round's match: the first baseline, or else the starting point.
+    #[doc(hidden)]
     pub fn reference(&self) -> &str {
         self.plan.closing.baselines.first().map_or(START, |baseline| &baseline.name)
     }
@@ -110,6 +115,7 @@ impl Tuned {
     }
 
     /// Every setting, as the manifest has them.
+    #[doc(hidden)]
     pub fn settings(&self) -> String {
         self.plan.to_toml()
     }

@@ -39,7 +39,7 @@ pub(super) fn save(record: &Record, path: &Path) -> anyhow::Result<String> {
 /// Loads the game of this number, or a file's only game.
 pub(super) fn load(path: &Path, number: Option<u64>) -> anyhow::Result<Record> {
     let options = ReadOptions::default();
-    let mut records = RecordReader::open(path, number.map_or(options, |n| options.only(n)))?;
+    let mut records = RecordReader::open(path, number.map_or(options, |n| options.with_number(n)))?;
     let first = records.next().context("no game found")?;
     if records.next().is_some() {
         let path = path.display();

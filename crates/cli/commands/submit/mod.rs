@@ -36,7 +36,7 @@ pub(crate) struct Args {
     /// The number of tasks to split it into
     #[arg(long, value_name = "N")]
     shards: u64,
-    /// The folder for the results, which every node must see [default: results/NAME]
+    /// The folder for the results, which every node must see [default: results/<name>]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The master seed, in place of the file's

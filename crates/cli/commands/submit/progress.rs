@@ -4,7 +4,10 @@ use std::{fs, path::Path};
 
 use anyhow::{Result, anyhow};
 use loa_agents::Registry;
-use loa_runner::{Experiment, Manifest, Run, RunOptions, Shard, is_finished, support::MANIFEST};
+use loa_runner::{
+    Experiment, Manifest, Run, RunOptions, Shard,
+    support::{MANIFEST, is_finished},
+};
 
 /// Whether `out` holds every game of this shard, or with `None`, of the whole run.
 ///

@@ -77,11 +77,13 @@ impl Report {
     }
 
     /// Says how many games the run has when finished; with an SPRT, the most.
+    #[doc(hidden)]
     pub fn set_scheduled_games(&mut self, games: u64) {
         self.scheduled_games = Some(games);
     }
 
     /// Says how long `agent` took over a move, on average.
+    #[doc(hidden)]
     pub fn set_move_time(&mut self, agent: &str, time: Duration) {
         if let Some(place) = self.summary.place_of(agent) {
             self.move_times[place] = Some(time);
@@ -89,11 +91,13 @@ impl Report {
     }
 
     /// Gives the command that reproduces the run, and a sentence to introduce it.
+    #[doc(hidden)]
     pub fn set_reproduction(&mut self, introduction: &str, command: &str) {
         self.reproduction = Some((introduction.to_owned(), command.to_owned()));
     }
 
     /// Gives the run's settings, which the page shows as they are.
+    #[doc(hidden)]
     pub fn set_settings(&mut self, settings: &str) {
         self.settings = Some(settings.to_owned());
     }
@@ -108,6 +112,7 @@ impl Report {
     }
 
     /// The first file in `dir` that [`write`](Self::write) would replace and no report wrote.
+    #[doc(hidden)]
     pub fn foreign_file_in(dir: &Path) -> Option<PathBuf> {
         let marks = [
             ("standings.csv", "agent,games,wins,draws,losses,score,elo,elo_low,"),

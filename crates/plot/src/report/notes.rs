@@ -73,6 +73,7 @@ impl Report {
     }
 
     /// The test's settings and where it stands, if the run is an SPRT.
+    #[doc(hidden)]
     pub fn sprt_verdict(&self) -> Option<String> {
         let (test, agent) = self.sprt?;
         let tally = self.summary.agents[agent].record.tally;

@@ -23,6 +23,7 @@ pub(super) struct Sweep {
 
 impl Report {
     /// Says that `agent` is the member of the sweep `base` that has these `(key, value)`s.
+    #[doc(hidden)]
     pub fn set_sweep_point(&mut self, agent: &str, base: &str, coordinates: &[(String, String)]) {
         let Some(place) = self.summary.place_of(agent) else { return };
         let (keys, values): (Vec<_>, Vec<_>) = coordinates.iter().cloned().unzip();

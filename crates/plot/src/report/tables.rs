@@ -55,6 +55,7 @@ impl Report {
     }
 
     /// With just two agents, the figures of their match, from the side of the first to play.
+    #[doc(hidden)]
     pub fn match_result(&self) -> Option<String> {
         let tally = self.summary.record(0, 1).filter(|_| self.ranking.len() == 2)?.tally;
         let mut lines = vec![

@@ -9,7 +9,7 @@ use csv::StringRecord;
 use loa_core::Color;
 
 use super::{
-    GAMES_HEADER, GameRow,
+    GameRow,
     header::{Column, Header, plain_name},
 };
 use crate::{
@@ -32,9 +32,6 @@ pub struct GamesReader {
     cells: StringRecord,
     header_line: u64,
     games: u64,
-    /// The header's length, if it is the file's first line and exactly ours.
-    own_header_bytes: Option<u64>,
-    whole_row_bytes: u64,
     whole_lines_only: bool,
     last_had_fen: bool,
     torn_line: Option<u64>,
@@ -47,7 +44,7 @@ impl GamesReader {
     }
 
     pub(crate) fn new(path: &Path, mut text: Text) -> Result<Self, ReadError> {
-        let (header, header_line, line) = find_header(path, &mut text)?;
+        let (header, header_line) = find_header(path, &mut text)?;
         let source = Source { text, allowance: MAX_ROW_BYTES, ended: false };
         let rows = csv::ReaderBuilder::new()
             .delimiter(header.delimiter)
@@ -62,9 +59,6 @@ impl GamesReader {
             cells: StringRecord::new(),
             header_line,
             games: 0,
-            own_header_bytes: (header_line == 1 && line == GAMES_HEADER)
-                .then_some(line.len() as u64),
-            whole_row_bytes: 0,
             whole_lines_only: false,
             last_had_fen: false,
             torn_line: None,
@@ -106,9 +100,6 @@ impl GamesReader {
             let row = self.row(line, None);
             let winner = winner.map_err(|reason| row.error(reason).in_game(row.number()))?;
             self.last_had_fen = has_fen;
-            if has_line_end {
-                self.whole_row_bytes = self.rows.position().byte();
-            }
             return Ok(Some(self.row(line, winner)));
         }
     }
@@ -116,14 +107,6 @@ impl GamesReader {
     /// After the last row: the line of a final row that was cut short, and so left out.
     pub fn torn_line(&self) -> Option<u64> {
         self.torn_line
-    }
-
-    /// The file's length up to the end of the last whole line read: where a resume cuts it.
-    ///
-    /// `None` if another program has saved the file, with another header, encoding or line end.
-    pub fn intact_bytes(&self) -> Option<u64> {
-        let is_altered = self.rows.get_ref().text.get_ref().1.is_altered();
-        self.own_header_bytes.filter(|_| !is_altered).map(|header| header + self.whole_row_bytes)
     }
 
     fn row(&self, line: u64, winner: Option<Color>) -> GameRow<'_> {
@@ -172,7 +155,7 @@ pub(crate) fn decode_source(bytes: impl Read + Send + 'static) -> Text {
     io::Cursor::new(Vec::new()).chain(TextReader::new(Box::new(bytes) as _, MAX_FILE_BYTES))
 }
 
-fn find_header(path: &Path, text: &mut Text) -> Result<(Header, u64, String), ReadError> {
+fn find_header(path: &Path, text: &mut Text) -> Result<(Header, u64), ReadError> {
     let mut nearest: Option<(Header, u64)> = None;
     for number in 1..=MAX_TITLE_LINES {
         let mut line = String::new();
@@ -185,7 +168,7 @@ fn find_header(path: &Path, text: &mut Text) -> Result<(Header, u64, String), Re
         if header.is_complete() {
             return match header.fault() {
                 Some(fault) => Err(ReadError::new(path, fault).at_line(number)),
-                None => Ok((header, number, line)),
+                None => Ok((header, number)),
             };
         }
         if nearest.as_ref().is_none_or(|(best, _)| header.required_found() > best.required_found())
