@@ -19,8 +19,6 @@ use crate::{
     output::{note, outln, table},
 };
 
-pub(crate) const GAMES: &str = "games.csv";
-
 /// The flags of every command that ends in a report.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub(crate) struct PublishOptions {
@@ -48,7 +46,7 @@ pub(crate) fn publish(dir: &Path, options: &PublishOptions) -> Result<()> {
 pub(crate) fn publish_run(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
     let font = options.load_font()?;
     let manifest = Manifest::read(dir).map_err(bad_input)?;
-    let games = dir.join(GAMES);
+    let games = loa_records::games_file(dir);
     let summary = match games.metadata() {
         // A run that was killed at its very start.
         Ok(file) if file.len() == 0 => Summary::default(),

@@ -40,7 +40,7 @@ impl Selection {
             Some(text) if !input.exists() && is_notation(text) => {
                 RecordReader::new("the argument", Cursor::new(text.to_owned()), options)
             }
-            _ if input.is_dir() => RecordReader::open(&input.join("games.csv"), options),
+            _ if input.is_dir() => RecordReader::open(&loa_records::games_file(input), options),
             _ => RecordReader::open(input, options),
         };
         reader.map_err(bad_input)

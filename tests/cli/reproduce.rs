@@ -1,11 +1,35 @@
 //! `loa reproduce`, and the folder of format 1 that every release must open.
 
-use std::{fs, path::Path};
+use std::{fs, io::Write, path::Path};
+
+use flate2::{Compression, write::GzEncoder};
 
 use crate::{
     experiments::{assert_says, column, sandbox, snapshot, words},
     support::Sandbox,
 };
+
+#[test]
+fn gzipped_games_are_read_but_never_appended_to() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&words("match greedy random --games 6 --out m"));
+    let (standings, replayed) = (sandbox.read("m/standings.csv"), sandbox.ok(&words("replay m")));
+    let mut packer = GzEncoder::new(Vec::new(), Compression::default());
+    packer.write_all(sandbox.read("m/games.csv").as_bytes()).unwrap();
+    let packed = packer.finish().unwrap();
+    sandbox.write("m/games.csv.gz", &packed);
+    fs::remove_file(sandbox.path("m/games.csv")).unwrap();
+
+    assert_says(&sandbox.ok(&words("reproduce m")), &["all 6 games are identical"]);
+    assert_eq!(sandbox.ok(&words("replay m")), replayed);
+    sandbox.ok(&words("report m --out again"));
+    assert_eq!(sandbox.read("again/standings.csv"), standings);
+    let before = snapshot(&sandbox.path("m"));
+    assert_says(&sandbox.refused(&words("match greedy random --games 8 --out m")), &["gunzip"]);
+    assert!(snapshot(&sandbox.path("m")) == before);
+    sandbox.write("m/games.csv.gz", &packed[..packed.len() / 2]);
+    assert_says(&sandbox.refused(&words("report m")), &["games.csv.gz"]);
+}
 
 #[test]
 fn the_folder_is_enough() {
@@ -91,6 +115,7 @@ fn a_format_1_folder_is_reported_on_whatever_became_of_its_agents() {
         assert_eq!(column(&standings, "wins"), ["12", "8", "3", "1"]);
     }
     assert_says(&sandbox.expect(1, &words("reproduce old")).1, &["long-gone", "loa 0.1.0"]);
+    assert_says(&sandbox.ok(&words("reproduce old --game 13")), &["identical"]);
 }
 
 #[test]

@@ -115,7 +115,7 @@ fn a_fit_of_records_reproduces_without_them_and_a_change_is_named() {
     let sandbox = Sandbox::new();
     sandbox.ok(&[
         "match",
-        "greedy:weights=classic",
+        "random",
         "greedy:weights=concentration",
         "--games",
         "100",

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use loa_agents::Registry;
 use loa_plot::Report;
+use loa_records::games_file;
 use loa_runner::{Manifest, support::MANIFEST};
-
 use loa_tune::Tuned;
 
 use crate::{
     failure::bad_input,
     output::outln,
-    publish::{GAMES, PublishOptions, publish_csv, publish_run},
+    publish::{PublishOptions, publish_csv, publish_run},
     publish_tune::publish_tune,
 };
 
@@ -45,7 +45,7 @@ pub(crate) fn run(Args { source, out, options }: Args, _registry: &Registry) -> 
         )));
     };
     let run =
-        source.parent().filter(|_| source.ends_with(GAMES)).map(|dir| Path::new(".").join(dir));
+        source.parent().filter(|dir| games_file(dir) == source).map(|dir| Path::new(".").join(dir));
     match run.filter(|dir| Manifest::read(dir).is_ok()) {
         Some(dir) => report_folder(&dir, &out, &options),
         None => check_out(&out, None).and_then(|()| publish_csv(&source, &out, &options)),
@@ -53,9 +53,9 @@ pub(crate) fn run(Args { source, out, options }: Args, _registry: &Registry) -> 
 }
 
 fn report_folder(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
-    if !dir.join(MANIFEST).exists() && dir.join(GAMES).exists() {
+    if !dir.join(MANIFEST).exists() && games_file(dir).exists() {
         check_out(out, None)?;
-        return publish_csv(&dir.join(GAMES), out, options);
+        return publish_csv(&games_file(dir), out, options);
     }
     if Tuned::is_in(dir) {
         check_out(out, Some(dir))?;

@@ -71,12 +71,17 @@ impl Bitboard {
     /// Whether the set is exactly one group.
     #[inline(always)]
     pub fn is_connected(self) -> bool {
-        // Most positions have a piece with no neighbour, which saves the flood fill.
-        if self.isolated().is_empty() {
-            !self.is_empty() && self.lowest_group() == self
-        } else {
-            self.0 & (self.0 - 1) == 0
-        }
+        // Holes are rare, so this nearly always saves the flood fill and its unpredictable branches.
+        self.groups_less_holes() <= 1 && !self.is_empty() && self.lowest_group() == self
+    }
+
+    /// The Euler number: the outer corners that point to a1, less the notches that open to a1.
+    #[inline(always)]
+    fn groups_less_holes(self) -> i32 {
+        let (west, south) = (self.0 << 1 & !FILE_A, self.0 << 8);
+        let outer = self.0 & !(west | south | west << 8);
+        let inner = west & south & !(west << 8);
+        outer.count_ones() as i32 - inner.count_ones() as i32
     }
 
     #[inline(always)]

@@ -174,7 +174,8 @@ impl Position {
     pub fn moved<C: Cpu>(&self, cpu: C, mv: Move) -> Self {
         let (from, to) = (mv.origin(), mv.target());
         Self {
-            counts: self.counts.lift(cpu, from).place(cpu, to, mv.is_capture()),
+            // A playout knows `to` some cycles before `from`, and the counts wrap, so either order works.
+            counts: self.counts.place(cpu, to, mv.is_capture()).lift(cpu, from),
             us: self.them & !Bitboard::from(to),
             them: self.us ^ from.into() ^ to.into(),
             turn: !self.turn,

@@ -32,7 +32,7 @@ pub use termination::{Termination, Verdict};
 #[doc(hidden)]
 pub use {
     cell::{push_cell, unguard_cell},
-    games_csv::{GAMES_HEADER, GameRow, GamesReader, NewRow},
+    games_csv::{GAMES_HEADER, GameRow, GamesReader, NewRow, games_file, is_compressed},
     record::move_number,
     text::{TextReader, read_text},
 };

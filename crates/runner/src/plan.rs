@@ -7,7 +7,7 @@ use loa_records::NewRow;
 
 use crate::{
     Error, ErrorKind, Manifest, Openings, PlayedGame, Referee, Usage, Workers,
-    error::Result,
+    error::{Result, refuse},
     log::{Rows, Verbatim},
     schedule::{Fixture, Schedule},
     score::{PairResult, Score},
@@ -140,6 +140,12 @@ impl Plan {
     pub(crate) fn check_folder(&self, dir: &Path, workers: &Workers) -> Result<Held> {
         let mut games = StoredGames::open(dir)?.whole_lines_only();
         let path = games.path.clone();
+        if loa_records::is_compressed(&path) {
+            refuse!(
+                "{} is compressed; gunzip it to resume, extend or merge the run",
+                path.display()
+            );
+        }
         let check = |row, stored: &StoredGame, rows: &mut Rows| {
             let checked = self.identify(row, stored).and_then(|fixture| {
                 self.replay(fixture, stored).inspect(|played| self.write(fixture, played, rows))

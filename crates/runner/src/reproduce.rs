@@ -44,7 +44,7 @@ pub struct Reproduced {
 pub struct Reproduction {
     dir: PathBuf,
     plan: Plan,
-    /// `None` for an agent whose games can only be checked for legality.
+    /// `None` for an agent whose games can only be checked for legality, or are not asked for.
     agents: Vec<Option<PreparedAgent>>,
     options: ReproduceOptions,
     revised: Vec<String>,
@@ -62,8 +62,10 @@ impl Reproduction {
             revised: Vec::new(),
             skipped: Vec::new(),
         };
-        for agent in this.plan.manifest.agents.clone() {
-            let prepared = this.prepare(&agent, registry)?;
+        let players = options.game.map(|game| this.plan.schedule.numbered(game).agents);
+        for (index, agent) in this.plan.manifest.agents.clone().iter().enumerate() {
+            let plays = players.is_none_or(|players| players.contains(&index));
+            let prepared = if plays { this.prepare(agent, registry)? } else { None };
             this.agents.push(prepared);
         }
         Ok(this)

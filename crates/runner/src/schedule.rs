@@ -151,10 +151,16 @@ impl Schedule {
     pub(crate) fn fixture(&self, row: u64) -> Fixture {
         let Shard { index, count } = self.share();
         let per_opening = 2 * self.pairings.len() as u64;
-        let (opening, within) = (row / per_opening * count + index, row % per_opening);
+        self.numbered((row / per_opening * count + index) * per_opening + row % per_opening)
+    }
+
+    /// The game with this number in the whole run.
+    pub(crate) fn numbered(&self, game: u64) -> Fixture {
+        let per_opening = 2 * self.pairings.len() as u64;
+        let (opening, within) = (game / per_opening, game % per_opening);
         let [first, second] = self.pairings[(within / 2) as usize];
         let agents = if within.is_multiple_of(2) { [first, second] } else { [second, first] };
-        Fixture { game: opening * per_opening + within, opening, agents }
+        Fixture { game, opening, agents }
     }
 
     pub(crate) fn names_in(&self, fixture: Fixture) -> [&str; 2] {

@@ -8,7 +8,7 @@ use std::{
 use loa_core::{Color, Game, Position, Rules};
 use loa_records::{GameRow, GamesReader, Termination, Verdict};
 
-use crate::{Error, error::Result, log::GAMES};
+use crate::{Error, error::Result};
 
 /// A row as the file has it, not yet checked.
 #[derive(Clone, Debug)]
@@ -84,7 +84,7 @@ pub(crate) struct StoredGames {
 impl StoredGames {
     /// A missing file has no games, nor has one that a kill cut within its header.
     pub(crate) fn open(dir: &Path) -> Result<Self> {
-        let path = dir.join(GAMES);
+        let path = loa_records::games_file(dir);
         let header = loa_records::GAMES_HEADER.as_bytes();
         let is_blank = !path.exists()
             || path.metadata().is_ok_and(|file| file.len() <= header.len() as u64)

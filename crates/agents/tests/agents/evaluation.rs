@@ -28,8 +28,8 @@ fn features_have_the_values_worked_out_on_paper() {
         ("groups", fen, [2.0, 3.0]),
         ("strays", fen, [1.0, 2.0]),
         ("unity", fen, [0.5, 0.33]),
-        // 20 moves inward, 4 captures on an edge, and 12 along an edge of which none capture.
-        ("mobility", "standard", [25.0, 25.0]),
+        // 28 moves inward, 4 captures on an edge, and 4 quiet moves along an edge.
+        ("mobility", "standard", [33.0, 33.0]),
         ("walls", "8/8/8/1L6/lL6/8/8/7l w", [1.0, 0.0]),
         ("walls", "8/8/8/1L6/lL6/1L6/8/7l w", [2.0, 0.0]),
         ("walls", "l3/4/2LL/2Ll w", [2.0, 0.0]),

@@ -6,6 +6,7 @@ use std::{
 };
 
 use csv::StringRecord;
+use flate2::read::MultiGzDecoder;
 use loa_core::Color;
 
 use super::{
@@ -148,7 +149,23 @@ fn is_filler(row: &GameRow<'_>) -> bool {
 pub(crate) type Text = io::Chain<io::Cursor<Vec<u8>>, TextReader<Box<dyn Read + Send>>>;
 
 pub(crate) fn open_source(path: &Path) -> Result<Text, ReadError> {
-    Ok(decode_source(open_file(path, MAX_FILE_BYTES)?))
+    let file = open_file(path, MAX_FILE_BYTES)?;
+    Ok(if is_compressed(path) {
+        decode_source(MultiGzDecoder::new(file))
+    } else {
+        decode_source(file)
+    })
+}
+
+/// Whether the file is read through gzip.
+pub fn is_compressed(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+/// A run folder's games.csv, or its games.csv.gz if it has only that.
+pub fn games_file(dir: &Path) -> PathBuf {
+    let (plain, compressed) = (dir.join("games.csv"), dir.join("games.csv.gz"));
+    if !plain.exists() && compressed.exists() { compressed } else { plain }
 }
 
 pub(crate) fn decode_source(bytes: impl Read + Send + 'static) -> Text {
