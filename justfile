@@ -64,9 +64,17 @@ scale: build
 reproduce extent="all": build
     .ci/reproduce {{ loa }} "$1"
 
+# Play every study again into results/reference: about an hour, with nothing else running
+studies: build venv
+    PATH="$PWD/target/venv/bin:$PATH" experiments/studies/all {{ loa }}
+
+# Time how far the searchers overrun `movetime`
+overrun: build
+    python3 experiments/overrun.py {{ loa }}
+
 # Fit the `default` weights again, which gives the same bytes
 default-weights: build
-    {{ loa }} tune experiments/tune-weights.toml
+    {{ loa }} tune experiments/tune-weights.toml --fresh
     cp results/tune-weights/weights.toml crates/agents/weights/default.toml
 
 # Write docs/parameters.md from the code

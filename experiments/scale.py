@@ -96,7 +96,7 @@ def main() -> None:
             faults.append(f"{step} needs {MOST_MEGABYTES} MB or more")
         if large[step].cpu_seconds > 10 * MOST_SLOWDOWN * small[step].cpu_seconds:
             faults.append(f"{step} takes more than linear time")
-    positions, seconds, megabytes = fit_cost(args.loa, 2 * (args.games // 30))
+    positions, seconds, megabytes = fit_cost(args.loa, 2 * (args.games // 18))
     print(f"Fitting {positions:,} positions: {seconds:.1f} s on the clock, {megabytes:.0f} MB")
     if faults:
         sys.exit("\n".join(faults))

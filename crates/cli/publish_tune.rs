@@ -63,9 +63,9 @@ fn match_table(tuned: &Tuned) -> Table {
 }
 
 fn value_table(tuned: &Tuned) -> Table {
-    let ends = [tuned.steps().first(), tuned.steps().last()];
+    let ends = [tuned.steps().first(), tuned.steps().last()].map(|end| Some(tuned.values_at(end?)));
     let rows = tuned.names().into_iter().enumerate().map(|(index, name)| {
-        let values = ends.iter().flatten().map(|step| step.values[index].to_string());
+        let values = ends.iter().flatten().map(|values| values[index].clone());
         [name].into_iter().chain(values).collect()
     });
     Table::new(&["Name", "Start", "Result"], 1, rows)
@@ -120,11 +120,13 @@ fn elo_chart(tuned: &Tuned) -> LineChart {
 
 /// A chart for each parameter, or for each feature with its two weights.
 fn path_charts(tuned: &Tuned) -> Vec<(String, LineChart)> {
-    let names: Vec<_> = tuned.names().into_iter().enumerate().collect();
     let feature = |name: &str| name.strip_suffix("_mover").unwrap_or(name).to_owned();
+    let mut names: Vec<_> = tuned.names().into_iter().enumerate().collect();
+    let first_of = |name: &str| tuned.names().iter().position(|n| feature(n) == feature(name));
+    names.sort_by_cached_key(|(_, name)| first_of(name));
     let unit = if tuned.step_unit() == "round" { "Round" } else { "Pairs of games" };
     let chart_of = |group: &[(usize, String)]| {
-        let title = feature(&group[0].1);
+        let title = if let [(_, name)] = group { name.clone() } else { feature(&group[0].1) };
         let chart =
             group.iter().fold(LineChart::new(&title, unit, "Value"), |chart, (index, name)| {
                 let label = if group.len() > 1 { name } else { "" };

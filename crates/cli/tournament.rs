@@ -50,7 +50,7 @@ pub(crate) fn hold(
         experiments = experiments.into_iter().map(|one| one.with_seed(seed)).collect();
     }
     let Some(first) = experiments.first() else { return Ok(()) };
-    let dir = flags.out.unwrap_or_else(|| first.default_folder());
+    let dir = flags.out.clone().unwrap_or_else(|| first.default_folder());
     let folder_of =
         |one: &Experiment| one.variant().map_or_else(|| dir.clone(), |name| dir.join(name));
     if flags.dry_run {
@@ -62,12 +62,7 @@ pub(crate) fn hold(
     options.workers = flags.threads.workers();
     if first.variant().is_none() {
         options.fresh = flags.fresh;
-        return finish(
-            &mut Run::open(first, &dir, registry, &options)?,
-            &dir,
-            &options,
-            &flags.report,
-        );
+        return finish(&mut Run::open(first, &dir, registry, &options)?, &dir, &options, &flags);
     }
 
     let comparison = Comparison::open(&experiments, &dir, flags.fresh)?;
@@ -87,7 +82,7 @@ pub(crate) fn hold(
     }
     runs.sort_by_key(|(place, _)| *place);
     for (one, (_, run)) in experiments.iter().zip(&mut runs) {
-        finish(run, &folder_of(one), &options, &flags.report)?;
+        finish(run, &folder_of(one), &options, &flags)?;
     }
     match first.manifest()?.shard() {
         None => print_comparison(&comparison, &dir),
@@ -95,7 +90,7 @@ pub(crate) fn hold(
     }
 }
 
-fn finish(run: &mut Run, dir: &Path, options: &RunOptions, report: &PublishOptions) -> Result<()> {
+fn finish(run: &mut Run, dir: &Path, options: &RunOptions, flags: &Flags) -> Result<()> {
     note_moved(run.moved_aside());
     run.warnings().iter().for_each(|warning| note!("warning: {warning}"));
     let (before, sprt) = (run.progress(), run.manifest().sprt());
@@ -118,7 +113,11 @@ fn finish(run: &mut Run, dir: &Path, options: &RunOptions, report: &PublishOptio
     drop(bar);
     run.first_forfeits().iter().for_each(|forfeit| note!("warning: {forfeit}"));
     let after = ending.inspect_err(|_| {
-        note!("The finished games are kept in {}; the same command resumes the run", dir.display());
+        note!(
+            "The finished games are kept in {}; {} the run",
+            dir.display(),
+            how_to_resume(flags.fresh)
+        );
     })?;
     note!("Played {} new games", after.played);
     match run.manifest().shard() {
@@ -127,7 +126,7 @@ fn finish(run: &mut Run, dir: &Path, options: &RunOptions, report: &PublishOptio
             after.games,
             dir.display()
         )?),
-        None => publish(dir, report),
+        None => publish(dir, &flags.report),
     }
 }
 
@@ -141,6 +140,10 @@ fn check_anchor(report: &PublishOptions, manifest: &Manifest) -> Result<()> {
         }
         None => Ok(()),
     }
+}
+
+pub(crate) fn how_to_resume(fresh: bool) -> &'static str {
+    if fresh { "the same command without --fresh resumes" } else { "the same command resumes" }
 }
 
 pub(crate) fn note_moved(aside: Option<&Path>) {

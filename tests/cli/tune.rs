@@ -2,7 +2,7 @@
 
 use std::{fs, process::Stdio, thread, time::Duration};
 
-use crate::support::Sandbox;
+use crate::{experiments::words, support::Sandbox};
 
 const FIT: &str = r#"
 seed = 3
@@ -56,7 +56,7 @@ fn a_fit_learns_from_zero_and_its_output_loads() {
     );
     let file: toml::Table = sandbox.read("results/fit/weights.toml").parse().unwrap();
     let weight = |name| file["weights"].get(name).map(|value| value.as_float().unwrap());
-    assert!(weight("spread") < Some(-5.0));
+    assert!(weight("spread").unwrap() < -5.0);
     assert_eq!((weight("walls"), weight("pieces_mover"), weight("quads")), (Some(7.0), None, None));
     let history = sandbox.read("results/fit/history.csv");
     assert!(
@@ -90,6 +90,7 @@ fn threads_and_kills_change_nothing() {
         sandbox.write("t.toml", text);
         sandbox.ok(&["tune", "t.toml", "--out", "whole", "--threads", "1"]);
         let args = ["tune", "t.toml", "--out", "killed", "--threads", "3"];
+        let mut was_cut_short = false;
         for _ in 0..2 {
             let state = || fs::read(sandbox.path("killed/state.toml")).ok();
             let before = state();
@@ -100,9 +101,18 @@ fn threads_and_kills_change_nothing() {
             }
             child.kill().unwrap();
             child.wait().unwrap();
+            was_cut_short |= !sandbox.path("killed/history.csv").exists();
         }
+        assert!(was_cut_short);
         sandbox.ok(&args);
         assert_eq!(results(&sandbox, "killed"), results(&sandbox, "whole"));
+
+        assert!(sandbox.ok(&["reproduce", "killed"]).contains("identical"));
+        assert!(
+            sandbox
+                .ok(&["reproduce", "killed", "--steps", "1"])
+                .contains("steps: 1, closing matches: 0")
+        );
 
         let refusal = sandbox.refused(&["tune", "t.toml", "--out", "whole", "--seed", "9"]);
         assert!(refusal.contains("-> 9") && refusal.contains("--fresh"), "{refusal}");
@@ -113,15 +123,7 @@ fn threads_and_kills_change_nothing() {
 #[test]
 fn a_fit_of_records_reproduces_without_them_and_a_change_is_named() {
     let sandbox = Sandbox::new();
-    sandbox.ok(&[
-        "match",
-        "random",
-        "greedy:weights=concentration",
-        "--games",
-        "100",
-        "--out",
-        "m",
-    ]);
+    sandbox.ok(&words("match random greedy:weights=concentration --out m"));
     let fit =
         "[fit]\ndata = 'm/games.csv'\nonly = ['spread']\nround_games = 0\n[match]\ngames = 20";
     sandbox.write("t.toml", format!("[agent]\nkind = 'greedy'\nweights = 'zero'\n{fit}"));
@@ -166,6 +168,58 @@ fn a_step_too_small_and_a_result_no_better_are_said_plainly() {
 }
 
 #[test]
+fn reproduce_finds_an_added_step_an_edited_history_and_a_lost_result() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.toml", FIT.replace("rounds = 3", "rounds = 1"));
+    sandbox.ok(&["tune", "t.toml", "--out", "t"]);
+    let [state, history] = ["t/state.toml", "t/history.csv"].map(|file| sandbox.read(file));
+    sandbox.write("t/state.toml", format!("{state}[[steps]]\nnumber = 2\nvalues = [1, 2, 3, 4]"));
+    assert!(sandbox.refused(&["reproduce", "t"]).contains("do not fit the manifest"));
+    sandbox.write("t/state.toml", state);
+    sandbox.write("t/history.csv", history.replace("\n1,", "\n1,9"));
+    assert!(sandbox.expect(1, &["reproduce", "t"]).1.contains("history.csv is not what"));
+    fs::remove_file(sandbox.path("t/weights.toml")).unwrap();
+    assert!(sandbox.expect(1, &["reproduce", "t"]).1.contains("weights.toml"));
+}
+
+#[test]
+fn a_harmful_fit_is_called_worse() {
+    let sandbox = Sandbox::new();
+    // The winner is the one who cares less about spread, which is what the fit learns.
+    sandbox.ok(&words("match greedy:weights=classic greedy:weights=concentration --out m"));
+    let fit = "[fit]\ndata = 'm/games.csv'\nonly = ['Spread ']\n[match]\ngames = 20";
+    sandbox.write("t.toml", format!("[agent]\nkind = 'greedy'\nweights = 'zero'\n{fit}"));
+    assert!(sandbox.ok(&["tune", "t.toml"]).contains("is WORSE than its starting point"));
+}
+
+#[test]
+fn spsa_turns_an_outside_engines_options() {
+    let sandbox = Sandbox::new();
+    let engine = toml::Value::from(env!("CARGO_BIN_EXE_loa"));
+    let agent = "kind = 'ugi'\nargs = ['ugi', 'mcts']\nnodes = 10\noptions = { sharpness = 1.0, cutoff = 2 }";
+    let knobs = "{ name = 'options.sharpness', min = 0.1, max = 9 }, { name = 'options.cutoff', min = 0, max = 9 }";
+    let spsa =
+        format!("[spsa]\npairs = 16\nrate = 0.2\nparameters = [{knobs}]\n[match]\ngames = 2");
+    sandbox
+        .write("t.toml", format!("layout = '5x5'\n[agent]\ncommand = {engine}\n{agent}\n{spsa}"));
+    assert!(!sandbox.expect(0, &["tune", "t.toml"]).1.contains("forfeit"));
+    let entry: toml::Table = sandbox.read("results/t/agent.toml").parse().unwrap();
+    let options = &entry["agents"][0]["options"];
+    assert!(options["sharpness"].as_float().unwrap() != 1.0 && options["cutoff"].is_integer());
+    assert!(sandbox.ok(&["reproduce", "results/t"]).contains("nothing was run again"));
+}
+
+#[test]
+fn a_report_spares_someone_elses_charts() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.toml", FIT.replace("rounds = 3", "rounds = 1"));
+    sandbox.ok(&["tune", "t.toml", "--out", "t"]);
+    sandbox.write("paper/charts/loss.png", "mine");
+    assert!(sandbox.refused(&["report", "t", "--out", "paper"]).contains("loss.png"));
+    assert_eq!(sandbox.read("paper/charts/loss.png"), "mine");
+}
+
+#[test]
 fn mistakes_are_named_and_leave_no_files() {
     let sandbox = Sandbox::new();
     for (rest, message) in [
@@ -178,6 +232,7 @@ fn mistakes_are_named_and_leave_no_files() {
         ("[fit]\n[match]\nagent = 'random'", "no parameter \"weights\""),
         ("[fit]\n[openings]\nplies = 0", "too few openings"),
         ("[spsa]\nparameters = ['exploraton']", "did you mean \"exploration\""),
+        ("[spsa]\nparameters = ['minimax']\n[match]\nagent = 'mcts'", "only a [fit]"),
         ("[spsa]\nparameters = ['solver']", "SPSA tunes numbers"),
         ("[spsa]\nparameters = ['movetime']", "starting value"),
     ] {

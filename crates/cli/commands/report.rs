@@ -94,7 +94,7 @@ fn check_out(out: &Path, run: Option<&Path>) -> Result<()> {
     } else if out.join(MANIFEST).exists() {
         format!("{} is another run's folder", out.display())
     } else if let Some(file) = Report::foreign_file_in(out) {
-        format!("the report would replace {}, which loa did not write", file.display())
+        format!("the report could replace {}, which loa did not write", file.display())
     } else {
         return Ok(());
     };

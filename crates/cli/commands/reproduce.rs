@@ -59,6 +59,11 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
 fn reproduce_tune(args: &Args, registry: &Registry, options: &ReproduceOptions) -> Result<()> {
     let same = loa_tune::reproduce(&args.dir, args.steps, registry, options, progress::of_tune())?;
     let (dir, steps, matches) = (args.dir.display(), same.steps, same.matches);
+    if steps + matches == 0 {
+        return Ok(outln!(
+            "{dir}: nothing was run again: no step is stored, asked for or reproducible"
+        )?);
+    }
     outln!("{dir}: identical when run again (steps: {steps}, closing matches: {matches})")?;
     if same.rest_is_not_reproducible {
         outln!(

@@ -12,7 +12,7 @@ use crate::{
     progress::{self, Threads},
     publish::PublishOptions,
     publish_tune::publish_tune,
-    tournament::note_moved,
+    tournament::{how_to_resume, note_moved},
 };
 
 /// Fit evaluation weights by self-play, or tune any parameters by SPSA; run again, it resumes
@@ -48,7 +48,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let dir = args.out.unwrap_or_else(|| Path::new("results").join(tune.name()));
     let tuned = match tune.run(&dir, registry, &args.threads.workers(), progress::of_tune()) {
         Err(error) if error.kind() == ErrorKind::Interrupted => {
-            anyhow::bail!("interrupted; the same command resumes in {}", dir.display())
+            anyhow::bail!("{error}; {} in {}", how_to_resume(args.fresh), dir.display())
         }
         other => other?,
     };

@@ -34,6 +34,10 @@ impl AgentKind for Exploring {
         self.agent.revision()
     }
 
+    fn is_external(&self) -> bool {
+        self.agent.is_external()
+    }
+
     fn params(&self) -> Vec<Param> {
         Vec::new()
     }
@@ -55,8 +59,11 @@ struct Explorer {
 }
 
 impl Agent for Explorer {
-    fn choose(&mut self, game: &Game, _: &Limits) -> Result<Choice, AgentError> {
-        let mut choice = self.player.choose(game, &self.limits)?;
+    fn choose(&mut self, game: &Game, given: &Limits) -> Result<Choice, AgentError> {
+        // The given limits carry the stop flag.
+        let (mut limits, own) = (given.clone(), &self.limits);
+        (limits.depth, limits.nodes, limits.movetime) = (own.depth, own.nodes, own.movetime);
+        let mut choice = self.player.choose(game, &limits)?;
         if self.rng.random_bool(self.chance) {
             choice.mv = game.pick_move(|count| self.rng.random_range(0..count));
             choice.line.clear();

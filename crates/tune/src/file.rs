@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loa_agents::{AgentSpec, ParamType, PreparedAgent, Registry, Weights};
+use loa_agents::{AgentSpec, ParamType, PreparedAgent, Registry, Value, Weights};
 use loa_core::did_you_mean;
 use loa_runner::support::{
     Setting, Table, check_folder_name, read_agent, read_layout, read_name, read_openings,
@@ -15,7 +15,8 @@ use loa_runner::support::{
 use crate::{
     Result,
     plan::{
-        Baseline, Closing, Fit, Knob, METHOD_REVISION, Method, Plan, Spsa, WEIGHTS, weights_of,
+        Baseline, Closing, Fit, Knob, METHOD_REVISION, Method, Plan, Spsa, WEIGHTS, table_entry,
+        weights_of,
     },
 };
 
@@ -114,7 +115,7 @@ fn read_fit(setting: &Setting, agent: &AgentSpec) -> Result<(Method, Vec<PathBuf
     let named = |key| -> Result<Vec<String>> {
         let checked = |item: &Setting| {
             Weights::default().get(item.text()?).map_err(|error| item.error(error))?;
-            Ok(item.text()?.to_lowercase())
+            Ok(item.text()?.trim().to_lowercase())
         };
         list(table, key).iter().map(checked).collect()
     };
@@ -195,7 +196,17 @@ fn declared_knob(
     agent: &AgentSpec,
     registry: &Registry,
 ) -> Result<Knob, String> {
-    let (key, kind) = (name.to_lowercase().replace('-', "_"), agent.kind());
+    if let Some((key, entry, table)) = table_entry(name, agent) {
+        let value =
+            table.get(entry).filter(|value| value.as_number().is_some_and(|n| n.abs() <= 1e9));
+        let value = value.ok_or(format!("{entry} needs a starting number in [agent]'s {key}"))?;
+        let start = value.as_number().unwrap_or(0.0);
+        let integer =
+            !matches!(value, Value::Number(_)) && value.to_string().parse::<i64>().is_ok();
+        let step = (start.abs() / 5.0).max(if integer { 1.0 } else { 0.01 });
+        return Ok(Knob { key: name.to_owned(), integer, start, min: -1e9, max: 1e9, step, rate });
+    }
+    let (key, kind) = (name.to_lowercase().replace('-', "_").replace(' ', ""), agent.kind());
     if let (Some(weight), Some(weights)) = (key.strip_prefix("weight."), weights_of(agent)) {
         let start = weights.get(weight).map_err(|error| error.to_string())?;
         let step = (start.abs() / 5.0).max(1.0);
@@ -226,6 +237,11 @@ fn read_match(
     registry: &Registry,
 ) -> Result<(Closing, PreparedAgent)> {
     let table = setting.table(&["games", "agent", "baselines"])?;
+    if let (Some(agent), Method::Spsa(_)) = (table.get("agent"), method) {
+        return Err(
+            agent.error("only a [fit] can take another agent; SPSA's result is [agent] itself")
+        );
+    }
     let closer =
         table.read("agent", |agent| read_agent(agent, registry))?.unwrap_or(player.clone());
     let baseline = |entry: &Setting| {

@@ -91,7 +91,7 @@ impl Session<'_> {
                 Ok((number, seen.iter().filter(|_| counts).map(label).collect()))
             },
             |(number, positions)| {
-                samples.add_game(number, fit.validation, positions);
+                samples.add_game(self.openings.training_index(number), fit.validation, positions);
                 self.count(stage, 1);
                 Ok(ControlFlow::Continue(()))
             },

@@ -6,7 +6,7 @@ use std::{
 };
 
 use loa_core::{Rules, Symmetry};
-use loa_records::{ReadOptions, RecordReader};
+use loa_records::{ReadOptions, Record, RecordReader};
 use loa_runner::Error;
 use sha2::{Digest, Sha256};
 
@@ -21,6 +21,14 @@ pub(crate) fn digest(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
+/// The same for games from one opening. A record that names none is told by its last position.
+fn opening_key(record: &Record) -> u64 {
+    let game = record.game();
+    let plies = record.opening_plies().filter(|&plies| plies > 0).unwrap_or(usize::MAX);
+    let moves = game.moves().iter().take(plies);
+    moves.fold(*game.start(), |position, &mv| position.play_unchecked(mv)).canonical().key()
+}
+
 /// Every game with a result that play decided. A bad game refuses the whole file.
 pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Samples, Imported)> {
     let (stream, held) = openings::stream(plan)?;
@@ -29,7 +37,8 @@ pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Sampl
         let position = *stream.game(number).position();
         held_back.extend(Symmetry::ALL.map(|image| (position.transformed(image).key(), number)));
     }
-    let (mut samples, mut seen, mut games) = (Samples::default(), BTreeSet::new(), 0);
+    let (mut samples, mut seen, mut numbers) =
+        (Samples::default(), BTreeSet::new(), HashMap::new());
     for file in files {
         let mut options = ReadOptions::default().with_start(plan.layout);
         // Under the default rules, each record keeps those that it names.
@@ -53,8 +62,9 @@ pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Sampl
                 }
                 position = position.play_unchecked(mv);
             }
-            samples.add_game(games, fit.validation, positions);
-            games += 1;
+            let next = numbers.len() as u64;
+            let opening = *numbers.entry(opening_key(&record)).or_insert(next);
+            samples.add_game(opening, fit.validation, positions);
         }
     }
     if samples.training.is_empty() {

@@ -1,7 +1,12 @@
 //! Keeping the closing match's openings apart from those that a tune learns from.
 
+use std::collections::HashSet;
+
 use loa_core::Game;
-use loa_runner::{Error, Openings, support::derive_seed};
+use loa_runner::{
+    Error, Openings,
+    support::{OpeningSource, derive_seed},
+};
 
 use crate::{
     Result,
@@ -44,15 +49,7 @@ impl Split {
             }
             Method::Spsa(_) => (&[][..], 0),
         };
-        // A book may list one position twice, on both sides of the split.
-        let identity = |number| all.game(number).position().canonical();
-        let mut taken = std::collections::HashSet::new();
-        if matches!(plan.openings, loa_runner::support::OpeningSource::Book(_)) {
-            taken.extend((held..all.count()).map(identity));
-        }
-        let unseen: Vec<u64> = (0..held)
-            .filter(|number| seen.binary_search(number).is_err() && taken.insert(identity(*number)))
-            .collect();
+        let unseen = unseen(&all, held, seen, matches!(plan.openings, OpeningSource::Book(_)));
         let (closing, rest) = unseen.split_at(unseen.len().min(plan.closing.games as usize / 2));
         if closing.is_empty() {
             return Err(Error::bad_input(
@@ -71,7 +68,50 @@ impl Split {
         Ok(Self { closing: book(closing)?, rounds: book(&rounds)?, first_training: held, all })
     }
 
+    /// Which of the training openings game `number` has. They go round when they run out.
+    pub(crate) fn training_index(&self, number: u64) -> u64 {
+        number % (self.all.count() - self.first_training)
+    }
+
     pub(crate) fn training(&self, number: u64) -> Game {
-        self.all.game(self.first_training + number % (self.all.count() - self.first_training))
+        self.all.game(self.first_training + self.training_index(number))
+    }
+}
+
+/// Those of the first `held` openings that neither records have `seen` nor training can reach.
+///
+/// A book may list one position twice, or an opening that is the start of another.
+fn unseen(all: &Openings, held: u64, seen: &[u64], is_book: bool) -> Vec<u64> {
+    let identity = |number| all.game(number).position().canonical();
+    let training: HashSet<_> = (held..all.count()).filter(|_| is_book).map(identity).collect();
+    let passes_through_training = |number| {
+        let mut game = all.game(number);
+        while !training.contains(&game.position().canonical()) {
+            if game.undo().is_none() {
+                return false;
+            }
+        }
+        true
+    };
+    let mut taken: HashSet<_> = seen.iter().copied().map(identity).collect();
+    (0..held).filter(|&n| !passes_through_training(n) && taken.insert(identity(n))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use loa_core::Rules;
+
+    use super::*;
+
+    #[test]
+    fn no_closing_opening_was_seen_or_can_be_reached_in_training() {
+        let held = ["c1-c3", "c1-c3", "b1-b3 h3xf1", "g1-g3", "d1-d3", "d8-d6", "c1xa3"];
+        let games = held.into_iter().chain(["b1-b3"]).map(|moves| {
+            let mut game = Game::default();
+            moves.split(' ').for_each(|mv| game.play(game.parse_move(mv).unwrap()).unwrap());
+            game
+        });
+        let book = Openings::book(Rules::STANDARD, games).unwrap();
+        assert_eq!(unseen(&book, 7, &[1], true), [4, 6]);
     }
 }

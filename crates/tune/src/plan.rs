@@ -14,6 +14,8 @@ use crate::Result;
 
 /// Rises whenever the same plan and agent could give another result, as with a new feature.
 pub(crate) const METHOD_REVISION: u32 = 1;
+/// About this many steps are kept in the history, however long the tune.
+const SPSA_STEPS_KEPT: u64 = 100;
 pub(crate) const START: &str = "the starting point";
 pub(crate) const WEIGHTS: &str = "weights";
 
@@ -101,6 +103,16 @@ impl Knob {
         let theta = theta.clamp(self.min, self.max);
         if self.integer { Value::Integer(theta.round() as i64) } else { Value::Number(theta) }
     }
+
+    fn set(&self, agent: AgentSpec, theta: f64) -> AgentSpec {
+        match table_entry(&self.key, &agent) {
+            Some((key, entry, mut table)) => {
+                table.insert(entry.to_owned(), self.value(theta));
+                agent.with(key, Value::Table(table))
+            }
+            None => agent.with(&self.key, self.value(theta)),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -167,6 +179,14 @@ impl Plan {
         }
     }
 
+    /// The rounds or pairs from one step to the next.
+    pub(crate) fn stride(&self) -> u64 {
+        match &self.method {
+            Method::Fit(_) => 1,
+            Method::Spsa(spsa) => spsa.pairs.div_ceil(spsa.batch * SPSA_STEPS_KEPT) * spsa.batch,
+        }
+    }
+
     /// The opponents of the closing matches, by name.
     pub(crate) fn opponents(&self) -> Vec<(String, AgentSpec)> {
         let start = &self.closing.agent;
@@ -190,7 +210,7 @@ impl Plan {
         Ok(match &self.method {
             Method::Fit(_) => base.clone().with(WEIGHTS, self.weights_at(values)?),
             Method::Spsa(spsa) => (spsa.parameters.iter().zip(values))
-                .fold(base.clone(), |spec, (knob, &theta)| spec.with(&knob.key, knob.value(theta))),
+                .fold(base.clone(), |spec, (knob, &theta)| knob.set(spec, theta)),
         })
     }
 
@@ -219,6 +239,16 @@ fn flatten(path: &str, value: &toml::Value, flat: &mut BTreeMap<String, String>)
         }
         plain => drop(flat.insert(path.to_owned(), plain.to_string())),
     }
+}
+
+/// Splits a name such as `options.Hash` into one of the agent's tables and an entry's name.
+pub(crate) fn table_entry<'a>(
+    name: &'a str,
+    agent: &AgentSpec,
+) -> Option<(&'a str, &'a str, BTreeMap<String, Value>)> {
+    let (key, entry) = name.split_once('.').filter(|&(key, _)| key != WEIGHTS)?;
+    let Value::Table(table) = agent.get(key)? else { return None };
+    Some((key, entry, table.clone()))
 }
 
 pub(crate) fn weights_of(agent: &AgentSpec) -> Option<Weights> {

@@ -11,7 +11,7 @@ use crate::{
     samples::Samples,
     session::{Journal, Session},
     state::State,
-    tune::read_samples,
+    tune::{HISTORY, read_samples},
 };
 
 /// What came out the same.
@@ -55,8 +55,8 @@ pub fn reproduce(
             None => error,
         },
     )?;
-    if !stored.matches.is_empty() {
-        check_result_file(dir, &Tuned::new(plan.clone(), stored.clone(), None))?;
+    if stored.matches.len() == plan.opponents().len() {
+        check_outputs(dir, &Tuned::new(plan.clone(), stored.clone(), None))?;
     }
     Ok(Reproduced {
         steps,
@@ -65,13 +65,17 @@ pub fn reproduce(
     })
 }
 
-fn check_result_file(dir: &Path, tuned: &Tuned) -> Result<()> {
-    let path = dir.join(tuned.file_name());
-    let Ok(text) = loa_records::read_text(&path, 1 << 20) else { return Ok(()) };
-    match text.parse::<toml::Table>().ok() == tuned.file_text()?.parse().ok() {
-        true => Ok(()),
-        false => Err(Error::failed(format!("{} is not what the tune found", path.display()))),
-    }
+fn check_outputs(dir: &Path, tuned: &Tuned) -> Result<()> {
+    let check = |name, is_same: &dyn Fn(&str) -> bool| {
+        let path = dir.join(name);
+        match is_same(&loa_records::read_text(&path, 64 << 20).map_err(Error::failed)?) {
+            true => Ok(()),
+            false => Err(Error::failed(format!("{} is not what the tune found", path.display()))),
+        }
+    };
+    let result = tuned.file_text()?.parse::<toml::Table>().ok();
+    check(tuned.file_name(), &|text| text.parse().ok() == result)?;
+    check(HISTORY, &|text| text.as_bytes() == tuned.history_csv())
 }
 
 fn changed_revisions(manifest: &Manifest, registry: &Registry) -> Option<String> {

@@ -25,10 +25,11 @@ pub(crate) fn result_for(side: Color, winner: Option<Color>) -> f64 {
 }
 
 impl Samples {
-    /// Adds game `number`'s positions, holding out an evenly spread `share` of the games.
-    pub(crate) fn add_game(&mut self, number: u64, share: f64, positions: Vec<Sample>) {
-        let held_before = |games: u64| (games as f64 * share) as u64;
-        let is_held = held_before(number + 1) > held_before(number);
+    /// Adds a game's positions. It holds out an evenly spread `share` of the openings, since games
+    /// from one opening are alike, or even the same.
+    pub(crate) fn add_game(&mut self, opening: u64, share: f64, positions: Vec<Sample>) {
+        let held_before = |openings: u64| (openings as f64 * share) as u64;
+        let is_held = held_before(opening + 1) > held_before(opening);
         if is_held { &mut self.validation } else { &mut self.training }.extend(positions);
     }
 

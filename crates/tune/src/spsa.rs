@@ -16,13 +16,11 @@ use crate::{
     state::State,
 };
 
-/// About this many steps are kept in the history, however long the tune.
-const STEPS_KEPT: u64 = 100;
-
 /// What one pair of games says.
 struct Nudge {
     changes: Vec<f64>,
     was_idle: bool,
+    forfeits: u64,
 }
 
 impl Session<'_> {
@@ -35,7 +33,6 @@ impl Session<'_> {
         let schedule =
             SpsaSchedule::new(spsa.pairs).with_decay(spsa.stability, spsa.alpha, spsa.gamma);
         let schedule = schedule.map_err(Error::bad_input)?;
-        let pairs_per_step = spsa.pairs.div_ceil(spsa.batch * STEPS_KEPT) * spsa.batch;
         let mut step = state.last().clone();
         while step.number < spsa.pairs && journal.wants_more(state) {
             // Every pair of a batch perturbs the same values, so that the pairs can run at once.
@@ -50,6 +47,7 @@ impl Session<'_> {
                         *value = (*value + change).clamp(knob.min, knob.max);
                     }
                     step.idle_pairs += u64::from(nudge.was_idle);
+                    step.forfeits += nudge.forfeits;
                     self.count("SPSA", 2);
                     Ok(ControlFlow::Continue(()))
                 },
@@ -62,7 +60,7 @@ impl Session<'_> {
                     *value = value.clamp(knob.min, knob.max);
                 }
             }
-            if end == spsa.pairs || end.is_multiple_of(pairs_per_step) {
+            if end == spsa.pairs || end.is_multiple_of(self.plan.stride()) {
                 state.steps.push(step.clone());
                 journal.record(state)?;
             }
@@ -109,6 +107,10 @@ impl Session<'_> {
                 .map(|(flip, gains)| gains.change(*flip, wins_minus_losses))
                 .collect(),
             was_idle: first.game().moves() == second.game().moves(),
+            forfeits: [first, second]
+                .map(|game| u64::from(game.verdict().termination().is_forfeit()))
+                .iter()
+                .sum(),
         })
     }
 }

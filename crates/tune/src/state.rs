@@ -39,6 +39,9 @@ pub struct Step {
     /// Of SPSA's pairs so far, those whose two games were the same, move for move.
     #[serde(default)]
     pub(crate) idle_pairs: u64,
+    /// Of SPSA's games so far, those that an outside engine forfeited.
+    #[serde(default)]
+    pub(crate) forfeits: u64,
 }
 
 impl Step {
@@ -95,13 +98,30 @@ impl State {
             |cause: &str| Error::bad_input(format!("{} is damaged: {cause}", path.display()));
         let text = loa_records::read_text(&path, 64 << 20).map_err(Error::bad_input)?;
         let state: Self = toml::from_str(&text).map_err(|error| damaged(error.message()))?;
-        let count = plan.names().len();
-        let fits =
-            |step: &Step| step.values.len() == count && step.values.iter().all(|v| v.is_finite());
-        match !state.steps.is_empty() && state.steps.iter().all(fits) {
+        match state.could_come_from(plan) {
             true => Ok(state),
-            false => Err(damaged("its steps do not fit the manifest")),
+            false => Err(damaged("its steps or matches do not fit the manifest")),
         }
+    }
+
+    fn could_come_from(&self, plan: &Plan) -> bool {
+        let (start, end) = (Self::start(plan), plan.last_step());
+        let follows = |steps: &[Step]| {
+            let (before, step) = (&steps[0], &steps[1]);
+            before.number < end
+                && step.number == end.min(before.number + plan.stride())
+                && step.values.len() == before.values.len()
+                && step.values.iter().all(|value| value.is_finite())
+        };
+        let opponents = plan.opponents().into_iter().map(|(name, _)| name);
+        self.steps.starts_with(&start.steps)
+            && self.steps.windows(2).all(follows)
+            && (self.matches.is_empty() || self.last().number == end)
+            && self
+                .matches
+                .iter()
+                .map(ClosingMatch::opponent)
+                .eq(opponents.take(self.matches.len()))
     }
 
     pub(crate) fn last(&self) -> &Step {

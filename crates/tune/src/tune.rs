@@ -14,12 +14,14 @@ use loa_runner::{
 use crate::{
     Progress, Result, Tuned, file,
     import::{digest, import},
+    openings::stream,
     plan::{Method, Plan},
     samples::Samples,
     session::{Journal, Session},
     state::{STATE, State},
 };
 
+pub(crate) const HISTORY: &str = "history.csv";
 const IMPORTED: &str = "imported-positions.bin";
 
 /// A checked tuning file.
@@ -58,7 +60,17 @@ impl Tune {
 
     /// What is worth knowing before it runs.
     pub fn warnings(&self) -> Vec<String> {
-        let Method::Spsa(spsa) = &self.plan.method else { return Vec::new() };
+        let spsa = match &self.plan.method {
+            Method::Spsa(spsa) => spsa,
+            Method::Fit(fit) => {
+                let wanted = (fit.rounds - u64::from(!self.data.is_empty())) * fit.games;
+                let count = stream(&self.plan).map_or(wanted, |(all, held)| all.count() - held);
+                let warning = format!(
+                    "{wanted} games of self-play have only {count} openings, which go round again"
+                );
+                return (count < wanted).then_some(warning).into_iter().collect();
+            }
+        };
         let too_fine = spsa.parameters.iter().filter(|knob| knob.integer && knob.step < 0.5);
         let warn = |knob: &crate::plan::Knob| {
             format!(
@@ -97,9 +109,16 @@ impl Tune {
             folder.write(IMPORTED, samples.to_bytes())?;
         }
         let mut state = State::read(dir, &plan).map_err(Error::offering_fresh)?;
-        session.run(&mut state, &mut OnDisk { folder: &folder, plan: &plan })?;
+        session.run(&mut state, &mut OnDisk { folder: &folder, plan: &plan }).map_err(|error| {
+            match folder.moved_aside() {
+                Some(old) => {
+                    error.within(format!("after the earlier results moved to {}", old.display()))
+                }
+                None => error,
+            }
+        })?;
         let tuned = Tuned::new(plan.clone(), state, folder.moved_aside());
-        folder.write("history.csv", tuned.history_csv())?;
+        folder.write(HISTORY, tuned.history_csv())?;
         folder.write(tuned.file_name(), tuned.file_text()?)?;
         Ok(tuned)
     }

@@ -64,6 +64,17 @@ impl Tuned {
         self.plan.names()
     }
 
+    /// What an agent is given at this step, in the order of `names`.
+    #[doc(hidden)]
+    pub fn values_at(&self, step: &Step) -> Vec<String> {
+        match &self.plan.method {
+            Method::Fit(_) => step.values.iter().map(f64::to_string).collect(),
+            Method::Spsa(spsa) => (spsa.parameters.iter().zip(&step.values))
+                .map(|(knob, &theta)| knob.value(theta).to_string())
+                .collect(),
+        }
+    }
+
     /// The history, from the starting point on.
     #[doc(hidden)]
     pub fn steps(&self) -> &[Step] {
@@ -106,6 +117,11 @@ impl Tuned {
                  the steps are too small to change the agent",
                 last.idle_pairs, last.number
             ));
+        }
+        if last.forfeits > 0 {
+            let (forfeits, games) = (last.forfeits, 2 * last.number);
+            warnings
+                .push(format!("{forfeits} of {games} games were forfeited, and count as losses"));
         }
         let played = self.matches().first().map(|closing| closing.tally().games());
         if let Some(games) = played.filter(|&games| games < self.plan.closing.games) {

@@ -10,14 +10,34 @@ use crate::{game_at, prepare, self_play};
 
 /// The agent, its revision, and its first moves and last position against itself on 6×6.
 const GAMES: [(&str, u32, &str); 8] = [
-    ("random", 1, "@0"),
-    ("greedy", 1, "@1"),
-    ("greedy:weights=classic,guard=true", 1, "@2"),
-    ("alphabeta:nodes=5000", 1, "@3"),
-    ("alphabeta:preset=textbook,depth=3", 1, "@4"),
-    ("mcts:nodes=300", 1, "@5"),
-    ("mcts:nodes=50,cutoff=4,epsilon=0.5", 1, "@6"),
-    ("mcts:preset=textbook,nodes=300", 1, "@7"),
+    ("random", 1, "[e6-a6, f2-f6, d1xf3] 3ll1/6/2L3/2L3/1L3l/6 w - - 0 20, 0 nodes"),
+    ("greedy", 1, "[e6-e4, f3xd1, b6-d4] 3l2/l1llL1/2LlL1/3L2/l2l2/6 b - - 3 8, 282 nodes"),
+    (
+        "greedy:weights=classic,guard=true",
+        1,
+        "[e6-e4, a2-b3, b6xb3] 3l2/l2l2/ll1LL1/1lLLl1/2L3/3LL1 b - - 9 8, 302 nodes",
+    ),
+    (
+        "alphabeta:nodes=5000",
+        1,
+        "[e1-e3, f3-d5, b6-b4] 3L2/1l1L2/1LLl1l/2lLl1/2L3/6 b - - 6 12, 87670 nodes",
+    ),
+    (
+        "alphabeta:preset=textbook,depth=3",
+        1,
+        "[c1-c3, a4-c4, d1-d3] LLLL2/1Ll3/1Lll2/ll1lL1/4ll/6 w - - 0 8, 12084 nodes",
+    ),
+    ("mcts:nodes=300", 1, "[e1-e3, f3-d5, d6-b4] 6/6/6/3l1L/2LLLl/2l1l1 b - - 3 16, 6077 nodes"),
+    (
+        "mcts:nodes=50,cutoff=4,epsilon=0.5",
+        1,
+        "[e1-e3, f2-d2, e6-e4] 2L3/1l1l2/2lL2/llLL2/2l3/1L4 w - - 3 18, 1225 nodes",
+    ),
+    (
+        "mcts:preset=textbook,nodes=300",
+        1,
+        "[e6-a6, f2-d4, e1-e2] L1L1L1/Lll3/l2l1L/1Ll1l1/Ll4/2L3 w - - 15 12, 6600 nodes",
+    ),
 ];
 
 #[test]

@@ -7,7 +7,7 @@ mod sweeps;
 mod tables;
 
 use std::{
-    fs::File,
+    fs::{self, File},
     io::{self, Read},
     path::{Path, PathBuf},
     time::Duration,
@@ -111,7 +111,7 @@ impl Report {
         self.page(&self.pairings_table(&pairings)).write(dir, font)
     }
 
-    /// The first file in `dir` that [`write`](Self::write) would replace and no report wrote.
+    /// The first file in `dir` that [`write`](Self::write) could replace and no report wrote.
     #[doc(hidden)]
     pub fn foreign_file_in(dir: &Path) -> Option<PathBuf> {
         let marks = [
@@ -119,6 +119,10 @@ impl Report {
             ("pairings.csv", "agent,opponent,games,distinct_games,"),
             ("report.html", r#"<meta name="generator" content="loa">"#),
         ];
+        if marks.iter().all(|(name, _)| !dir.join(name).exists()) {
+            let charts = fs::read_dir(dir.join("charts")).ok()?;
+            return charts.flatten().map(|chart| chart.path()).min();
+        }
         marks.into_iter().find_map(|(name, mark)| {
             let (path, mut head) = (dir.join(name), Vec::new());
             File::open(&path).ok()?.take(1024).read_to_end(&mut head).ok()?;
