@@ -64,7 +64,7 @@ scale: build
 reproduce extent="all": build
     .ci/reproduce {{ loa }} "$1"
 
-# Play every study again into results/reference: about an hour, with nothing else running
+# Play every study into results/reference: about an hour, with nothing else running
 studies: build venv
     PATH="$PWD/target/venv/bin:$PATH" experiments/studies/all {{ loa }}
 

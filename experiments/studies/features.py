@@ -23,6 +23,17 @@ agent = {{ kind = "greedy", weights = "zero" }}
 fit = {{ data = "data/games.csv", validation = 0, round_games = 0, freeze = {frozen} }}
 match = {{ games = 2 }}
 """
+# Of the features that MIA does not have, those whose removal alone costs least.
+LEAST = [
+    "stray_mobility",
+    "joining_moves",
+    "wholeness",
+    "strays",
+    "unity",
+    "cutting_captures",
+    "joining_captures",
+    "urgent_targets",
+]
 GAUNTLET = 'name = "features"\nseed = 22\ngames = 1000\nformat = "gauntlet"\nanchor = "all"\n'
 AGENT = '[[agents]]\nname = "{name}"\nkind = "alphabeta"\nnodes = 600\nweights = "{weights}"\n'
 
@@ -42,7 +53,8 @@ def main() -> None:
     listing = subprocess.check_output([loa, "agents", "--features"], text=True)
     features = [line.split()[0] for line in listing.splitlines()[1:]]
     gauntlet = GAUNTLET
-    for name, frozen in [("all", []), *((f"no {feature}", [feature]) for feature in features)]:
+    removals = {"all": []} | {f"no {feature}": [feature] for feature in features}
+    for name, frozen in (removals | {"none of the eight least": LEAST}).items():
         folder = name.replace(" ", "-")
         run("tune", folder, FIT.format(frozen=frozen), WORK / folder)
         gauntlet += AGENT.format(name=name, weights=f"{folder}/weights.toml")
