@@ -1,4 +1,4 @@
-//! `loa reproduce`, and the folder of format 1 that every release must open.
+//! `loa reproduce`, and the folders of format 1 that every release must open.
 
 use std::{fs, io::Write, path::Path};
 
@@ -92,8 +92,12 @@ fn games_under_a_clock_are_checked_for_legality() {
 }
 
 fn format_1() -> Sandbox {
+    fixture("format-1")
+}
+
+fn fixture(name: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1");
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name);
     snapshot(&fixture)
         .iter()
         .for_each(|(name, bytes)| sandbox.write(&format!("old/{name}"), bytes));
@@ -122,6 +126,18 @@ fn a_format_1_folder_is_reported_on_whatever_became_of_its_agents() {
 fn a_format_1_folder_keeps_its_schedule_seeds_and_openings() {
     // This game is between the two random agents, so it needs no searcher's revision.
     assert_says(&format_1().ok(&words("reproduce old --game 13")), &["identical"]);
+}
+
+#[test]
+fn format_1_tunes_are_reported_on_and_their_results_load() {
+    for (name, verdict, agent) in [
+        ("format-1-fit", "+191 [+29, +365] Elo over 20 games", "greedy:weights=old/weights.toml"),
+        ("format-1-spsa", "+0 [-162, +162] Elo over 10 games", "old/agent.toml"),
+    ] {
+        let sandbox = fixture(name);
+        assert_says(&sandbox.ok(&words("report old")), &[verdict]);
+        sandbox.ok(&["match", agent, "random", "--games", "2"]);
+    }
 }
 
 #[test]
