@@ -17,7 +17,8 @@ def overruns(loa: str, agent: str, movetime: int, moves: int) -> list[float]:
             print(command, file=engine.stdin, flush=True)
             return next(line for line in engine.stdout if line.startswith(answer)).split()[1:]
 
-        chance, found = random.Random(1), []
+        chance = random.Random(1)
+        found: list[float] = []
         while len(found) < moves:
             ask("uginewgame\nposition startpos\nisready", "readyok")
             for _ in range(4):

@@ -53,8 +53,8 @@ def main() -> None:
     listing = subprocess.check_output([loa, "agents", "--features"], text=True)
     features = [line.split()[0] for line in listing.splitlines()[1:]]
     gauntlet = GAUNTLET
-    removals = {"all": []} | {f"no {feature}": [feature] for feature in features}
-    for name, frozen in (removals | {"none of the eight least": LEAST}).items():
+    singly = [(f"no {feature}", [feature]) for feature in features]
+    for name, frozen in [("all", []), *singly, ("none of the eight least", LEAST)]:
         folder = name.replace(" ", "-")
         run("tune", folder, FIT.format(frozen=frozen), WORK / folder)
         gauntlet += AGENT.format(name=name, weights=f"{folder}/weights.toml")
