@@ -40,6 +40,12 @@ impl Selection {
             Some(text) if !input.exists() && is_notation(text) => {
                 RecordReader::new("the argument", Cursor::new(text.to_owned()), options)
             }
+            _ if loa_tune::Tuned::is_in(input) => {
+                return Err(bad_input(anyhow::anyhow!(
+                    "{} holds a tune, which keeps no games",
+                    input.display()
+                )));
+            }
             _ if input.is_dir() => RecordReader::open(&loa_records::games_file(input), options),
             _ => RecordReader::open(input, options),
         };

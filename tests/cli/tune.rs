@@ -220,6 +220,24 @@ fn a_report_spares_someone_elses_charts() {
 }
 
 #[test]
+fn a_tunes_files_are_recognised_by_the_wrong_command() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.toml", FIT.replace("rounds = 3", "rounds = 1"));
+    sandbox.ok(&words("tune t.toml --out t"));
+    for (command, advice) in [
+        ("run t/weights.toml", "alphabeta:weights=t/weights.toml"),
+        ("tune t/weights.toml", "alphabeta:weights=t/weights.toml"),
+        ("match t/weights.toml random", "this is a weights file"),
+        ("run t/manifest.toml", "`loa reproduce`"),
+        ("tune t/manifest.toml", "`loa reproduce`"),
+        ("replay t", "keeps no games"),
+        ("report t.toml", "its run's folder"),
+    ] {
+        assert!(sandbox.refused(&words(command)).contains(advice), "{command}");
+    }
+}
+
+#[test]
 fn mistakes_are_named_and_leave_no_files() {
     let sandbox = Sandbox::new();
     for (rest, message) in [

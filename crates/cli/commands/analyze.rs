@@ -19,6 +19,7 @@ use crate::{
 
 /// Have an agent explain a position or a game
 #[derive(clap::Args)]
+#[command(alias = "analyse")]
 #[command(after_help = "Example:\n  loa analyze \"1LL1/l2l/l2l/1LL1 w\"\n  \
     loa analyze \"b1-b3 h4-f2 b8-b6\"\n  loa analyze results/demo --game 3 --json")]
 pub(crate) struct Args {

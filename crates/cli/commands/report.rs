@@ -39,6 +39,11 @@ pub(crate) fn run(Args { source, out, options }: Args, _registry: &Registry) -> 
     if !source.exists() {
         return Err(bad_input(anyhow!("there is no folder or file {shown}")));
     }
+    if source.extension().is_some_and(|extension| extension == "toml") {
+        return Err(bad_input(anyhow!(
+            "{shown} holds no games; name its run's folder, such as results/NAME"
+        )));
+    }
     let Some(out) = out else {
         return Err(bad_input(anyhow!(
             "{shown} is a file; name a folder for its report with --out"

@@ -21,6 +21,7 @@ mod record;
 mod sgf;
 mod termination;
 mod text;
+mod toml_fault;
 
 pub use book::read_book;
 pub use error::ReadError;
@@ -35,4 +36,5 @@ pub use {
     games_csv::{GAMES_HEADER, GameRow, GamesReader, NewRow, games_file, is_compressed},
     record::move_number,
     text::{TextReader, read_text},
+    toml_fault::describe_toml_fault,
 };

@@ -62,9 +62,6 @@ impl Experiment {
 }
 
 fn refuse_other_files(table: Table<'_>) -> Result<()> {
-    if let Some(key) = table.get("format_version") {
-        return Err(key.error("this is a run's manifest; `loa reproduce` plays its folder again"));
-    }
     match table.get("method").or(table.get("tune")).or(table.get("spsa")).or(table.get("fit")) {
         Some(key) => Err(key.error("unknown key; if this file describes a tune, use `loa tune`")),
         None => Ok(()),

@@ -12,14 +12,14 @@ pub(crate) fn read_toml<T>(
     interpret: impl FnOnce(BTreeMap<String, Value>) -> Result<T, ConfigError>,
 ) -> Result<T, ConfigError> {
     let located = |line: Option<usize>, problem: &str| {
-        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
         ConfigError::new(format!("{}{line}: {problem}", path.display()))
     };
     let text = loa_records::read_text(path, MOST_BYTES)
         .map_err(|error| ConfigError::new(error.to_string()))?;
     let table = toml::from_str(&text).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start));
-        located(before.map(|before| before.matches('\n').count() + 1), error.message())
+        let offset = error.span().map_or(0, |span| span.start);
+        ConfigError::new(loa_records::describe_toml_fault(path, &text, offset, error.message()))
     })?;
     interpret(table).map_err(|error| {
         let sets_key = |line: &str| {

@@ -73,7 +73,8 @@ impl Weights {
         let mut flat = BTreeMap::new();
         for (key, value) in file {
             match (key.to_lowercase().as_str(), value) {
-                ("format_version", Value::Integer(FORMAT_VERSION)) => {}
+                ("format_version", version)
+                    if version.as_number() == Some(FORMAT_VERSION as f64) => {}
                 ("format_version", other) => {
                     let problem = format!("this loa reads weights of format 1, not {other}");
                     return Err(ConfigError::new(problem).at(&key));
@@ -114,7 +115,7 @@ impl Weights {
         self.0[index] =
             value.as_number().filter(|weight| weight.abs() <= LARGEST).ok_or_else(|| {
                 let problem =
-                    format!("the weight {name} must be a number within ±{LARGEST}, not {value}");
+                    format!("the weight {name} must be a number within ±{LARGEST}, not `{value}`");
                 ConfigError::new(problem).at(name)
             })?;
         Ok(())

@@ -77,18 +77,23 @@ fn weights_files_read_as_people_save_them() {
     let mut expected = Weights::default();
     expected.set("mobility", 2.0).unwrap();
     let utf16: Vec<u8> = "\u{feff}mobility = 2".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in
-        [expected.to_toml().as_bytes(), b"\xef\xbb\xbf[Weights]\r\n Mobility=2\r\n", &utf16]
-    {
+    for bytes in [
+        expected.to_toml().as_bytes(),
+        b"\xef\xbb\xbfformat_version = '1'\r\n[Weights]\r\n Mobility=2\r\n",
+        &utf16,
+    ] {
         assert_eq!(load(bytes).unwrap(), expected);
     }
     for (text, message) in [
         (
             "[weights]\nquads = 1\nwals = 2",
-            "w.toml:3: unknown weight \"wals\"; did you mean \"walls\"",
+            "w.toml, line 3: unknown weight \"wals\"; did you mean \"walls\"",
         ),
-        ("quads = nan", "w.toml:1: the weight quads must be a number"),
-        ("\nquads = ", "w.toml:2"),
+        ("quads = nan", "w.toml, line 1: the weight quads must be a number"),
+        ("\nquads = ", "w.toml, line 2"),
+        ("quads = -20,5", "decimal point"),
+        ("quads =\u{a0}2", "special space"),
+        ("quads: 2", "at `quads: 2`"),
         ("quads = 1\nQuads = 2", "twice"),
         ("format_version = 2", "format 1, not 2"),
         ("", "no weights"),

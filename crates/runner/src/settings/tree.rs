@@ -42,10 +42,26 @@ pub struct Table<'a> {
 }
 
 impl Setting {
-    /// Reads a file in any common encoding.
+    /// Reads a file in any common encoding, unless it is a manifest or a weights file.
     pub fn read(file: &Path) -> Result<Self> {
         let text = loa_records::read_text(file, limits::SETTINGS_FILE_BYTES);
-        Self::parse(&text.map_err(Error::bad_input)?, file)
+        let whole = Self::parse(&text.map_err(Error::bad_input)?, file)?;
+        let table = whole.open_table()?;
+        if table.get("program_version").is_some() {
+            return Err(whole.error("this is a manifest; `loa reproduce` plays its folder again"));
+        }
+        if table.get("weights").is_some()
+            && table
+                .entries()
+                .iter()
+                .all(|entry| ["weights", "format_version"].contains(&&*entry.key()))
+        {
+            let usage = format!("alphabeta:weights={}", file.display());
+            return Err(
+                whole.error(format!("this is a weights file; give it to an agent, as in {usage}"))
+            );
+        }
+        Ok(whole)
     }
 
     /// Reads text as if it were `file`.
@@ -53,8 +69,8 @@ impl Setting {
         let line_ends = text.match_indices('\n').map(|(place, _)| place).collect();
         let source = Source { file: file.into(), line_ends };
         let table = DeTable::parse(text).map_err(|error| {
-            let line = source.line(error.span().map_or(0, |span| span.start));
-            syntax_error(file, line, text.lines().nth(line - 1).unwrap_or(""), error.message())
+            let offset = error.span().map_or(0, |span| span.start);
+            Error::bad_input(loa_records::describe_toml_fault(file, text, offset, error.message()))
         })?;
         source.setting(&DeValue::Table(table.into_inner()), 0, String::new(), "")
     }
@@ -215,22 +231,6 @@ fn plain_key(key: &str) -> String {
 
 fn excerpt(text: &str) -> String {
     text.trim().chars().take(80).map(|c| if c.is_control() { ' ' } else { c }).collect()
-}
-
-fn syntax_error(file: &Path, line: usize, text: &str, problem: &str) -> Error {
-    let hint = if text.contains(['“', '”', '‘', '’']) {
-        "; use straight quotes"
-    } else if text.contains(['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}', '\u{feff}']) {
-        "; the line holds an invisible character or a special space"
-    } else if text.contains('\\') {
-        "; write a path with / or in single quotes"
-    } else if !text.contains(['=', '[', ']']) {
-        "; start a title or a comment with #"
-    } else {
-        ""
-    };
-    let (file, text) = (file.display(), excerpt(text));
-    Error::bad_input(format!("{file}, line {line}, at `{text}`: not valid TOML: {problem}{hint}"))
 }
 
 struct Source {
