@@ -121,8 +121,9 @@ fn elo_chart(tuned: &Tuned) -> LineChart {
 /// A chart for each parameter, or for each feature with its two weights.
 fn path_charts(tuned: &Tuned) -> Vec<(String, LineChart)> {
     let feature = |name: &str| name.strip_suffix("_mover").unwrap_or(name).to_owned();
-    let mut names: Vec<_> = tuned.names().into_iter().enumerate().collect();
-    let first_of = |name: &str| tuned.names().iter().position(|n| feature(n) == feature(name));
+    let in_order = tuned.names();
+    let mut names: Vec<_> = in_order.iter().cloned().enumerate().collect();
+    let first_of = |name: &str| in_order.iter().position(|n| feature(n) == feature(name));
     names.sort_by_cached_key(|(_, name)| first_of(name));
     let unit = if tuned.step_unit() == "round" { "Round" } else { "Pairs of games" };
     let chart_of = |group: &[(usize, String)]| {

@@ -2,16 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use loa_agents::Registry;
 use loa_core::Move;
 use loa_runner::{
-    Experiment, Manifest, ManifestAgent, Progress, Run, RunOptions,
+    Experiment, Progress, Run, RunOptions,
     support::{Comparison, DryRun},
 };
 
 use crate::{
-    failure::bad_input,
     output::{note, outln, table},
     progress::{self, Threads},
     publish::{PublishOptions, publish},
@@ -19,20 +18,27 @@ use crate::{
 
 const GAMES_LISTED: usize = 24;
 
+/// The flags of every command that plays into a folder and resumes there.
+#[derive(clap::Args)]
+pub(crate) struct WorkFlags {
+    /// The folder to write to [default: results/<name>]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+    /// The master seed [default: the file's, or else 0]
+    #[arg(long, value_name = "N")]
+    pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) threads: Threads,
+    /// Move earlier results aside and start over, instead of resuming
+    #[arg(long)]
+    pub(crate) fresh: bool,
+}
+
 /// The flags of both commands.
 #[derive(clap::Args)]
 pub(crate) struct Flags {
-    /// The folder to write to [default: results/<name>]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// The master seed [default: the file's, or else 0]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
     #[command(flatten)]
-    threads: Threads,
-    /// Move earlier results aside and start over, instead of resuming
-    #[arg(long)]
-    fresh: bool,
+    work: WorkFlags,
     /// Print the schedule, and play and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -46,26 +52,27 @@ pub(crate) fn hold(
     flags: Flags,
     registry: &Registry,
 ) -> Result<()> {
-    if let Some(seed) = flags.seed {
+    if let Some(seed) = flags.work.seed {
         experiments = experiments.into_iter().map(|one| one.with_seed(seed)).collect();
     }
     let Some(first) = experiments.first() else { return Ok(()) };
-    let dir = flags.out.clone().unwrap_or_else(|| first.default_folder());
+    let dir = flags.work.out.clone().unwrap_or_else(|| first.default_folder());
     let folder_of =
         |one: &Experiment| one.variant().map_or_else(|| dir.clone(), |name| dir.join(name));
     if flags.dry_run {
         return experiments.iter().try_for_each(|one| print_schedule(one, &folder_of(one)));
     }
     flags.report.load_font()?;
-    check_anchor(&flags.report, &first.manifest()?)?;
+    // Refused before the games, and not by the report after them.
+    first.manifest()?.check_anchor(flags.report.anchor.as_deref())?;
     let mut options = RunOptions::default();
-    options.workers = flags.threads.workers();
+    options.workers = flags.work.threads.workers();
     if first.variant().is_none() {
-        options.fresh = flags.fresh;
+        options.fresh = flags.work.fresh;
         return finish(&mut Run::open(first, &dir, registry, &options)?, &dir, &options, &flags);
     }
 
-    let comparison = Comparison::open(&experiments, &dir, flags.fresh)?;
+    let comparison = Comparison::open(&experiments, &dir, flags.work.fresh)?;
     note_moved(comparison.moved_aside());
     // The runs that exist open first, so that a refusal by one of them creates no other.
     let mut runs = Vec::new();
@@ -116,7 +123,7 @@ fn finish(run: &mut Run, dir: &Path, options: &RunOptions, flags: &Flags) -> Res
         note!(
             "The finished games are kept in {}; {} the run",
             dir.display(),
-            how_to_resume(flags.fresh)
+            how_to_resume(flags.work.fresh)
         );
     })?;
     note!("Played {} new games", after.played);
@@ -127,18 +134,6 @@ fn finish(run: &mut Run, dir: &Path, options: &RunOptions, flags: &Flags) -> Res
             dir.display()
         )?),
         None => publish(dir, &flags.report),
-    }
-}
-
-/// Refuses before the games what the report would refuse after them.
-fn check_anchor(report: &PublishOptions, manifest: &Manifest) -> Result<()> {
-    let names = || manifest.agents().iter().map(ManifestAgent::name);
-    match report.anchor.as_deref().filter(|anchor| names().all(|name| name != *anchor)) {
-        Some(anchor) => {
-            let hint = loa_core::did_you_mean(anchor, names());
-            Err(bad_input(anyhow!("the anchor {anchor:?} is not one of the agents{hint}")))
-        }
-        None => Ok(()),
     }
 }
 

@@ -9,10 +9,10 @@ use loa_tune::Tune;
 
 use crate::{
     output::note,
-    progress::{self, Threads},
+    progress,
     publish::PublishOptions,
     publish_tune::publish_tune,
-    tournament::{how_to_resume, note_moved},
+    tournament::{WorkFlags, how_to_resume, note_moved},
 };
 
 /// Fit evaluation weights by self-play, or tune any parameters by SPSA; run again, it resumes
@@ -22,17 +22,8 @@ pub(crate) struct Args {
     /// The tuning file; `loa new --template tune-quick` writes one to start from
     #[arg(value_name = "FILE.toml")]
     file: PathBuf,
-    /// The folder to write to [default: results/<name>]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// The master seed [default: the file's, or else 0]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Move earlier results aside and start over, instead of resuming
-    #[arg(long)]
-    fresh: bool,
     #[command(flatten)]
-    threads: Threads,
+    work: WorkFlags,
     /// A TrueType or OpenType font for the charts [default: DejaVu Sans, built in]
     #[arg(long, value_name = "FILE")]
     font: Option<PathBuf>,
@@ -40,15 +31,15 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let font = PublishOptions { font: args.font, anchor: None }.load_font()?;
-    let mut tune = Tune::load(&args.file, registry)?.with_fresh(args.fresh);
-    if let Some(seed) = args.seed {
+    let mut tune = Tune::load(&args.file, registry)?.with_fresh(args.work.fresh);
+    if let Some(seed) = args.work.seed {
         tune = tune.with_seed(seed)?;
     }
     tune.warnings().iter().for_each(|warning| note!("warning: {warning}"));
-    let dir = args.out.unwrap_or_else(|| Path::new("results").join(tune.name()));
-    let tuned = match tune.run(&dir, registry, &args.threads.workers(), progress::of_tune()) {
+    let dir = args.work.out.unwrap_or_else(|| Path::new("results").join(tune.name()));
+    let tuned = match tune.run(&dir, registry, &args.work.threads.workers(), progress::of_tune()) {
         Err(error) if error.kind() == ErrorKind::Interrupted => {
-            anyhow::bail!("{error}; {} in {}", how_to_resume(args.fresh), dir.display())
+            anyhow::bail!("{error}; {} in {}", how_to_resume(args.work.fresh), dir.display())
         }
         other => other?,
     };

@@ -18,8 +18,7 @@ use crate::{
     plan::{Plan, damaged},
     schedule::Fixture,
     stored::{StoredGame, StoredGames},
-    timings::TIMINGS,
-    timings::Timings,
+    timings::{TIMINGS, Timings},
 };
 
 const CARRIED: &str = "carried";

@@ -18,7 +18,7 @@ const LOCK: &str = ".loa-lock";
 /// A file is written under this name, then renamed.
 const UNFINISHED: &str = ".loa-unfinished";
 /// Where `loa submit` keeps its scripts and logs.
-const SLURM: &str = "slurm";
+pub const SLURM: &str = "slurm";
 /// File managers leave these in any folder that they show.
 const LITTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
 

@@ -75,11 +75,12 @@ pub mod support {
     pub use crate::{
         comparison::{Comparison, VariantSummary},
         dry_run::{DryRun, ScheduledGame},
-        folder::{Folder, MANIFEST, check_folder_name},
+        folder::{Folder, MANIFEST, SLURM, check_folder_name},
         manifest::{SweepPoint, Versions, read_manifest},
         merge::{Merged, Shards, is_finished},
         openings::OpeningSource,
         reproduce::{ReproduceOptions, Reproduced, Reproduction},
+        run::check_extension,
         seed::derive_seed,
         settings::{Setting, Table, read_agent, read_layout, read_name, read_openings, read_rules},
         stored_forms::{layout as stored_layout, rules as stored_rules},

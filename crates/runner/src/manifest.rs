@@ -240,6 +240,17 @@ impl Manifest {
         format!("{before}# a book of {} openings, listed in {MANIFEST}\n", book.len())
     }
 
+    /// Refuses an anchor that is none of the agents.
+    #[doc(hidden)]
+    pub fn check_anchor(&self, anchor: Option<&str>) -> Result<()> {
+        let names = || self.agents.iter().map(ManifestAgent::name);
+        if let Some(anchor) = anchor.filter(|&anchor| names().all(|name| name != anchor)) {
+            let hint = loa_core::did_you_mean(anchor, names());
+            refuse!("the anchor {anchor:?} is not one of the agents{hint}");
+        }
+        Ok(())
+    }
+
     pub(crate) fn schedule(&self) -> Schedule {
         Schedule {
             seed: self.seed,
@@ -268,10 +279,7 @@ impl Manifest {
                 refuse!("two agents are named {:?}", agent.name);
             }
         }
-        if let Some(anchor) = self.anchor.as_ref().filter(|anchor| !names.contains(anchor)) {
-            let hint = loa_core::did_you_mean(anchor, self.agents.iter().map(|agent| &agent.name));
-            refuse!("the anchor {anchor:?} is not one of the agents{hint}");
-        }
+        self.check_anchor(self.anchor())?;
         if self.sprt.is_some() && agents != 2 {
             refuse!("an SPRT compares exactly two agents, not {agents}");
         }

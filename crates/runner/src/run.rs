@@ -73,7 +73,7 @@ impl Run {
         let workers = options.workers.clone();
         let mut held = Held { score: Score::new(plan.manifest.sprt), ..Held::default() };
         if dir.join(MANIFEST).exists() {
-            let old = extended_manifest(dir, experiment, &plan, registry)
+            let old = extended_manifest(dir, experiment, &plan.manifest, registry)
                 .map_err(Error::offering_fresh)?;
             let is_renumbered = old.agents.len() != plan.manifest.agents.len();
             let is_same = !is_renumbered && old.games == plan.manifest.games;
@@ -165,19 +165,28 @@ impl Run {
 fn extended_manifest(
     dir: &Path,
     experiment: &Experiment,
-    plan: &Plan,
+    new: &Manifest,
     registry: &Registry,
 ) -> Result<Manifest> {
     let mut old = Manifest::read(dir)?;
     if !experiment.has_own_name() {
-        old.name.clone_from(&plan.manifest.name);
+        old.name.clone_from(&new.name);
     }
     old.agents.iter_mut().for_each(|agent| agent.add_new_defaults(registry));
-    let differences = Differences::beyond_extension(&old, &plan.manifest);
+    let differences = Differences::beyond_extension(&old, new);
     if !differences.is_empty() {
         refuse!("{} holds a different experiment (there -> now):{differences}", dir.display());
     }
     Ok(old)
+}
+
+/// Refuses what [`Run::open`] would of the experiment and the manifest in `dir`, and writes nothing.
+pub fn check_extension(experiment: &Experiment, dir: &Path, registry: &Registry) -> Result<()> {
+    let plan = Plan::new(experiment.manifest()?)?;
+    experiment.check_engines()?;
+    extended_manifest(dir, experiment, &plan.manifest, registry)
+        .map(drop)
+        .map_err(Error::offering_fresh)
 }
 
 /// Cuts off what a kill tore. Returns whether games.csv can be appended to.

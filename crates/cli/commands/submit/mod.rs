@@ -10,7 +10,10 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 use loa_agents::Registry;
-use loa_runner::{Experiment, Shard, support::Folder};
+use loa_runner::{
+    Experiment, Shard,
+    support::{Folder, SLURM},
+};
 
 use self::slurm::{Job, Resources, THREADS, quote};
 use crate::{
@@ -18,8 +21,6 @@ use crate::{
     output::{note, outln},
 };
 
-/// The subfolder for scripts and logs.
-const SLURM: &str = "slurm";
 const LAST_ARRAY: &str = "array-job-id";
 
 /// Run an experiment on Slurm, as a job array and a job that merges it

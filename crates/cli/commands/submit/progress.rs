@@ -1,12 +1,12 @@
 //! What earlier submissions have finished.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use loa_agents::Registry;
 use loa_runner::{
-    Experiment, Manifest, Run, RunOptions, Shard,
-    support::{MANIFEST, is_finished},
+    Experiment, Manifest, Shard,
+    support::{MANIFEST, check_extension, is_finished},
 };
 
 /// Whether `out` holds every game of this shard, or with `None`, of the whole run.
@@ -28,18 +28,9 @@ pub(super) fn is_done(
         } else if Manifest::read(&dir)? == wanted.manifest()? {
             is_done &= is_finished(&dir)?;
         } else {
-            check_extends(&wanted, &dir, registry)?;
+            check_extension(&wanted, &dir, registry)?;
             is_done = false;
         }
     }
     Ok(is_done)
-}
-
-/// Opening a run changes its folder, so this tries it on a copy of the manifest.
-fn check_extends(wanted: &Experiment, dir: &Path, registry: &Registry) -> Result<()> {
-    let copy = tempfile::tempdir()?;
-    fs::copy(dir.join(MANIFEST), copy.path().join(MANIFEST))?;
-    Run::open(wanted, copy.path(), registry, &RunOptions::default()).map(drop).map_err(|error| {
-        anyhow!(error.to_string().replace(&*copy.path().to_string_lossy(), &dir.to_string_lossy()))
-    })
 }

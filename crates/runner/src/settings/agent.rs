@@ -10,8 +10,12 @@ use loa_agents::{AgentSpec, ConfigError, Param, ParamType, PreparedAgent, Regist
 
 use super::{Content, Setting, range::swept_values};
 use crate::{
-    Error, error::Result, experiment::Entrant, limits, manifest::SweepPoint,
-    manifest::check_agent_name, seed::derive_seed,
+    Error,
+    error::Result,
+    experiment::Entrant,
+    limits,
+    manifest::{SweepPoint, check_agent_name},
+    seed::derive_seed,
 };
 
 /// Reads an agent's table: `kind` or `file`, an optional `name`, and parameters, none swept.

@@ -117,14 +117,6 @@ impl Setting {
         })
     }
 
-    /// `true` or `false`.
-    pub fn switch(&self) -> Result<bool> {
-        match self.content {
-            Content::Switch(on) => Ok(on),
-            _ => Err(self.expected("true or false")),
-        }
-    }
-
     /// A whole number within `range`.
     pub fn whole(&self, range: RangeInclusive<u64>) -> Result<u64> {
         let number = match &self.content {
