@@ -25,6 +25,7 @@ mod viewer;
 
 pub use diagram::Diagram;
 pub use draw::Font;
+use loa_files::{counted, grouped};
 pub use page::Table;
 pub use report::{Report, UnknownAnchor};
 pub use summary::Summary;
@@ -35,16 +36,3 @@ pub use {
     page::Page,
     viewer::Viewer,
 };
-
-/// A count with commas between its thousands.
-fn grouped(count: u64) -> String {
-    match count {
-        0..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
-    }
-}
-
-/// A count with its noun, such as `1 game` or `1,200 games`.
-fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-}

@@ -1,11 +1,8 @@
 //! A self-contained HTML page of text, tables and charts.
 
-use std::{
-    collections::BTreeSet,
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, io, path::Path};
 
+use loa_files::write_atomically;
 use minijinja::{Environment, Value, context};
 
 use crate::{Chart, Font};
@@ -133,8 +130,8 @@ impl Page {
                     let canvas = chart.draw(font);
                     characters.extend(canvas.characters());
                     let (svg, path) = (canvas.svg()?, dir.join("charts").join(name));
-                    write_file(&path.with_extension("svg"), svg.as_bytes())?;
-                    write_file(&path.with_extension("png"), &canvas.png()?)?;
+                    write_atomically(&path.with_extension("svg"), svg.as_bytes())?;
+                    write_atomically(&path.with_extension("png"), &canvas.png()?)?;
                     context! { kind => "chart", name, content => Value::from_safe_string(svg) }
                 }
             });
@@ -143,23 +140,7 @@ impl Page {
         let page = context! { title => self.title, blocks };
         let html =
             Environment::new().render_named_str("page.html", include_str!("page.html"), page);
-        write_file(&dir.join("report.html"), html.map_err(io::Error::other)?.as_bytes())?;
+        write_atomically(&dir.join("report.html"), html.map_err(io::Error::other)?.as_bytes())?;
         Ok(font.warnings(&characters))
     }
-}
-
-/// Replaces a file whole, so that a kill or a full disk cannot leave half a table.
-pub(crate) fn write_file(path: &Path, content: &[u8]) -> io::Result<()> {
-    let mut unfinished = PathBuf::from(path);
-    unfinished.as_mut_os_string().push(".unfinished");
-    let write = || {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(&unfinished, content)?;
-        fs::rename(&unfinished, path)
-    };
-    write().map_err(|error| {
-        // The failure to write is the one worth reporting.
-        let _ = fs::remove_file(&unfinished);
-        io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
-    })
 }

@@ -3,11 +3,9 @@
 use std::{fmt::Display, path::Path};
 
 use loa_core::{Color, Game, Position, Rules};
+use loa_files::excerpt;
 
-use crate::{
-    ReadError, ReadOptions, Record, Termination, Verdict, error::excerpt, notation,
-    record::move_number,
-};
+use crate::{ReadError, ReadOptions, Record, Termination, Verdict, notation, record::move_number};
 
 /// After its first fault a draft ignores what follows, so that a reader can run on to the next game.
 pub(crate) struct Draft {

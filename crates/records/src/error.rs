@@ -55,12 +55,3 @@ impl fmt::Display for ReadError {
 }
 
 impl Error for ReadError {}
-
-/// A user's text as a message may show it: short, and with no terminal controls.
-pub(crate) fn excerpt(text: &str) -> String {
-    const MAX_CHARS: usize = 60;
-    let visible = |c: char| if c.is_control() { '\u{fffd}' } else { c };
-    let shown: String = text.chars().take(MAX_CHARS).map(visible).collect();
-    let more = if text.chars().nth(MAX_CHARS).is_some() { "..." } else { "" };
-    format!("`{shown}{more}`")
-}

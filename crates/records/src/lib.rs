@@ -20,8 +20,6 @@ mod reader;
 mod record;
 mod sgf;
 mod termination;
-mod text;
-mod toml_fault;
 
 pub use book::read_book;
 pub use error::ReadError;
@@ -35,6 +33,4 @@ pub use {
     cell::{push_cell, unguard_cell},
     games_csv::{GAMES_HEADER, GameRow, GamesReader, NewRow, games_file, is_compressed},
     record::move_number,
-    text::{TextReader, read_text},
-    toml_fault::describe_toml_fault,
 };

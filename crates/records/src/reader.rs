@@ -6,6 +6,7 @@ use std::{
 };
 
 use loa_core::{Game, Position, Rules};
+use loa_files::too_large;
 
 use crate::{
     GameRow, GamesReader, ReadError, Record,
@@ -13,7 +14,6 @@ use crate::{
     games_csv::{Header, MAX_TITLE_LINES, Text, decode_source, open_source},
     movetext::MovetextReader,
     sgf::SgfReader,
-    text::too_large,
 };
 
 /// The limit for SGF, PGN and move lists. A run's games.csv may be far larger.

@@ -109,7 +109,7 @@ fn read_outline(dir: &Path) -> Result<(String, Outline)> {
     if !path.exists() {
         refuse!("{} is not a run's folder: it holds no {MANIFEST}", dir.display());
     }
-    let text = loa_records::read_text(&path, limits::MANIFEST_BYTES).map_err(Error::bad_input)?;
+    let text = loa_files::read_text(&path, limits::MANIFEST_BYTES).map_err(Error::bad_input)?;
     let outline: Outline = parse(&text, &path)?;
     if outline.format_version > FORMAT_VERSION {
         refuse!(

@@ -7,7 +7,8 @@ use std::{
     time::Duration,
 };
 
-use loa_records::{TextReader, push_cell, unguard_cell};
+use loa_files::TextReader;
+use loa_records::{push_cell, unguard_cell};
 
 use crate::{Error, error::Result};
 
@@ -50,7 +51,7 @@ impl Timings {
     pub fn open(dir: &Path) -> Result<Self> {
         let path = dir.join(TIMINGS);
         let text = path.exists().then(|| TextReader::open(&path, u64::MAX));
-        let rows = text.transpose().map_err(Error::bad_input)?;
+        let rows = text.transpose().map_err(|error| Error::unreadable(&path, error))?;
         let rows = rows.map(|text| csv::ReaderBuilder::new().flexible(true).from_reader(text));
         Ok(Self { path, rows, cells: csv::StringRecord::new() })
     }

@@ -68,7 +68,7 @@ pub fn reproduce(
 fn check_outputs(dir: &Path, tuned: &Tuned) -> Result<()> {
     let check = |name, is_same: &dyn Fn(&str) -> bool| {
         let path = dir.join(name);
-        match is_same(&loa_records::read_text(&path, 64 << 20).map_err(Error::failed)?) {
+        match is_same(&loa_files::read_text(&path, 64 << 20).map_err(Error::failed)?) {
             true => Ok(()),
             false => Err(Error::failed(format!("{} is not what the tune found", path.display()))),
         }

@@ -96,7 +96,7 @@ impl State {
         }
         let damaged =
             |cause: &str| Error::bad_input(format!("{} is damaged: {cause}", path.display()));
-        let text = loa_records::read_text(&path, 64 << 20).map_err(Error::bad_input)?;
+        let text = loa_files::read_text(&path, 64 << 20).map_err(Error::bad_input)?;
         let state: Self = toml::from_str(&text).map_err(|error| damaged(error.message()))?;
         match state.could_come_from(plan) {
             true => Ok(state),

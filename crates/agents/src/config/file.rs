@@ -15,11 +15,11 @@ pub(crate) fn read_toml<T>(
         let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
         ConfigError::new(format!("{}{line}: {problem}", path.display()))
     };
-    let text = loa_records::read_text(path, MOST_BYTES)
+    let text = loa_files::read_text(path, MOST_BYTES)
         .map_err(|error| ConfigError::new(error.to_string()))?;
     let table = toml::from_str(&text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        ConfigError::new(loa_records::describe_toml_fault(path, &text, offset, error.message()))
+        ConfigError::new(loa_files::describe_toml_fault(path, &text, offset, error.message()))
     })?;
     interpret(table).map_err(|error| {
         let sets_key = |line: &str| {

@@ -14,9 +14,10 @@ use std::{
 };
 
 use loa_core::did_you_mean;
+use loa_files::write_atomically;
 use loa_stats::{Elo, Ratings, Sprt};
 
-use crate::{Font, Page, Summary, Table, counted, draw::printable, page::write_file};
+use crate::{Font, Page, Summary, Table, counted, draw::printable};
 
 /// An anchor that is not one of the agents.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -105,9 +106,9 @@ impl Report {
     /// Writes `standings.csv`, `pairings.csv`, `charts/` and `report.html` in `dir`, and returns
     /// warnings about the font.
     pub fn write(&self, dir: &Path, font: &Font) -> io::Result<Vec<String>> {
-        write_file(&dir.join("standings.csv"), &self.standings_csv()?)?;
+        write_atomically(&dir.join("standings.csv"), &self.standings_csv()?)?;
         let pairings = self.pairings();
-        write_file(&dir.join("pairings.csv"), &self.pairings_csv(&pairings)?)?;
+        write_atomically(&dir.join("pairings.csv"), &self.pairings_csv(&pairings)?)?;
         self.page(&self.pairings_table(&pairings)).write(dir, font)
     }
 

@@ -1,6 +1,6 @@
 //! Finding the header row, its delimiter and its columns.
 
-use crate::error::excerpt;
+use loa_files::excerpt;
 
 /// The columns that we read, in the order that we write them.
 #[derive(Clone, Copy)]

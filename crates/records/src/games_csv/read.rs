@@ -13,10 +13,9 @@ use super::{
     GameRow,
     header::{Column, Header, plain_name},
 };
-use crate::{
-    ReadError, TextReader,
-    text::{open_file, size},
-};
+use loa_files::{TextReader, open_file, size};
+
+use crate::ReadError;
 
 const MAX_FILE_BYTES: u64 = 256 << 30;
 const MAX_ROW_BYTES: u64 = 16 << 20;
@@ -149,7 +148,7 @@ fn is_filler(row: &GameRow<'_>) -> bool {
 pub(crate) type Text = io::Chain<io::Cursor<Vec<u8>>, TextReader<Box<dyn Read + Send>>>;
 
 pub(crate) fn open_source(path: &Path) -> Result<Text, ReadError> {
-    let file = open_file(path, MAX_FILE_BYTES)?;
+    let file = open_file(path, MAX_FILE_BYTES).map_err(|error| ReadError::new(path, error))?;
     Ok(if is_compressed(path) {
         decode_source(MultiGzDecoder::new(file))
     } else {

@@ -6,7 +6,9 @@ use csv::StringRecord;
 use loa_core::{Color, Position, Rules};
 
 use super::header::{Column, Header};
-use crate::{ReadError, Termination, error::excerpt, unguard_cell};
+use loa_files::excerpt;
+
+use crate::{ReadError, Termination, unguard_cell};
 
 /// One game of a CSV file. What the file has no column or no value for is `None`.
 #[derive(Clone, Copy)]

@@ -6,10 +6,12 @@ use super::{
     tags::parse_tags,
     tokens::{Token, tokenize},
 };
+
+use loa_files::size;
+
 use crate::{
     games_csv::Text,
     reader::{Fatal, MAX_DEPTH, MAX_GAME_BYTES},
-    text::size,
 };
 
 /// More lines than this with no move are some other kind of file, which may be huge or endless.

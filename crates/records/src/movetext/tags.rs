@@ -3,10 +3,11 @@
 use loa_core::{Color, Position};
 
 use super::tokens::Score;
+use loa_files::excerpt;
+
 use crate::{
     Termination,
     draft::{Draft, named_layout},
-    error::excerpt,
     record::one_line,
 };
 

@@ -3,10 +3,11 @@
 use loa_core::{Bitboard, Color, Game, Move, Position, Rules, Square};
 
 use super::{OPENING_PLIES, TERMINATION, syntax::Property};
+use loa_files::excerpt;
+
 use crate::{
     Termination,
     draft::{Draft, named_layout},
-    error::excerpt,
     record::one_line,
 };
 

@@ -2,12 +2,13 @@
 
 use std::io::BufRead;
 
+use loa_files::size;
+
 use crate::{
     ReadOptions,
     draft::Draft,
     games_csv::Text,
     reader::{Fatal, MAX_DEPTH, MAX_GAME_BYTES},
-    text::size,
 };
 
 /// One value of a property: `AB[a1][b2]` gives two.

@@ -44,7 +44,7 @@ pub struct Table<'a> {
 impl Setting {
     /// Reads a file in any common encoding, unless it is a manifest or a weights file.
     pub fn read(file: &Path) -> Result<Self> {
-        let text = loa_records::read_text(file, limits::SETTINGS_FILE_BYTES);
+        let text = loa_files::read_text(file, limits::SETTINGS_FILE_BYTES);
         let whole = Self::parse(&text.map_err(Error::bad_input)?, file)?;
         let table = whole.open_table()?;
         if table.get("program_version").is_some() {
@@ -70,7 +70,7 @@ impl Setting {
         let source = Source { file: file.into(), line_ends };
         let table = DeTable::parse(text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
-            Error::bad_input(loa_records::describe_toml_fault(file, text, offset, error.message()))
+            Error::bad_input(loa_files::describe_toml_fault(file, text, offset, error.message()))
         })?;
         source.setting(&DeValue::Table(table.into_inner()), 0, String::new(), "")
     }

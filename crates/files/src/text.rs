@@ -8,16 +8,14 @@ use std::{
 
 use encoding_rs::{Decoder, Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::ReadError;
+use crate::{Error, Result};
 
 const CHUNK_BYTES: u64 = 64 << 10;
 
 /// Reads a whole text file as [`TextReader`] does, refusing one of more than `max_bytes`.
-pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, ReadError> {
-    let mut text = String::new();
-    let mut reader = TextReader::open(path, max_bytes)?;
-    reader.read_to_string(&mut text).map_err(|error| ReadError::new(path, error))?;
-    Ok(text)
+pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
+    let text = TextReader::open(path, max_bytes).and_then(io::read_to_string);
+    text.map_err(|error| Error::unreadable(path, error))
 }
 
 /// Turns text as people save it into UTF-8 with `\n` line ends and no byte-order mark.
@@ -39,22 +37,19 @@ pub struct TextReader<R = File> {
 
 impl TextReader {
     /// Opens a file, refusing one of more than `max_bytes`.
-    pub fn open(path: &Path, max_bytes: u64) -> Result<Self, ReadError> {
+    pub fn open(path: &Path, max_bytes: u64) -> io::Result<Self> {
         Ok(Self::new(open_file(path, max_bytes)?, max_bytes))
     }
 }
 
-pub(crate) fn open_file(path: &Path, max_bytes: u64) -> Result<File, ReadError> {
-    let failed = |error| ReadError::new(path, error);
-    let file = File::open(path).map_err(failed)?;
-    let metadata = file.metadata().map_err(failed)?;
-    if metadata.is_dir() {
-        return Err(ReadError::new(path, "this is a folder, not a file"));
+/// Opens a file for its bytes, refusing a folder or more than `max_bytes`.
+pub fn open_file(path: &Path, max_bytes: u64) -> io::Result<File> {
+    let file = File::open(path)?;
+    match file.metadata()? {
+        found if found.is_dir() => Err(io::Error::other("this is a folder, not a file")),
+        found if found.len() > max_bytes => Err(too_large(max_bytes)),
+        _ => Ok(file),
     }
-    if metadata.len() > max_bytes {
-        return Err(failed(too_large(max_bytes)));
-    }
-    Ok(file)
 }
 
 impl<R: Read> TextReader<R> {
@@ -188,11 +183,13 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     })
 }
 
-pub(crate) fn too_large(max_bytes: u64) -> io::Error {
+/// The error for a file past its limit.
+pub fn too_large(max_bytes: u64) -> io::Error {
     io::Error::other(format!("the file is larger than the limit of {}", size(max_bytes)))
 }
 
-pub(crate) fn size(bytes: u64) -> String {
+/// A limit in round units, such as `4 MB`.
+pub fn size(bytes: u64) -> String {
     [(30, "GB"), (20, "MB"), (10, "kB")]
         .into_iter()
         .find(|(bits, _)| bytes >> bits > 0)

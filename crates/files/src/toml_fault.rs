@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::error::excerpt;
+use crate::excerpt;
 
 /// The message for a parser's `problem` at byte `offset` of `text`, with the likely cause.
 pub fn describe_toml_fault(file: &Path, text: &str, offset: usize, problem: &str) -> String {

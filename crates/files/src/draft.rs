@@ -1,0 +1,66 @@
+//! Replacing a file whole, so that a kill or a full disk leaves either its old content or its new.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use tempfile::NamedTempFile;
+
+use crate::{Error, Result, refuse};
+
+/// How the name of a file that is still being written begins.
+pub(crate) const UNFINISHED: &str = ".loa-unfinished";
+
+/// A file that takes the place of another only when it is finished.
+#[derive(Debug)]
+pub struct Draft {
+    path: PathBuf,
+    file: BufWriter<NamedTempFile>,
+}
+
+impl Draft {
+    /// Starts a new version of `path`, whose folder must exist.
+    pub fn of(path: &Path) -> Result<Self> {
+        let folder = path.parent().filter(|dir| *dir != Path::new("")).unwrap_or(Path::new("."));
+        if path.is_dir() {
+            refuse!("cannot write {}: it is a folder", path.display());
+        }
+        if !folder.is_dir() {
+            refuse!("cannot write {}: there is no folder {}", path.display(), folder.display());
+        }
+        // Created as any file is, so that it gets the user's usual permissions.
+        let file =
+            tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |p| File::create_new(p));
+        let file = file.map_err(|error| Error::unwritable(path, error.kind()))?;
+        Ok(Self { path: path.to_owned(), file: BufWriter::with_capacity(128 << 10, file) })
+    }
+
+    /// Adds what `fill` writes.
+    pub fn add(&mut self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        fill(&mut self.file).map_err(|error| Error::unwritable(&self.path, error))
+    }
+
+    /// Waits until the content would survive a power cut.
+    pub fn sync(&mut self) -> Result<()> {
+        let synced = self.file.flush().and_then(|()| self.file.get_ref().as_file().sync_all());
+        synced.map_err(|error| Error::unwritable(&self.path, error))
+    }
+
+    /// Puts the file in its place.
+    pub fn finish(self) -> Result<()> {
+        let persist =
+            || io::Result::Ok(self.file.into_inner()?.into_temp_path().persist(&self.path)?);
+        persist().map_err(|error| Error::unwritable(&self.path, error))
+    }
+}
+
+/// Replaces `path` with `content`, and makes its folder if need be.
+pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder.map_err(|error| Error::unwritable(path, error))?;
+    let mut draft = Draft::of(path)?;
+    draft.add(|file| file.write_all(content))?;
+    draft.finish()
+}
