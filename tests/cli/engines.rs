@@ -67,6 +67,8 @@ fn an_engine_that_cannot_start_fails_the_run_before_any_file() {
 mod mocks {
     use std::{fs, process::Command, thread, time::Duration};
 
+    use assert_cmd::assert::OutputAssertExt;
+
     use super::*;
 
     /// An experiment in a subfolder, with an engine that runs `on_go` on `go`.
@@ -119,11 +121,9 @@ mod mocks {
             await_end_of_engines(&sandbox);
 
             let started = sandbox.read("sub/pids");
-            sandbox
-                .command(&["reproduce", "../run"])
-                .current_dir(sandbox.path("sub"))
-                .output()
-                .unwrap();
+            let mut reproduce = sandbox.command(&["reproduce", "../run"]);
+            let checked = reproduce.current_dir(sandbox.path("sub")).assert().success();
+            checked.stdout("../run: not reproducible, but all 2 games are legal\n");
             assert_eq!(sandbox.read("sub/pids"), started, "reproduce started the engine");
         }
     }

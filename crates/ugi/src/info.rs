@@ -6,7 +6,7 @@ use loa_agents::{Choice, Score};
 use loa_core::{Game, Move};
 
 /// What `choice` knows beyond its move, if anything.
-pub(crate) fn write(choice: &Choice, elapsed: Duration) -> Option<String> {
+pub(crate) fn format(choice: &Choice, elapsed: Duration) -> Option<String> {
     // The protocol counts a mate in moves, and we count it in plies.
     let score = choice.score.and_then(|score| match score {
         Score::Points(points) => Some(format!("score cp {points}")),
@@ -16,26 +16,26 @@ pub(crate) fn write(choice: &Choice, elapsed: Duration) -> Option<String> {
     });
     let depth = choice.depth.map(|depth| format!("depth {depth}"));
     let nodes = choice.nodes.map(|nodes| format!("nodes {nodes}"));
-    let facts: Vec<_> = [depth, score, nodes].into_iter().flatten().collect();
+    let fields: Vec<_> = [depth, score, nodes].into_iter().flatten().collect();
     let line = if choice.line.is_empty() { &[choice.mv] } else { &choice.line[..] };
     let line: Vec<_> = line.iter().map(|mv| mv.ugi()).collect();
     let time = elapsed.as_millis();
-    (!facts.is_empty())
-        .then(|| format!("info {} time {time} pv {}", facts.join(" "), line.join(" ")))
+    (!fields.is_empty())
+        .then(|| format!("info {} time {time} pv {}", fields.join(" "), line.join(" ")))
 }
 
-/// The latest of each fact that an engine has told during one search.
+/// The latest of each field that an engine has told during one search.
 #[derive(Default)]
-pub(crate) struct Heard {
+pub(crate) struct SearchInfo {
     depth: Option<u32>,
     nodes: Option<u64>,
     score: Option<Score>,
-    line: Vec<String>,
+    pv: Vec<String>,
 }
 
-impl Heard {
+impl SearchInfo {
     /// Takes in the words after `info`, and skips those that it does not know.
-    pub(crate) fn read<'a>(&mut self, mut words: impl Iterator<Item = &'a str>) {
+    pub(crate) fn update<'a>(&mut self, mut words: impl Iterator<Item = &'a str>) {
         while let Some(word) = words.next() {
             let mut number = || words.next()?.parse::<i64>().ok();
             match word {
@@ -43,7 +43,7 @@ impl Heard {
                 "nodes" => self.nodes = number().and_then(|n| n.try_into().ok()),
                 "cp" => self.score = number().and_then(|n| n.try_into().ok()).map(Score::Points),
                 "mate" => self.score = number().and_then(mate),
-                "pv" => self.line = words.by_ref().map(str::to_owned).collect(),
+                "pv" => self.pv = words.by_ref().map(str::to_owned).collect(),
                 "string" => return,
                 _ => {}
             }
@@ -55,7 +55,7 @@ impl Heard {
         let mut choice = Choice::from(mv);
         (choice.depth, choice.nodes, choice.score) = (self.depth, self.nodes, self.score);
         let mut position = *game.position();
-        let legal = self.line.iter().map_while(|text| {
+        let legal = self.pv.iter().map_while(|text| {
             let mv = position.parse_move(text).ok()?;
             position = position.play(mv).ok()?;
             Some(mv)

@@ -6,10 +6,10 @@ use loa_agents::{AgentError, Choice, Forfeit, Limits};
 use loa_core::{Game, Position, Rules, did_you_mean};
 
 use super::{
-    process::{Process, Silence},
+    process::{Process, RecvError},
     program::Program,
 };
-use crate::info::Heard;
+use crate::info::SearchInfo;
 
 /// How often a wait for `bestmove` looks at the stop flag.
 const STOP_POLL: Duration = Duration::from_millis(20);
@@ -48,10 +48,10 @@ impl Engine {
     pub(super) fn start(program: &Program, seed: u64) -> Result<Self, String> {
         let process = Process::start(program.command()).map_err(|error| program.explain(&error))?;
         let mut engine = Self { process, declared: Vec::new(), rules: None };
-        let greeting = &program.options.protocol;
-        let lines = engine.ask(program, greeting, &format!("{greeting}ok")).map_err(|error| {
+        let protocol = &program.options.protocol;
+        let lines = engine.ask(program, protocol, &format!("{protocol}ok")).map_err(|error| {
             let may_speak_uci =
-                greeting == "ugi" && matches!(error, AgentError::Forfeit(Forfeit::Timeout, _));
+                protocol == "ugi" && matches!(error, AgentError::Forfeit(Forfeit::Timeout, _));
             let hint = if may_speak_uci { "; if it speaks UCI, set protocol to uci" } else { "" };
             format!("{error}{hint}")
         })?;
@@ -81,7 +81,7 @@ impl Engine {
     }
 
     pub(super) fn new_game(&mut self, program: &Program, seed: u64) -> Result<(), AgentError> {
-        self.offer_option(program, "seed", |option| option.fit(seed).to_string());
+        self.set_default(program, "seed", |option| option.fit(seed).to_string());
         self.process.send(&format!("{}newgame", program.options.protocol));
         self.ask(program, "isready", "readyok").map(drop)
     }
@@ -93,7 +93,7 @@ impl Engine {
         limits: &Limits,
     ) -> Result<Choice, AgentError> {
         if self.rules.replace(*game.rules()) != Some(*game.rules()) {
-            self.offer_option(program, "rules", |_| game.rules().to_string());
+            self.set_default(program, "rules", |_| game.rules().to_string());
         }
         self.process.send(&position_command(game));
         // This clears away late output, which could otherwise pass for the next answer.
@@ -104,7 +104,7 @@ impl Engine {
         let mut allowed = limits.movetime.map_or(timeout, |movetime| movetime + margin);
         let mut deadline = Instant::now() + allowed;
         self.process.send(&go_command(limits));
-        let (mut heard, mut is_stopping) = (Heard::default(), false);
+        let (mut info, mut is_stopping) = (SearchInfo::default(), false);
         loop {
             if !is_stopping && limits.is_stopped() {
                 self.process.send("stop");
@@ -115,13 +115,13 @@ impl Engine {
             }
             let line = match self.process.receive(deadline.min(Instant::now() + STOP_POLL)) {
                 Ok(line) => line,
-                Err(Silence::Late) if Instant::now() < deadline => continue,
-                Err(silence) => return Err(self.forfeit(silence, "bestmove", allowed)),
+                Err(RecvError::Timeout) if Instant::now() < deadline => continue,
+                Err(error) => return Err(self.forfeit(error, "bestmove", allowed)),
             };
             let mut words = line.split_whitespace();
             match words.next() {
-                Some("info") => heard.read(words),
-                Some("bestmove") => return read_best_move(words.next(), game, heard),
+                Some("info") => info.update(words),
+                Some("bestmove") => return parse_bestmove(words.next(), game, info),
                 _ => {}
             }
         }
@@ -137,7 +137,7 @@ impl Engine {
     }
 
     /// Sets an option if the engine has it and the user has not set it.
-    fn offer_option(
+    fn set_default(
         &mut self,
         program: &Program,
         name: &str,
@@ -149,33 +149,33 @@ impl Engine {
         }
     }
 
-    /// Sends `question`, and returns the lines that come before `answer`.
+    /// Sends `command`, and returns the lines that come before `answer`.
     fn ask(
         &mut self,
         program: &Program,
-        question: &str,
+        command: &str,
         answer: &str,
     ) -> Result<Vec<String>, AgentError> {
         let allowed = Duration::from_millis(program.options.ready_timeout);
         let deadline = Instant::now() + allowed;
-        self.process.send(question);
+        self.process.send(command);
         let mut lines = Vec::new();
         loop {
             match self.process.receive(deadline) {
                 Ok(line) if line == answer => return Ok(lines),
                 Ok(line) => lines.push(line),
-                Err(silence) => return Err(self.forfeit(silence, answer, allowed)),
+                Err(error) => return Err(self.forfeit(error, answer, allowed)),
             }
         }
     }
 
-    fn forfeit(&mut self, silence: Silence, awaited: &str, allowed: Duration) -> AgentError {
-        let (forfeit, what) = match silence {
-            Silence::Closed => (Forfeit::Crash, self.process.last_words()),
-            Silence::Late => {
+    fn forfeit(&mut self, error: RecvError, awaited: &str, allowed: Duration) -> AgentError {
+        let (forfeit, what) = match error {
+            RecvError::Closed => (Forfeit::Crash, self.process.exit_report()),
+            RecvError::Timeout => {
                 (Forfeit::Timeout, format!("sent no {awaited} within {} ms", allowed.as_millis()))
             }
-            Silence::Flood => (Forfeit::Flood, format!("flooded its output and sent no {awaited}")),
+            RecvError::Flood => (Forfeit::Flood, format!("flooded its output before {awaited}")),
         };
         AgentError::Forfeit(forfeit, format!("it {what}"))
     }
@@ -205,7 +205,7 @@ fn go_command(limits: &Limits) -> String {
     }
 }
 
-fn read_best_move(text: Option<&str>, game: &Game, heard: Heard) -> Result<Choice, AgentError> {
+fn parse_bestmove(text: Option<&str>, game: &Game, info: SearchInfo) -> Result<Choice, AgentError> {
     let Some(text) = text else {
         return Err(AgentError::Forfeit(Forfeit::Protocol, "its bestmove named no move".into()));
     };
@@ -213,5 +213,5 @@ fn read_best_move(text: Option<&str>, game: &Game, heard: Heard) -> Result<Choic
     let mv = game.parse_move(&text).map_err(|error| {
         AgentError::Forfeit(Forfeit::IllegalMove, format!("it played {text:?}: {error}"))
     })?;
-    Ok(heard.into_choice(game, mv))
+    Ok(info.into_choice(game, mv))
 }

@@ -21,9 +21,9 @@ const EXIT_GRACE: Duration = Duration::from_millis(200);
 
 /// Why no line came.
 #[derive(Debug)]
-pub(super) enum Silence {
+pub(super) enum RecvError {
     Closed,
-    Late,
+    Timeout,
     Flood,
 }
 
@@ -84,20 +84,20 @@ impl Process {
         let _ = self.input.send(format!("{line}\n"));
     }
 
-    pub(super) fn receive(&mut self, deadline: Instant) -> Result<String, Silence> {
-        let wait = deadline.checked_duration_since(Instant::now()).ok_or(Silence::Late)?;
+    pub(super) fn receive(&mut self, deadline: Instant) -> Result<String, RecvError> {
+        let wait = deadline.checked_duration_since(Instant::now()).ok_or(RecvError::Timeout)?;
         let line = match self.output.recv_timeout(wait) {
             Ok(Line::Text(line)) => line,
-            Ok(Line::TooLong) => return Err(Silence::Flood),
-            Err(RecvTimeoutError::Disconnected) => return Err(Silence::Closed),
+            Ok(Line::TooLong) => return Err(RecvError::Flood),
+            Err(RecvTimeoutError::Disconnected) => return Err(RecvError::Closed),
             // A child of a dead engine may be holding the pipe open.
-            Err(RecvTimeoutError::Timeout) if self.has_exited() => return Err(Silence::Closed),
-            Err(RecvTimeoutError::Timeout) => return Err(Silence::Late),
+            Err(RecvTimeoutError::Timeout) if self.has_exited() => return Err(RecvError::Closed),
+            Err(RecvTimeoutError::Timeout) => return Err(RecvError::Timeout),
         };
         self.lines_read += 1;
         self.bytes_read += line.len();
         if self.lines_read > MAX_LINES || self.bytes_read > MAX_BYTES {
-            return Err(Silence::Flood);
+            return Err(RecvError::Flood);
         }
         Ok(line)
     }
@@ -116,7 +116,7 @@ impl Process {
     }
 
     /// How the process ended, with the last of its stderr.
-    pub(super) fn last_words(&mut self) -> String {
+    pub(super) fn exit_report(&mut self) -> String {
         self.await_exit();
         let end = match self.child.try_wait() {
             Ok(Some(status)) => format!("ended ({status})"),

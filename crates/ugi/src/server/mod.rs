@@ -26,7 +26,7 @@ pub struct Server {
 }
 
 enum Event {
-    Heard(Line),
+    Input(Line),
     EndOfInput,
     Info(String),
     Searched(Result<(Box<dyn Agent>, Move), AgentError>),
@@ -56,8 +56,8 @@ impl Server {
     /// It fails only if `output` or the agent does; a bad line gets an `info string error`.
     pub fn serve(self, input: impl Read + Send + 'static, output: impl Write) -> io::Result<()> {
         let (sender, events) = mpsc::sync_channel(256);
-        let heard = sender.clone();
-        thread::Builder::new().spawn(move || listen(BufReader::new(input), &heard))?;
+        let inputs = sender.clone();
+        thread::Builder::new().spawn(move || read_input(BufReader::new(input), &inputs))?;
         let mut session = Session::new(self.player, self.rules, output, sender);
         for event in events {
             session.handle(event)?;
@@ -75,10 +75,10 @@ impl fmt::Debug for Server {
     }
 }
 
-fn listen(mut input: impl BufRead, events: &SyncSender<Event>) {
+fn read_input(mut input: impl BufRead, events: &SyncSender<Event>) {
     while let Ok(Some(line)) = read_line(&mut input) {
         let is_cut = matches!(line, Line::TooLong);
-        if events.send(Event::Heard(line)).is_err() || (is_cut && input.skip_until(b'\n').is_err())
+        if events.send(Event::Input(line)).is_err() || (is_cut && input.skip_until(b'\n').is_err())
         {
             break;
         }

@@ -7,6 +7,7 @@ use loa_agents::{
     Rng, Value, rand::SeedableRng,
 };
 use loa_core::did_you_mean;
+use loa_files::plain_key;
 
 pub(super) struct Player {
     registry: Registry,
@@ -23,7 +24,7 @@ impl Player {
     pub(super) fn new(registry: &Registry, given: &AgentSpec) -> Result<Self, ConfigError> {
         let prepared = registry.prepare(given, Path::new("."))?;
         let spec = given.settings().fold(AgentSpec::new(given.kind()), |spec, (name, value)| {
-            spec.with(key(name), value.clone())
+            spec.with(plain_key(name), value.clone())
         });
         let params = registry.params(spec.kind())?;
         Ok(Self { registry: registry.clone(), params, spec, prepared, seed: 0, agent: None })
@@ -63,7 +64,7 @@ impl Player {
     }
 
     fn current<'a>(&'a self, param: &'a Param) -> Option<&'a Value> {
-        let (given, resolved) = (self.spec.get(&key(param.name())), self.prepared.spec());
+        let (given, resolved) = (self.spec.get(&plain_key(param.name())), self.prepared.spec());
         match param.accepts() {
             // A limit's default gives way to any that `go` sets, so it is not advertised.
             _ if param.is_limit() => given.and(resolved.get(param.name())),
@@ -78,7 +79,7 @@ impl Player {
 
     /// Sets a parameter, or changes nothing and says why.
     pub(super) fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
-        let key = key(name);
+        let key = plain_key(name);
         let param = self.params.iter().find(|param| param.name().eq_ignore_ascii_case(&key));
         if param.is_none() && !key.starts_with("weight.") {
             let names = self.params.iter().map(Param::name).chain(["seed", "rules"]);
@@ -109,8 +110,4 @@ impl Player {
         let asked = asked.filter(|_| self.params.iter().any(|param| param.name() == name));
         asked.into_iter().chain(own.filter(|_| self.spec.get(name).is_some())).min()
     }
-}
-
-fn key(name: &str) -> String {
-    name.trim().to_lowercase().replace('-', "_")
 }

@@ -24,7 +24,7 @@ const STACK_BYTES: usize = 8 << 20;
 pub(super) struct Search {
     stop: Arc<AtomicBool>,
     pub(super) is_infinite: bool,
-    pub(super) found: Option<Move>,
+    pub(super) best_move: Option<Move>,
 }
 
 impl Search {
@@ -43,18 +43,19 @@ impl Search {
             let progress = events.clone();
             limits.movetime = limits.movetime.map(|time| time.saturating_sub(began.elapsed()));
             let limits = limits.with_stop(flag).with_observer(move |best| {
-                if let Some(line) = info::write(best, began.elapsed()) {
+                if let Some(line) = info::format(best, began.elapsed()) {
                     let _ = progress.try_send(Event::Info(line));
                 }
             });
             let choice = panic::catch_unwind(AssertUnwindSafe(|| agent.choose(&game, &limits)))
                 .unwrap_or_else(|_| Err(AgentError::Failed("the agent panicked".to_owned())));
-            if let Some(line) = choice.as_ref().ok().and_then(|c| info::write(c, began.elapsed())) {
+            if let Some(line) = choice.as_ref().ok().and_then(|c| info::format(c, began.elapsed()))
+            {
                 let _ = events.send(Event::Info(line));
             }
             let _ = events.send(Event::Searched(choice.map(|choice| (agent, choice.mv))));
         })?;
-        Ok(Self { stop, is_infinite, found: None })
+        Ok(Self { stop, is_infinite, best_move: None })
     }
 
     pub(super) fn stop(&self) {
@@ -63,7 +64,7 @@ impl Search {
 
     /// The move, once it is due: `go infinite` keeps it back until `stop`.
     pub(super) fn answer(&self) -> Option<Move> {
-        self.found.filter(|_| !self.is_infinite || self.stop.load(Ordering::Relaxed))
+        self.best_move.filter(|_| !self.is_infinite || self.stop.load(Ordering::Relaxed))
     }
 }
 

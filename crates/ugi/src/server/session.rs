@@ -24,8 +24,8 @@ const COMMANDS: [&str; 10] = [
     "query",
     "quit",
 ];
-const MAX_WAITING_BYTES: usize = 64 << 20;
-const LONGEST_COMPLAINT: usize = 500;
+const MAX_QUEUED_BYTES: usize = 64 << 20;
+const MAX_ERROR_CHARS: usize = 500;
 
 pub(super) struct Session<W> {
     player: Player,
@@ -34,8 +34,8 @@ pub(super) struct Session<W> {
     events: SyncSender<Event>,
     search: Option<Search>,
     /// Commands that wait for the search to end, so that a script may be piped in all at once.
-    waiting: VecDeque<String>,
-    waiting_bytes: usize,
+    queue: VecDeque<String>,
+    queued_bytes: usize,
     /// How many of those came before the last `stop`, which ends their searches too.
     stopped: usize,
     is_closing: bool,
@@ -49,8 +49,8 @@ impl<W: Write> Session<W> {
             output,
             events,
             search: None,
-            waiting: VecDeque::new(),
-            waiting_bytes: 0,
+            queue: VecDeque::new(),
+            queued_bytes: 0,
             stopped: 0,
             is_closing: false,
         }
@@ -62,45 +62,45 @@ impl<W: Write> Session<W> {
 
     pub(super) fn handle(&mut self, event: Event) -> io::Result<()> {
         match event {
-            Event::Heard(_) if self.is_closing => {}
-            Event::Heard(Line::Text(line)) => self.hear(line)?,
-            Event::Heard(Line::TooLong) => {
-                self.complain(&format!("a line may have {MAX_LINE_BYTES} bytes at most"))?;
+            Event::Input(_) if self.is_closing => {}
+            Event::Input(Line::Text(line)) => self.receive(line)?,
+            Event::Input(Line::TooLong) => {
+                self.send_error(&format!("a line may have {MAX_LINE_BYTES} bytes at most"))?;
             }
             Event::EndOfInput => self.is_closing = true,
-            Event::Info(line) => self.say(&line)?,
+            Event::Info(line) => self.send(&line)?,
             Event::Searched(result) => {
                 let (agent, mv) = result.map_err(io::Error::other)?;
                 self.player.agent = Some(agent);
-                self.search.iter_mut().for_each(|search| search.found = Some(mv));
+                self.search.iter_mut().for_each(|search| search.best_move = Some(mv));
             }
         }
-        self.catch_up()
+        self.drain_queue()
     }
 
-    fn hear(&mut self, line: String) -> io::Result<()> {
+    fn receive(&mut self, line: String) -> io::Result<()> {
         match line.split_whitespace().next() {
             None => {}
             Some(command @ ("stop" | "quit")) => {
                 self.search.iter().for_each(Search::stop);
-                self.stopped = self.waiting.len();
+                self.stopped = self.queue.len();
                 self.is_closing = command == "quit";
             }
-            Some("isready") if self.search.is_some() => self.say("readyok")?,
-            Some("query") if self.waiting.is_empty() => self.obey(&line)?,
-            _ if self.waiting_bytes > MAX_WAITING_BYTES => {
-                self.complain("too many commands are waiting for the search; send stop")?;
+            Some("isready") if self.search.is_some() => self.send("readyok")?,
+            Some("query") if self.queue.is_empty() => self.execute(&line)?,
+            _ if self.queued_bytes > MAX_QUEUED_BYTES => {
+                self.send_error("too many commands are waiting for the search; send stop")?;
             }
             _ => {
-                self.waiting_bytes += line.len();
-                self.waiting.push_back(line);
+                self.queued_bytes += line.len();
+                self.queue.push_back(line);
             }
         }
         Ok(())
     }
 
-    /// Gives the move if it is due, then obeys waiting commands until one starts a search.
-    fn catch_up(&mut self) -> io::Result<()> {
+    /// Gives the move if it is due, then executes waiting commands until one starts a search.
+    fn drain_queue(&mut self) -> io::Result<()> {
         loop {
             if let Some(search) = &self.search {
                 if self.is_closing && search.is_infinite {
@@ -108,11 +108,11 @@ impl<W: Write> Session<W> {
                 }
                 let Some(mv) = search.answer() else { return Ok(()) };
                 self.search = None;
-                self.say(&format!("bestmove {}", mv.ugi()))?;
+                self.send(&format!("bestmove {}", mv.ugi()))?;
             }
-            let Some(line) = self.waiting.pop_front() else { return Ok(()) };
-            self.waiting_bytes -= line.len();
-            self.obey(&line)?;
+            let Some(line) = self.queue.pop_front() else { return Ok(()) };
+            self.queued_bytes -= line.len();
+            self.execute(&line)?;
             if self.stopped > 0 {
                 self.stopped -= 1;
                 self.search.iter().for_each(Search::stop);
@@ -120,16 +120,16 @@ impl<W: Write> Session<W> {
         }
     }
 
-    fn obey(&mut self, line: &str) -> io::Result<()> {
+    fn execute(&mut self, line: &str) -> io::Result<()> {
         let words: Vec<_> = line.split_whitespace().collect();
         let rules = *self.game.rules();
         let outcome = match words[..] {
             [] | ["debug", ..] => Ok(()),
-            [protocol @ ("ugi" | "uci"), ..] => return self.introduce(protocol),
+            [protocol @ ("ugi" | "uci"), ..] => return self.identify(protocol),
             ["isready", ..] => {
                 // Tables are allocated now, and not on the clock.
                 self.player.agent = Some(self.player.take_agent().map_err(io::Error::other)?);
-                return self.say("readyok");
+                return self.send("readyok");
             }
             ["uginewgame" | "ucinewgame", ..] => {
                 (self.game, self.player.agent) = (Game::new(Position::start(), rules), None);
@@ -144,17 +144,17 @@ impl<W: Write> Session<W> {
             }
             ["go", ref rest @ ..] => return self.go(rest),
             ["query", ref rest @ ..] => match position::answer(&self.game, &rest.join(" ")) {
-                Ok(answer) => return self.say(format!("response {answer}").trim_end()),
+                Ok(answer) => return self.send(format!("response {answer}").trim_end()),
                 Err(problem) => Err(problem),
             },
             [other, ..] => {
                 Err(format!("unknown command {other:?}{}", did_you_mean(other, COMMANDS)))
             }
         };
-        outcome.or_else(|problem| self.complain(&problem))
+        outcome.or_else(|problem| self.send_error(&problem))
     }
 
-    fn introduce(&mut self, protocol: &str) -> io::Result<()> {
+    fn identify(&mut self, protocol: &str) -> io::Result<()> {
         let mut lines = vec![
             format!("id name loa {} {}", env!("CARGO_PKG_VERSION"), self.player.name()),
             "id author the loa project".to_owned(),
@@ -167,7 +167,7 @@ impl<W: Write> Session<W> {
         ];
         lines.extend(self.player.option_lines());
         lines.push(format!("{protocol}ok"));
-        lines.iter().try_for_each(|line| self.say(line))
+        lines.iter().try_for_each(|line| self.send(line))
     }
 
     fn set_option(&mut self, words: &[&str]) -> Result<(), String> {
@@ -195,11 +195,11 @@ impl<W: Write> Session<W> {
         let began = Instant::now();
         let Go { limits, is_infinite, ignored } = Go::parse(words, self.game.turn());
         if !ignored.is_empty() {
-            self.complain(&format!("go ignores {:?}", ignored.join(" ")))?;
+            self.send_error(&format!("go ignores {:?}", ignored.join(" ")))?;
         }
         if let Some(outcome) = self.game.outcome() {
-            self.say(&format!("info string the game is over: {outcome}"))?;
-            return self.say(&format!("bestmove {}", Move::PASS.ugi()));
+            self.send(&format!("info string the game is over: {outcome}"))?;
+            return self.send(&format!("bestmove {}", Move::PASS.ugi()));
         }
         let agent = self.player.take_agent().map_err(io::Error::other)?;
         let limits = self.player.limits(&limits, is_infinite);
@@ -208,12 +208,12 @@ impl<W: Write> Session<W> {
         Ok(())
     }
 
-    fn complain(&mut self, problem: &str) -> io::Result<()> {
-        let problem: String = problem.chars().take(LONGEST_COMPLAINT).collect();
-        self.say(&format!("info string error: {problem}"))
+    fn send_error(&mut self, problem: &str) -> io::Result<()> {
+        let problem: String = problem.chars().take(MAX_ERROR_CHARS).collect();
+        self.send(&format!("info string error: {problem}"))
     }
 
-    fn say(&mut self, line: &str) -> io::Result<()> {
+    fn send(&mut self, line: &str) -> io::Result<()> {
         writeln!(self.output, "{}", line.replace(char::is_control, " "))?;
         self.output.flush()
     }
