@@ -5,7 +5,7 @@ use std::{f64::consts::TAU, io};
 use loa_core::{Color, Game, Move, Position, Square};
 use plotters::style::RGBColor;
 
-use crate::draw::{Align, Canvas, Font, INK, PALETTE, PAPER, Point, Type};
+use crate::draw::{Align, Canvas, Font, INK, PALETTE, PAPER, Point, TextStyle};
 
 const CELL: f64 = 60.0;
 const MARGIN: f64 = 30.0;
@@ -54,7 +54,7 @@ impl Diagram {
             (MARGIN + x, PADDING + board - y)
         };
         let (left, below) = (MARGIN / 2.0, PADDING + board + MARGIN / 2.0);
-        let label = Type { size: 17.0, ..Type::new(Align::Centre) };
+        let label = TextStyle { size: 17.0, ..TextStyle::new(Align::Centre) };
 
         let mut canvas = Canvas::new(font, MARGIN + board + PADDING);
         canvas.height = canvas.width;

@@ -71,22 +71,27 @@ impl Elo {
     pub fn high(&self) -> Option<f64> {
         self.high
     }
-}
 
-impl fmt::Display for Elo {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let decimals = f.precision().unwrap_or(1);
+    /// The estimate and its interval, as they display.
+    #[doc(hidden)]
+    pub fn texts(&self, decimals: usize) -> [String; 2] {
         let signed = |elo: f64| {
             let digits = format!("{:.decimals$}", elo.abs());
             let negative = elo < 0.0 && digits.bytes().any(|digit| digit > b'0');
             format!("{}{digits}", if negative { '-' } else { '+' })
         };
-        let value = signed(self.value);
-        match (self.low.map(signed), self.high.map(signed)) {
-            (Some(low), Some(high)) => write!(f, "{value} [{low}, {high}]"),
-            (Some(low), None) => write!(f, "{value} [at least {low}]"),
-            (None, Some(high)) => write!(f, "{value} [at most {high}]"),
-            (None, None) => write!(f, "{value} [no bounds]"),
-        }
+        let interval = match (self.low.map(signed), self.high.map(signed)) {
+            (Some(low), Some(high)) => format!("[{low}, {high}]"),
+            (Some(low), None) => format!("[at least {low}]"),
+            (None, Some(high)) => format!("[at most {high}]"),
+            (None, None) => "[no bounds]".to_owned(),
+        };
+        [signed(self.value), interval]
+    }
+}
+
+impl fmt::Display for Elo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.texts(f.precision().unwrap_or(1)).join(" "))
     }
 }

@@ -7,34 +7,34 @@
 
 use crate::{
     Z95,
-    sample::{SCORES, Sample},
+    pentanomial::{Pentanomial, SCORES},
 };
 
 /// Stands in for an empty cell, and is too small to show in any result.
-const TRACE: f64 = 1e-12;
+const EPSILON: f64 = 1e-12;
 
 /// The likeliest distributions at the interval's lower and upper ends.
-pub(crate) fn bounds(sample: Sample) -> [Sample; 2] {
+pub(crate) fn bounds(sample: Pentanomial) -> [Pentanomial; 2] {
     [upper_bound(sample.reversed()).reversed(), upper_bound(sample)]
 }
 
-fn upper_bound(sample: Sample) -> Sample {
+fn upper_bound(sample: Pentanomial) -> Pentanomial {
     if sample.0[..4] == [0.0; 4] {
         return sample;
     }
-    let sample = sample.filled(TRACE);
-    first_fit_above(&sample, |fit| deviation(&sample, fit) >= Z95)
+    let sample = sample.regularized(EPSILON);
+    first_fit_above(&sample, |fit| z_score(&sample, fit) >= Z95)
 }
 
 /// The one-sided confidence that the true mean is above a half.
-pub(crate) fn superiority(sample: Sample) -> f64 {
+pub(crate) fn los(sample: Pentanomial) -> f64 {
     let mean = sample.mean();
     if mean == 0.5 {
         return 0.5;
     }
-    let behind = if mean < 0.5 { sample } else { sample.reversed() }.filled(TRACE);
+    let behind = if mean < 0.5 { sample } else { sample.reversed() }.regularized(EPSILON);
     let even = first_fit_above(&behind, |fit| fit.mean() >= 0.5);
-    normal_cdf(deviation(&behind, &even).copysign(mean - 0.5))
+    normal_cdf(z_score(&behind, &even).copysign(mean - 0.5))
 }
 
 pub(crate) fn normal_cdf(z: f64) -> f64 {
@@ -42,7 +42,7 @@ pub(crate) fn normal_cdf(z: f64) -> f64 {
 }
 
 /// How many standard deviations `sample` lies from `fit`, by the more cautious test.
-fn deviation(sample: &Sample, fit: &Sample) -> f64 {
+fn z_score(sample: &Pentanomial, fit: &Pentanomial) -> f64 {
     let gap = sample.mean() - fit.mean();
     let wilson = sample.size() * gap * gap / fit.variance();
     let wilks = 2.0 * sample.log_likelihood_ratio(sample, fit);
@@ -50,10 +50,11 @@ fn deviation(sample: &Sample, fit: &Sample) -> f64 {
 }
 
 /// Of the likeliest distributions for ever higher means, the first that is `far_enough`.
-fn first_fit_above(sample: &Sample, far_enough: impl Fn(&Sample) -> bool) -> Sample {
+fn first_fit_above(sample: &Pentanomial, far_enough: impl Fn(&Pentanomial) -> bool) -> Pentanomial {
     // They are weight / (1 - score + offset), and the mean rises as the offset falls to zero.
-    let fit =
-        |offset: f64| Sample(std::array::from_fn(|i| sample.0[i] / (1.0 - SCORES[i] + offset)));
+    let fit = |offset: f64| {
+        Pentanomial(std::array::from_fn(|i| sample.0[i] / (1.0 - SCORES[i] + offset)))
+    };
     let (mut far, mut near) = (1e-40_f64, 1e12_f64);
     for _ in 0..48 {
         let offset = (far * near).sqrt();

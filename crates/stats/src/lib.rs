@@ -16,8 +16,8 @@
 
 mod estimate;
 mod interval;
+mod pentanomial;
 mod ratings;
-mod sample;
 mod sprt;
 mod spsa;
 mod tally;

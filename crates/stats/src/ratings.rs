@@ -10,7 +10,7 @@ const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 
 /// Observations of the greatest possible variance that each player's pairings share, so that a
 /// short run of like results does not pass for precision.
-const CAUTION: f64 = 2.0;
+const PRIOR_WEIGHT: f64 = 2.0;
 
 /// Ratings on the 400-point scale, fitted to all pairings at once. Players are numbered from 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -128,7 +128,7 @@ impl Edge {
     }
 
     /// The variance of `points`, from the spread of whole pairs about the fitted score.
-    fn variance(&self, logits: &DVector<f64>, caution: f64) -> f64 {
+    fn variance(&self, logits: &DVector<f64>, prior_weight: f64) -> f64 {
         let Some(sample) = self.tally.sample() else { return 0.0 };
         let (expected, units) = (self.expected(logits), sample.size());
         if self.virtual_draws > 0.0 {
@@ -142,7 +142,7 @@ impl Edge {
         let seen = sample.average(|score| (score - expected) * (score - expected));
         // Near a perfect score the spread rests on a few upsets, and may show none at all.
         let trust = units * (4.0 * greatest);
-        let spread = (trust * seen + caution * greatest) / (trust + caution);
+        let spread = (trust * seen + prior_weight * greatest) / (trust + prior_weight);
         self.games() * self.games() * spread / units
     }
 }
@@ -192,7 +192,7 @@ impl Group {
     }
 
     /// The information matrix, factored. Games fix only differences, so a constant pins the mean.
-    fn curvature(&self, logits: &DVector<f64>) -> Option<nalgebra::Cholesky<f64, nalgebra::Dyn>> {
+    fn hessian(&self, logits: &DVector<f64>) -> Option<nalgebra::Cholesky<f64, nalgebra::Dyn>> {
         self.laplacian(|edge| edge.information(logits) + 1e-12).add_scalar(1.0).cholesky()
     }
 
@@ -203,12 +203,12 @@ impl Group {
         for _ in 0..200 {
             let mut gradient = DVector::zeros(self.size);
             for edge in &self.edges {
-                let surplus = edge.points() - edge.games() * edge.expected(&logits);
-                gradient[edge.a] += surplus;
-                gradient[edge.b] -= surplus;
+                let residual = edge.points() - edge.games() * edge.expected(&logits);
+                gradient[edge.a] += residual;
+                gradient[edge.b] -= residual;
             }
-            let Some(curvature) = self.curvature(&logits) else { break };
-            let mut step = curvature.solve(&gradient);
+            let Some(hessian) = self.hessian(&logits) else { break };
+            let mut step = hessian.solve(&gradient);
             let before = loss(&logits);
             while step.amax() > 1e-3 && loss(&(&logits + &step)) > before {
                 step /= 2.0;
@@ -229,10 +229,10 @@ impl Group {
             opponents[edge.b] += 1.0;
         }
         // The sandwich estimate: the fit assumes independent games, and this does not.
-        let noise = self.laplacian(|edge| {
-            edge.variance(&logits, CAUTION / opponents[edge.a].min(opponents[edge.b]))
+        let meat = self.laplacian(|edge| {
+            edge.variance(&logits, PRIOR_WEIGHT / opponents[edge.a].min(opponents[edge.b]))
         });
-        let curvature = self.curvature(&logits);
+        let hessian = self.hessian(&logits);
         let rate = |player: usize| {
             let mut contrast = DVector::zeros(self.size);
             match anchor {
@@ -241,9 +241,9 @@ impl Group {
             }
             contrast[player] += 1.0;
             let value = ELO_PER_LOGIT * contrast.dot(&logits);
-            let error = curvature.as_ref().map(|curvature| {
-                let influence = curvature.solve(&contrast);
-                Z95 * ELO_PER_LOGIT * influence.dot(&(&noise * &influence)).max(0.0).sqrt()
+            let error = hessian.as_ref().map(|hessian| {
+                let influence = hessian.solve(&contrast);
+                Z95 * ELO_PER_LOGIT * influence.dot(&(&meat * &influence)).max(0.0).sqrt()
             });
             let mut others = (0..self.size).filter(|&other| other != player);
             let (has_floor, has_ceiling) = match anchor {

@@ -3,9 +3,9 @@
 use std::{fmt, str::FromStr};
 
 use crate::{
-    InvalidSetting, NORMALIZED_SCALE, Tally, require,
-    sample::{SCORES, Sample},
-    score_from_elo,
+    InvalidSetting, NORMALIZED_SCALE, Tally,
+    pentanomial::{Pentanomial, SCORES},
+    require, score_from_elo,
 };
 
 /// The count given to an empty cell, as in fishtest.
@@ -132,14 +132,14 @@ impl Sprt {
         if tally.pairs() == [0; 5] {
             return 0.0;
         }
-        let sample = Sample(tally.pairs().map(|count| count as f64)).filled(EMPTY_CELL);
+        let sample = Pentanomial(tally.pairs().map(|count| count as f64)).regularized(EMPTY_CELL);
         let [h0, h1] = [self.elo0, self.elo1].map(|elo| match self.model {
             SprtModel::Logistic => {
                 let mean = score_from_elo(elo);
                 sample.fit(SCORES.map(|score| score - mean))
             }
             SprtModel::Normalized => {
-                fit_lead(&sample, std::f64::consts::SQRT_2 * elo / NORMALIZED_SCALE)
+                fit_t_value(&sample, std::f64::consts::SQRT_2 * elo / NORMALIZED_SCALE)
             }
         });
         sample.log_likelihood_ratio(&h1, &h0)
@@ -163,22 +163,22 @@ impl fmt::Display for Sprt {
     }
 }
 
-/// The likeliest distribution whose mean is `lead` of its standard deviations above a half.
-fn fit_lead(sample: &Sample, lead: f64) -> Sample {
-    if lead < 0.0 {
-        return fit_lead(&sample.reversed(), -lead).reversed();
+/// The likeliest distribution whose mean is `t_value` of its standard deviations above a half.
+fn fit_t_value(sample: &Pentanomial, t_value: f64) -> Pentanomial {
+    if t_value < 0.0 {
+        return fit_t_value(&sample.reversed(), -t_value).reversed();
     }
     // The condition is not linear in the probabilities, so fit to its tangent until that settles.
-    let tangent = |at: &Sample| {
+    let tangent = |at: &Pentanomial| {
         let (mean, deviation) = (at.mean(), at.variance().sqrt());
         SCORES.map(|score| {
             let z = (score - mean) / deviation;
-            score - 0.5 - lead * deviation * (1.0 + z * z) / 2.0
+            score - 0.5 - t_value * deviation * (1.0 + z * z) / 2.0
         })
     };
-    let mut fit = Sample([1.0; 5]);
+    let mut fit = Pentanomial([1.0; 5]);
     // A large lead is out of reach of the tangent at the uniform distribution.
-    while tangent(&fit).iter().all(|&excess| excess < 1e-3) {
+    while tangent(&fit).iter().all(|&constraint| constraint < 1e-3) {
         fit.0[4] *= 2.0;
     }
     for _ in 0..100 {

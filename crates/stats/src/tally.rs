@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use crate::{
     Elo, NORMALIZED_SCALE, Score, Z95, elo_from_score,
     interval::{self, normal_cdf},
-    sample::Sample,
+    pentanomial::Pentanomial,
 };
 
 /// How a game went for one player. A game has no fourth result, so this enum is exhaustive.
@@ -127,7 +127,7 @@ impl Tally {
     pub fn normalized_elo(&self) -> Option<Elo> {
         let sample = self.sample().filter(|sample| sample.variance() > 0.0)?;
         let games_per_unit = self.distinct_games() as f64 / sample.size();
-        let normalized = |score: f64, spread: Sample| {
+        let normalized = |score: f64, spread: Pentanomial| {
             (score - 0.5) * NORMALIZED_SCALE / (spread.variance() * games_per_unit).sqrt()
         };
         // Far from an even score the variance moves with the score, so each bound allows for both.
@@ -143,7 +143,7 @@ impl Tally {
     ///
     /// It comes from the same test as the interval, so it passes 0.975 as that clears ½.
     pub fn los(&self) -> f64 {
-        self.sample().map_or(0.5, interval::superiority)
+        self.sample().map_or(0.5, interval::los)
     }
 
     /// The large-sample figures that other tools print. None where they break down: at zero
@@ -166,13 +166,13 @@ impl Tally {
 
     /// The independent observations. Among pairs a single game is half a pair with its result
     /// twice, which keeps the mean exact and errs toward a wider interval.
-    pub(crate) fn sample(&self) -> Option<Sample> {
+    pub(crate) fn sample(&self) -> Option<Pentanomial> {
         let weight = if self.pairs == [0; 5] { 1.0 } else { 0.5 };
         let mut cells = self.pairs.map(|count| count as f64);
         for (cell, count) in cells.iter_mut().step_by(2).zip(self.singles) {
             *cell += weight * count as f64;
         }
-        (self.distinct_games() > 0).then_some(Sample(cells))
+        (self.distinct_games() > 0).then_some(Pentanomial(cells))
     }
 }
 

@@ -3,7 +3,7 @@
 use plotters::coord::{ranged1d::Ranged, types::RangedCoordf64};
 
 use super::is_drawable;
-use crate::draw::{Align, Canvas, Font, GRID, INK, TEXT, Type};
+use crate::draw::{Align, Canvas, Font, GRID, INK, TEXT, TextStyle};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Scale {
@@ -104,7 +104,7 @@ impl Axis {
 
     /// Draws this as the horizontal axis of a plot from `top` to `bottom`.
     pub(super) fn draw_below(&self, canvas: &mut Canvas<'_>, top: f64, bottom: f64, label: &str) {
-        let centred = Type::new(Align::Centre);
+        let centred = TextStyle::new(Align::Centre);
         for (value, text) in self.ticks_across(canvas.font) {
             let x = self.place(value);
             canvas.line([(x, top), (x, bottom)], GRID, 1.0);

@@ -3,7 +3,7 @@
 use plotters::style::RGBColor;
 
 use super::{MARGIN, titled, widest, wrap_label};
-use crate::draw::{Align, Canvas, Font, INK, LEADING, MUTED, PAPER, TEXT, Type};
+use crate::draw::{Align, Canvas, Font, INK, LEADING, MUTED, PAPER, TEXT, TextStyle};
 
 /// Orange to blue through near-white, which every common kind of colour blindness tells apart.
 const RAMP: [[f64; 3]; 5] = [
@@ -65,15 +65,15 @@ impl Heatmap {
         let width = (right.max(left + KEY_WIDTH + 20.0) + MARGIN).max(480.0);
         let brackets = if has_details { " Brackets are 95% intervals." } else { "" };
         let mut canvas = titled(font, width, &self.title, &(self.subtitle.clone() + brackets));
-        let centred = Type::new(Align::Centre);
-        let axis_style = Type { color: MUTED, ..centred };
+        let centred = TextStyle::new(Align::Centre);
+        let axis_style = TextStyle { color: MUTED, ..centred };
         let column_axis = font.wrap(&self.column_axis, TEXT, right - left + 2.0 * MARGIN, 1);
         canvas.lines(&column_axis, (left.midpoint(right), canvas.height + 4.0), axis_style);
         let heading_height = lines(&headings) * LEADING + 8.0;
         let top = (canvas.height + LEADING + heading_height).round();
         let bottom = top + cell_height * labels.len() as f64;
         let row_axis = font.wrap(&self.row_axis, TEXT, bottom - top + 100.0, 1);
-        let upward = Type { align: Align::Upward, ..axis_style };
+        let upward = TextStyle { align: Align::Upward, ..axis_style };
         canvas.lines(&row_axis, (MARGIN + 6.0, top.midpoint(bottom)), upward);
 
         let centre_x = |column: usize| left + cell_width * (column as f64 + 0.5);
@@ -82,9 +82,9 @@ impl Heatmap {
         }
         for (row, (label, cells)) in labels.iter().zip(&self.cells).enumerate() {
             let y = top + cell_height * (row as f64 + 0.5);
-            canvas.lines(label, (left - gutter, y), Type::new(Align::Right));
+            canvas.lines(label, (left - gutter, y), TextStyle::new(Align::Right));
             if is_numbered {
-                canvas.lines(&headings[row], (left - 8.0, y), Type::new(Align::Right));
+                canvas.lines(&headings[row], (left - 8.0, y), TextStyle::new(Align::Right));
             }
             for (column, cell) in cells.iter().enumerate() {
                 let (x, half) =
@@ -95,7 +95,7 @@ impl Heatmap {
                 };
                 canvas.rect((x - half.0, y - half.1), (x + half.0, y + half.1), ramp(cell.shade));
                 let color = if (cell.shade - 0.5).abs() > 0.38 { PAPER } else { INK };
-                let style = |size| Type { size, color, ..centred };
+                let style = |size| TextStyle { size, color, ..centred };
                 if has_details {
                     canvas.text(&cell.figure, (x, y - 7.0), style(15.0));
                     canvas.text(&cell.detail, (x, y + 11.0), style(11.0));
@@ -120,7 +120,7 @@ impl Heatmap {
             canvas.rect(from, (left + KEY_WIDTH, top + 10.0), ramp(share + 1.0 / 120.0));
         }
         for (label, share) in self.key.iter().zip([0.0, 0.5, 1.0]) {
-            let style = Type { size: 12.0, color: MUTED, align: Align::Centre };
+            let style = TextStyle { size: 12.0, color: MUTED, align: Align::Centre };
             canvas.text(label, (left + share * KEY_WIDTH, top + 22.0), style);
         }
         canvas.height = top + 28.0 + MARGIN;

@@ -4,13 +4,13 @@ use loa_stats::{Elo, Score};
 use plotters::style::RGBColor;
 
 use super::{
-    MARGIN, Reading, WIDTH,
+    Estimate, MARGIN, WIDTH,
     axis::{Axis, Scale},
     is_drawable, legend, titled, widest, wrap_label,
 };
-use crate::draw::{Align, Canvas, Font, LEADING, MUTED, Type, series_color};
+use crate::draw::{Align, Canvas, Font, LEADING, MUTED, TextStyle, series_color};
 
-const LEAST_PLOT_WIDTH: f64 = 340.0;
+const MIN_PLOT_WIDTH: f64 = 340.0;
 const FIGURE_SIZE: f64 = 12.0;
 const STRIPE: RGBColor = RGBColor(0xf5, 0xf5, 0xf5);
 const BAR: RGBColor = RGBColor(0xb3, 0xd5, 0xe8);
@@ -49,14 +49,14 @@ struct Row {
 #[derive(Clone, Debug)]
 struct Mark {
     series: usize,
-    reading: Reading,
+    estimate: Estimate,
     figures: String,
 }
 
 impl Mark {
     fn score(series: usize, score: Score) -> Self {
-        let reading = Reading::within(score.value(), Some(score.low()), Some(score.high()));
-        Self { series, reading, figures: score.to_string() }
+        let estimate = Estimate::within(score.value(), Some(score.low()), Some(score.high()));
+        Self { series, estimate, figures: score.to_string() }
     }
 }
 
@@ -84,8 +84,8 @@ impl IntervalChart {
         (low, high): (Option<f64>, Option<f64>),
         figures: &str,
     ) -> Self {
-        let reading = Reading::within(value, low, high);
-        self.push(label, vec![Mark { series: 0, reading, figures: figures.replace('-', "−") }])
+        let estimate = Estimate::within(value, low, high);
+        self.push(label, vec![Mark { series: 0, estimate, figures: figures.replace('-', "−") }])
     }
 
     /// Adds a row for an Elo difference or rating.
@@ -108,7 +108,7 @@ impl IntervalChart {
     pub(crate) fn share(self, label: &str, count: u64, total: u64) -> Self {
         let share = count as f64 / total as f64;
         let figures = format!("{} ({:.1}%)", crate::grouped(count), 100.0 * share);
-        let mark = Mark { series: 0, reading: Reading::exact(share), figures };
+        let mark = Mark { series: 0, estimate: Estimate::exact(share), figures };
         Self { scale: Scale::Share, ..self }.bars().push(label, vec![mark])
     }
 
@@ -121,7 +121,7 @@ impl IntervalChart {
     }
 
     fn push(mut self, label: &str, mut marks: Vec<Mark>) -> Self {
-        marks.retain(|mark| is_drawable(mark.reading.value));
+        marks.retain(|mark| is_drawable(mark.estimate.value));
         self.rows.push(Row { label: label.to_owned(), marks });
         self
     }
@@ -133,8 +133,8 @@ impl IntervalChart {
             marks().map(|mark| font.width(&mark.figures, FIGURE_SIZE)).fold(0.0, f64::max);
         let left = (MARGIN + 14.0 + widest(font, &labels).max(20.0)).round();
         let beside = (figures + 18.0 + MARGIN).round();
-        let width = WIDTH.max(left + LEAST_PLOT_WIDTH + beside);
-        let extent = marks().flat_map(|mark| mark.reading.extent()).chain(self.reference);
+        let width = WIDTH.max(left + MIN_PLOT_WIDTH + beside);
+        let extent = marks().flat_map(|mark| mark.estimate.extent()).chain(self.reference);
         let mut axis = Axis::new(self.scale, extent);
         axis.span = [left, width - beside];
 
@@ -155,7 +155,7 @@ impl IntervalChart {
 
         for ((row, label), edges) in self.rows.iter().zip(&labels).zip(edges.windows(2)) {
             let middle = edges[0].midpoint(edges[1]);
-            canvas.lines(label, (left - 12.0, middle), Type::new(Align::Right));
+            canvas.lines(label, (left - 12.0, middle), TextStyle::new(Align::Right));
             for (place, mark) in row.marks.iter().enumerate() {
                 let y = middle + LEADING * (place as f64 - (row.marks.len() - 1) as f64 / 2.0);
                 self.draw_mark(&mut canvas, &axis, mark, y);
@@ -170,16 +170,16 @@ impl IntervalChart {
     }
 
     fn draw_mark(&self, canvas: &mut Canvas<'_>, axis: &Axis, mark: &Mark, y: f64) {
-        let (x, color) = (axis.place(mark.reading.value), series_color(mark.series));
+        let (x, color) = (axis.place(mark.estimate.value), series_color(mark.series));
         if self.has_bars {
-            let fill = if mark.reading.ends.is_some() { BAR } else { color };
+            let fill = if mark.estimate.ends.is_some() { BAR } else { color };
             canvas.rect((axis.place(0.0), y - 9.0), (x, y + 9.0), fill);
         }
-        if let Some(ends) = mark.reading.ends {
+        if let Some(ends) = mark.estimate.ends {
             canvas.whisker(ends.map(|end| ((axis.place(end), y), end.is_finite())), color);
             canvas.marker((x, y), mark.series);
         }
-        let style = Type { size: FIGURE_SIZE, color: MUTED, align: Align::Right };
+        let style = TextStyle { size: FIGURE_SIZE, color: MUTED, align: Align::Right };
         canvas.text(&mark.figures, (canvas.width - MARGIN, y), style);
     }
 }

@@ -1,11 +1,11 @@
 //! Curves and points over a numeric axis.
 
 use super::{
-    MARGIN, Reading, WIDTH,
+    Estimate, MARGIN, WIDTH,
     axis::{Axis, Scale},
     is_drawable, legend, titled,
 };
-use crate::draw::{Align, Canvas, Font, GRID, INK, MUTED, Point, TEXT, Type, series_color};
+use crate::draw::{Align, Canvas, Font, GRID, INK, MUTED, Point, TEXT, TextStyle, series_color};
 
 const PLOT_HEIGHT: f64 = 300.0;
 /// A series with more points than this is marked only here and there.
@@ -16,7 +16,7 @@ const FEW_POINTS: usize = 32;
 #[must_use]
 pub struct Series {
     name: String,
-    points: Vec<(f64, Reading)>,
+    points: Vec<(f64, Estimate)>,
     style: Style,
 }
 
@@ -36,13 +36,13 @@ impl Series {
 
     /// Adds `(x, y)` points.
     pub fn points(mut self, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        self.points.extend(points.into_iter().map(|(x, y)| (x, Reading::exact(y))));
+        self.points.extend(points.into_iter().map(|(x, y)| (x, Estimate::exact(y))));
         self
     }
 
     /// Adds a point with an interval. An end that is `None` is drawn as open.
     pub fn point_within(mut self, x: f64, y: f64, low: Option<f64>, high: Option<f64>) -> Self {
-        self.points.push((x, Reading::within(y, low, high)));
+        self.points.push((x, Estimate::within(y, low, high)));
         self
     }
 
@@ -187,12 +187,12 @@ impl LineChart {
             let y = ys.place(*value);
             canvas.line([(left, y), (right, y)], GRID, 1.0);
             canvas.line([(left - 4.0, y), (left, y)], INK, 1.0);
-            canvas.text(label, (left - 8.0, y), Type::new(Align::Right));
+            canvas.text(label, (left - 8.0, y), TextStyle::new(Align::Right));
         }
         xs.draw_below(&mut canvas, top, bottom, &self.x_label);
         canvas.line([(left, top), (left, bottom)], INK, 1.0);
         let y_label = font.wrap(&self.y_label, TEXT, PLOT_HEIGHT + 40.0, 1);
-        canvas.lines(&y_label, (MARGIN + 6.0, top.midpoint(bottom)), Type::new(Align::Upward));
+        canvas.lines(&y_label, (MARGIN + 6.0, top.midpoint(bottom)), TextStyle::new(Align::Upward));
 
         for (index, series) in series.iter().enumerate() {
             series.draw_intervals(&mut canvas, index, [&xs, &ys]);
@@ -201,7 +201,7 @@ impl LineChart {
             let y = ys.place(*level);
             canvas.dashed((left, y), (right, y));
             let beside = if y < top + 24.0 { 11.0 } else { -11.0 };
-            let style = Type { size: 12.0, color: MUTED, align: Align::Left };
+            let style = TextStyle { size: 12.0, color: MUTED, align: Align::Left };
             canvas.text(label, (left + 8.0, y + beside), style);
         }
         for (index, series) in series.iter().enumerate() {

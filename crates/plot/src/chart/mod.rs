@@ -11,7 +11,7 @@ pub(crate) use heatmap::{Cell, Heatmap};
 pub use interval::IntervalChart;
 pub use line::{LineChart, Series};
 
-use crate::draw::{Align, Canvas, Font, LEADING, MUTED, TEXT, Type, series_color};
+use crate::draw::{Align, Canvas, Font, LEADING, MUTED, TEXT, TextStyle, series_color};
 
 const WIDTH: f64 = 720.0;
 const MARGIN: f64 = 16.0;
@@ -68,12 +68,12 @@ impl From<IntervalChart> for Chart {
 
 /// A value with the ends of its interval. An end that does not exist is infinite.
 #[derive(Clone, Copy, Debug)]
-struct Reading {
+struct Estimate {
     value: f64,
     ends: Option<[f64; 2]>,
 }
 
-impl Reading {
+impl Estimate {
     fn exact(value: f64) -> Self {
         Self { value, ends: None }
     }
@@ -98,10 +98,10 @@ fn is_drawable(number: f64) -> bool {
 fn titled<'a>(font: &'a Font, width: f64, title: &str, subtitle: &str) -> Canvas<'a> {
     let mut canvas = Canvas::new(font, width);
     canvas.height = MARGIN - 4.0;
-    let left = Type::new(Align::Left);
+    let left = TextStyle::new(Align::Left);
     for (text, style) in [
-        (title, Type { size: 16.0, ..left }),
-        (subtitle, Type { size: 12.0, color: MUTED, ..left }),
+        (title, TextStyle { size: 16.0, ..left }),
+        (subtitle, TextStyle { size: 12.0, color: MUTED, ..left }),
     ] {
         for line in font.wrap(text, style.size, width - 2.0 * MARGIN, 4) {
             canvas.text(&line, (MARGIN, canvas.height + style.size * 0.7), style);
@@ -127,7 +127,7 @@ fn legend(canvas: &mut Canvas<'_>, names: &[&str], left: f64) {
             let index = row * columns + place;
             canvas.line([(x, y), (x + 22.0, y)], series_color(index), 1.5);
             canvas.marker((x + 11.0, y), index);
-            canvas.lines(label, (x + SWATCH, y), Type::new(Align::Left));
+            canvas.lines(label, (x + SWATCH, y), TextStyle::new(Align::Left));
         }
         canvas.height += height;
     }

@@ -41,13 +41,13 @@ pub(crate) enum Align {
 
 /// How a line of text is set. Its anchor is halfway up a lower-case letter.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Type {
+pub(crate) struct TextStyle {
     pub(crate) size: f64,
     pub(crate) align: Align,
     pub(crate) color: RGBColor,
 }
 
-impl Type {
+impl TextStyle {
     pub(crate) fn new(align: Align) -> Self {
         Self { size: TEXT, align, color: INK }
     }
@@ -60,7 +60,7 @@ enum Shape {
     Polygon(Vec<Point>, RGBColor, f64),
     /// With its width.
     Line(Vec<Point>, RGBColor, f64),
-    Text(String, Point, Type),
+    Text(String, Point, TextStyle),
 }
 
 pub(crate) struct Canvas<'a> {
@@ -99,14 +99,14 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    pub(crate) fn text(&mut self, text: &str, at: Point, style: Type) {
+    pub(crate) fn text(&mut self, text: &str, at: Point, style: TextStyle) {
         if !text.is_empty() {
             self.shapes.push(Shape::Text(printable(text), at, style));
         }
     }
 
     /// Lines of text, centred from top to bottom on `at`.
-    pub(crate) fn lines(&mut self, lines: &[String], at: Point, style: Type) {
+    pub(crate) fn lines(&mut self, lines: &[String], at: Point, style: TextStyle) {
         for (index, line) in lines.iter().enumerate() {
             let offset = index as f64 - (lines.len() - 1) as f64 / 2.0;
             self.text(line, (at.0, at.1 + offset * LEADING), style);

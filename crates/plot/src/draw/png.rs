@@ -13,7 +13,7 @@ use plotters::{
 };
 
 use super::{
-    Align, Canvas, Point, Shape, Type,
+    Align, Canvas, Point, Shape, TextStyle,
     font::{Font, advance, units_per_em},
 };
 
@@ -107,7 +107,7 @@ impl Bitmap<'_> {
         });
     }
 
-    fn text(&mut self, font: &Font, text: &str, at: Point, style: Type) {
+    fn text(&mut self, font: &Font, text: &str, at: Point, style: TextStyle) {
         let size = style.size * SCALE;
         let glyphs: Vec<_> = text.chars().map(|c| font.glyph(c)).collect();
         let width = size * glyphs.iter().map(|&(face, id)| advance(face, id)).sum::<f64>();

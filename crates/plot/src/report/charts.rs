@@ -10,12 +10,12 @@ use crate::{
 };
 
 // Beyond these a chart could not be read. The CSV files have every agent.
-const MOST_ROWS: usize = 100;
-const MOST_GRID_ROWS: usize = 40;
-const MOST_MARKERS: usize = 35;
-const MOST_BANDS: usize = 7;
+const MAX_ROWS: usize = 100;
+const MAX_GRID_ROWS: usize = 40;
+const MAX_MARKERS: usize = 35;
+const MAX_BANDS: usize = 7;
 
-const MOST_BINS: usize = 60;
+const MAX_BINS: usize = 60;
 
 impl Report {
     /// The first `most` of the ranking, and a sentence that says so if that is not all.
@@ -33,13 +33,13 @@ impl Report {
     }
 
     pub(super) fn win_rates(&self) -> IntervalChart {
-        let (leaders, cut) = self.leaders(MOST_ROWS);
+        let (leaders, cut) = self.leaders(MAX_ROWS);
         let chart = IntervalChart::new("Win rates", "Score (a draw counts ½)")
             .subtitle(format!("Over all opponents, with 95% intervals; {}.{cut}", self.games()))
             .bars()
             .reference(0.5);
-        leaders.iter().fold(chart, |chart, &place| {
-            chart.score(&self.name(place), self.summary.agents[place].record.tally.score())
+        leaders.iter().fold(chart, |chart, &index| {
+            chart.score(&self.name(index), self.summary.agents[index].record.tally.score())
         })
     }
 
@@ -51,27 +51,27 @@ impl Report {
         format!("Bradley–Terry ratings and 95% intervals, {}.{gaps}", self.zero_point())
     }
 
-    fn name_with_group(&self, place: usize) -> String {
+    fn name_with_group(&self, index: usize) -> String {
         match self.has_groups() {
-            true => format!("{} (group {})", self.name(place), self.group(place)),
-            false => self.name(place),
+            true => format!("{} (group {})", self.name(index), self.group(index)),
+            false => self.name(index),
         }
     }
 
     pub(super) fn ratings_chart(&self) -> IntervalChart {
-        let (leaders, cut) = self.leaders(MOST_ROWS);
+        let (leaders, cut) = self.leaders(MAX_ROWS);
         let chart = IntervalChart::new("Ratings", "Elo").subtitle(self.rating_caption() + &cut);
-        leaders.iter().fold(chart.reference(0.0), |chart, &place| {
-            let label = self.name_with_group(place);
-            match self.anchor == Some(place) {
+        leaders.iter().fold(chart.reference(0.0), |chart, &index| {
+            let label = self.name_with_group(index);
+            match self.anchor == Some(index) {
                 true => chart.row(&label, 0.0, (Some(0.0), Some(0.0)), "0 (anchor)"),
-                false => chart.elo(&label, self.elo(place)),
+                false => chart.elo(&label, self.elo(index)),
             }
         })
     }
 
     pub(super) fn head_to_head(&self) -> Chart {
-        let (leaders, cut) = self.leaders(MOST_GRID_ROWS);
+        let (leaders, cut) = self.leaders(MAX_GRID_ROWS);
         let is_crowded = leaders.len() > 10;
         let cell = |agent, opponent| {
             let score = self.summary.record(agent, opponent)?.tally.score();
@@ -85,7 +85,7 @@ impl Report {
             subtitle: format!("Each row's score against each column, in percent.{cut}"),
             row_axis: "Agent".to_owned(),
             column_axis: "Opponent".to_owned(),
-            rows: leaders.iter().map(|&place| self.name(place)).collect(),
+            rows: leaders.iter().map(|&index| self.name(index)).collect(),
             columns: None,
             cells: leaders.iter().map(row).collect(),
             key: ["0%", "50%", "100%"].map(String::from),
@@ -96,15 +96,15 @@ impl Report {
         // With two agents, one curve would only mirror the other.
         let (leaders, cut) = match self.ranking.len() {
             2 => (&[0][..], String::new()),
-            _ => self.leaders(MOST_BANDS),
+            _ => self.leaders(MAX_BANDS),
         };
         let chart = LineChart::new("Running win rate", "Games played by the agent", "Score so far")
             .subtitle(format!("Each band is the 95% interval at that number of games.{cut}"))
             .percent()
             .reference(0.5, "");
-        leaders.iter().fold(chart, |chart, &place| {
-            let tallies = self.whole_rounds(place).into_iter();
-            chart.series(tallies.fold(Series::new(self.name(place)).band(), |series, tally| {
+        leaders.iter().fold(chart, |chart, &index| {
+            let tallies = self.whole_rounds(index).into_iter();
+            chart.series(tallies.fold(Series::new(self.name(index)).band(), |series, tally| {
                 let (games, score) = (tally.games() as f64, tally.score());
                 series.point_within(games, score.value(), Some(score.low()), Some(score.high()))
             }))
@@ -113,9 +113,9 @@ impl Report {
 
     /// An agent's tally each time it has met all its opponents equally often, and at the end.
     /// In between, its score only swings with who came last.
-    fn whole_rounds(&self, place: usize) -> Vec<&Tally> {
-        let all: Vec<_> = self.summary.agents[place].history.tallies().collect();
-        let opponents = self.ranking.iter().filter(|&&o| self.summary.record(place, o).is_some());
+    fn whole_rounds(&self, index: usize) -> Vec<&Tally> {
+        let all: Vec<_> = self.summary.agents[index].history.tallies().collect();
+        let opponents = self.ranking.iter().filter(|&&o| self.summary.record(index, o).is_some());
         let round = 2 * opponents.count() as u64;
         let is_whole =
             |tally: &&Tally| tally.games().is_multiple_of(round) || all.last() == Some(tally);
@@ -124,7 +124,7 @@ impl Report {
     }
 
     pub(super) fn by_color(&self) -> IntervalChart {
-        let (leaders, cut) = self.leaders(MOST_ROWS);
+        let (leaders, cut) = self.leaders(MAX_ROWS);
         let scores = |tallies: [Tally; 2]| tallies.map(|t| (t.games() > 0).then(|| t.score()));
         let black = self.summary.black;
         let [wins, draws, losses] = [black.wins, black.draws, black.losses].map(grouped);
@@ -135,8 +135,8 @@ impl Report {
             .series_names(&["as Black", "as White"])
             .reference(0.5)
             .scores("All games", &scores([black.tally, black.tally.reversed()]));
-        leaders.iter().fold(chart, |chart, &place| {
-            chart.scores(&self.name(place), &scores(self.summary.agents[place].by_color))
+        leaders.iter().fold(chart, |chart, &index| {
+            chart.scores(&self.name(index), &scores(self.summary.agents[index].by_color))
         })
     }
 
@@ -144,8 +144,8 @@ impl Report {
         let lengths = &self.summary.lengths;
         let (&shortest, &longest) = lengths.keys().next().zip(lengths.keys().next_back())?;
         // An even width, since odd and even lengths are mostly wins for different colours.
-        let width = 2 * ((longest - shortest) / (2 * MOST_BINS) + 1);
-        let mut bins = [0; MOST_BINS + 2];
+        let width = 2 * ((longest - shortest) / (2 * MAX_BINS) + 1);
+        let mut bins = [0; MAX_BINS + 2];
         for (plies, games) in lengths {
             bins[plies / width - shortest / width] += games;
         }
@@ -188,11 +188,11 @@ impl Report {
     }
 
     pub(super) fn strength_against_time(&self) -> Option<LineChart> {
-        let (leaders, cut) = self.leaders(MOST_MARKERS);
-        let points = leaders.iter().filter_map(|&place| {
-            let time = self.move_times[place].filter(|time| !time.is_zero())?;
-            let (ms, elo) = (time.as_secs_f64() * 1000.0, self.elo(place));
-            let series = Series::new(self.name_with_group(place));
+        let (leaders, cut) = self.leaders(MAX_MARKERS);
+        let points = leaders.iter().filter_map(|&index| {
+            let time = self.move_times[index].filter(|time| !time.is_zero())?;
+            let (ms, elo) = (time.as_secs_f64() * 1000.0, self.elo(index));
+            let series = Series::new(self.name_with_group(index));
             Some(series.point_within(ms, elo.value(), elo.low(), elo.high()))
         });
         let mut points = points.peekable();

@@ -6,7 +6,7 @@ use loa_records::push_cell;
 use loa_stats::{Elo, Score};
 
 use super::{Report, tables::Pairing};
-use crate::summary::Record;
+use crate::summary::Wdl;
 
 const STANDINGS: &str =
     "agent,games,wins,draws,losses,score,elo,elo_low,elo_high,score_low,score_high,forfeits,group";
@@ -17,26 +17,26 @@ const PAIRINGS: &str = "agent,opponent,games,distinct_games,wins,draws,losses,\
 impl Report {
     pub(super) fn standings_csv(&self) -> io::Result<Vec<u8>> {
         let mut out = format!("{STANDINGS}\n").into_bytes();
-        for &place in &self.ranking {
-            let agent = &self.summary.agents[place];
-            let Record { wins, draws, losses, tally, .. } = agent.record;
+        for &index in &self.ranking {
+            let agent = &self.summary.agents[index];
+            let Wdl { wins, draws, losses, tally, .. } = agent.record;
             let [score, low, high] = score_cells(tally.score());
-            let (games, elo) = (tally.games(), elo_cells(Some(self.elo(place))));
+            let (games, elo) = (tally.games(), elo_cells(Some(self.elo(index))));
             push_cell(&mut out, &agent.name);
             write!(out, ",{games},{wins},{draws},{losses},{score},{elo},{low},{high},")?;
-            writeln!(out, "{},{}", agent.forfeits, self.group(place))?;
+            writeln!(out, "{},{}", agent.forfeits, self.group(index))?;
         }
         Ok(out)
     }
 
-    pub(super) fn pairings_csv(&self, pairings: &[Pairing]) -> io::Result<Vec<u8>> {
+    pub(super) fn pairings_csv(&self) -> io::Result<Vec<u8>> {
         let mut out = format!("{PAIRINGS}\n").into_bytes();
-        for &Pairing { agent, opponent, record, .. } in pairings {
-            for place in [agent, opponent] {
-                push_cell(&mut out, &self.summary.agents[place].name);
+        for Pairing { agent, opponent, record } in self.pairings() {
+            for index in [agent, opponent] {
+                push_cell(&mut out, &self.summary.agents[index].name);
                 out.push(b',');
             }
-            let Record { wins, draws, losses, tally, .. } = record;
+            let Wdl { wins, draws, losses, tally, .. } = record;
             write!(out, "{},{},{wins},{draws},{losses},", record.games(), record.distinct_games())?;
             let score = score_cells(tally.score()).join(",");
             write!(out, "{score},{},{:.6},", elo_cells(Some(tally.elo())), tally.los())?;

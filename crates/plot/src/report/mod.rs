@@ -47,13 +47,13 @@ impl Report {
     /// Rates the agents. Ratings average zero unless `anchor` names the agent that is zero.
     pub fn new(title: &str, summary: Summary, anchor: Option<&str>) -> Result<Self, UnknownAnchor> {
         let find =
-            |name: &str| summary.place_of(name).ok_or_else(|| unknown_anchor(name, &summary));
+            |name: &str| summary.index_of(name).ok_or_else(|| unknown_anchor(name, &summary));
         let anchor = anchor.map(find).transpose()?;
         let results = summary.pairings.iter().map(|(&(a, b), record)| (a, b, record.tally));
         let ratings = Ratings::fit(summary.agents.len(), results, anchor);
         // Rounded as printed, so that equal ratings are in order of name however the rows were sorted.
-        let rank = |&place: &usize| {
-            (-(ratings.elos()[place].value() * 100.0).round() as i64, &summary.agents[place].name)
+        let rank = |&index: &usize| {
+            (-(ratings.elos()[index].value() * 100.0).round() as i64, &summary.agents[index].name)
         };
         let mut groups = ratings.groups().to_vec();
         groups.iter_mut().for_each(|group| group.sort_by_key(rank));
@@ -74,7 +74,7 @@ impl Report {
 
     /// Says that the run is a test of `agent`.
     pub fn set_sprt(&mut self, test: Sprt, agent: &str) {
-        self.sprt = self.summary.place_of(agent).map(|place| (test, place));
+        self.sprt = self.summary.index_of(agent).map(|index| (test, index));
     }
 
     /// Says how many games the run has when finished; with an SPRT, the most.
@@ -86,8 +86,8 @@ impl Report {
     /// Says how long `agent` took over a move, on average.
     #[doc(hidden)]
     pub fn set_move_time(&mut self, agent: &str, time: Duration) {
-        if let Some(place) = self.summary.place_of(agent) {
-            self.move_times[place] = Some(time);
+        if let Some(index) = self.summary.index_of(agent) {
+            self.move_times[index] = Some(time);
         }
     }
 
@@ -107,9 +107,8 @@ impl Report {
     /// warnings about the font.
     pub fn write(&self, dir: &Path, font: &Font) -> io::Result<Vec<String>> {
         write_atomically(&dir.join("standings.csv"), &self.standings_csv()?)?;
-        let pairings = self.pairings();
-        write_atomically(&dir.join("pairings.csv"), &self.pairings_csv(&pairings)?)?;
-        self.page(&self.pairings_table(&pairings)).write(dir, font)
+        write_atomically(&dir.join("pairings.csv"), &self.pairings_csv()?)?;
+        self.page().write(dir, font)
     }
 
     /// The first file in `dir` that [`write`](Self::write) could replace and no report wrote.
@@ -131,8 +130,8 @@ impl Report {
         })
     }
 
-    fn page(&self, pairings: &Table) -> Page {
-        let summary = &self.summary;
+    fn page(&self) -> Page {
+        let (summary, pairings) = (&self.summary, &self.pairings_table());
         let mut page = Page::new(&self.title);
         page.text(&format!(
             "{} among {}. A win is 1 point and a draw ½. Brackets and bars are 95% intervals.",
@@ -164,11 +163,9 @@ impl Report {
 
         page.heading("Pairings").chart("head-to-head", self.head_to_head()).table(pairings);
         page.text(notes::PAIRINGS);
-        if pairings.rows().len() < summary.pairings.len() {
-            page.text(&format!(
-                "These are the first {}; pairings.csv has all.",
-                pairings.rows().len()
-            ));
+        let shown = pairings.rows().len();
+        if shown < summary.pairings.len() {
+            page.text(&format!("These are the first {shown}; pairings.csv has all."));
         }
         if summary.games() > 0 {
             page.heading("Play").chart("running-win-rate", self.running_win_rate());
@@ -193,17 +190,17 @@ impl Report {
     }
 
     /// An agent's name as it is safe to show.
-    fn name(&self, place: usize) -> String {
-        printable(&self.summary.agents[place].name)
+    fn name(&self, index: usize) -> String {
+        printable(&self.summary.agents[index].name)
     }
 
-    fn elo(&self, place: usize) -> Elo {
-        self.ratings.elos()[place]
+    fn elo(&self, index: usize) -> Elo {
+        self.ratings.elos()[index]
     }
 
     /// Counted from 1.
-    fn group(&self, place: usize) -> usize {
-        1 + self.ratings.groups().iter().take_while(|group| !group.contains(&place)).count()
+    fn group(&self, index: usize) -> usize {
+        1 + self.ratings.groups().iter().take_while(|group| !group.contains(&index)).count()
     }
 
     fn has_groups(&self) -> bool {

@@ -130,11 +130,11 @@ impl Report {
     }
 
     fn lookalikes(&self) -> Option<String> {
-        let mut places = HashMap::new();
-        self.summary.agents().enumerate().find_map(|(place, name)| {
+        let mut indices = HashMap::new();
+        self.summary.agents().enumerate().find_map(|(index, name)| {
             let folded = name.nfkc().collect::<String>().to_lowercase();
             let plain: String = folded.trim_end_matches('.').split_whitespace().collect();
-            let (first, second) = (self.name(places.insert(plain, place)?), self.name(place));
+            let (first, second) = (self.name(indices.insert(plain, index)?), self.name(index));
             Some(format!("`{first}` and `{second}` look alike, but count as two agents"))
         })
     }

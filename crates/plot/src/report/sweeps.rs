@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// More curves than this hide each other, and the grid says it all.
-const MOST_CURVES: usize = 7;
+const MAX_CURVES: usize = 7;
 
 /// The agents that one entry of an experiment expanded into.
 #[derive(Clone, Debug)]
@@ -25,9 +25,9 @@ impl Report {
     /// Says that `agent` is the member of the sweep `base` that has these `(key, value)`s.
     #[doc(hidden)]
     pub fn set_sweep_point(&mut self, agent: &str, base: &str, coordinates: &[(String, String)]) {
-        let Some(place) = self.summary.place_of(agent) else { return };
+        let Some(index) = self.summary.index_of(agent) else { return };
         let (keys, values): (Vec<_>, Vec<_>) = coordinates.iter().cloned().unzip();
-        let (base, point) = (printable(base), (values, self.elo(place)));
+        let (base, point) = (printable(base), (values, self.elo(index)));
         match self.sweeps.iter_mut().find(|sweep| sweep.base == base && sweep.keys == keys) {
             Some(sweep) => sweep.points.push(point),
             None => self.sweeps.push(Sweep { base, keys, points: vec![point] }),
@@ -96,7 +96,7 @@ impl Sweep {
         }
         match self.keys.len() {
             1 => Some(chart.series(curve(String::new(), &[]))),
-            2 if self.values(1 - along).len() <= MOST_CURVES => {
+            2 if self.values(1 - along).len() <= MAX_CURVES => {
                 let across = 1 - along;
                 Some(self.values(across).into_iter().fold(chart, |chart, value| {
                     chart.series(curve(
@@ -121,10 +121,8 @@ impl Sweep {
         let [rows, columns] = [0, 1].map(|key| self.values(key));
         let cell = |row, column| {
             let elo = self.elo_at(&[(0, row), (1, column)])?;
-            let text = format!("{elo:.0}").replace('-', "−");
-            let (figure, detail) = text.split_once(' ')?;
-            let shade = 0.5 + (elo.value() - middle) / range;
-            Some(Cell { shade, figure: figure.to_owned(), detail: detail.to_owned() })
+            let [figure, detail] = elo.texts(0).map(|text| text.replace('-', "−"));
+            Some(Cell { shade: 0.5 + (elo.value() - middle) / range, figure, detail })
         };
         let key = |share: f64| format!("{:+}", (middle + share * range).round() as i64);
         Chart::heatmap(Heatmap {

@@ -1,17 +1,16 @@
 //! Tables for people to read.
 
 use super::Report;
-use crate::{Table, grouped, summary::Record};
+use crate::{Table, grouped, summary::Wdl};
 
-const MOST_PAIRINGS_SHOWN: usize = 1000;
+const MAX_PAIRINGS_SHOWN: usize = 1000;
 const WIDEST_CROSSTABLE: usize = 24;
 
 /// A pairing from `agent`'s side.
 pub(super) struct Pairing {
     pub(super) agent: usize,
     pub(super) opponent: usize,
-    pub(super) record: Record,
-    agent_ranks_higher: bool,
+    pub(super) record: Wdl,
 }
 
 impl Report {
@@ -22,17 +21,16 @@ impl Report {
         header.extend(has_forfeits.then_some("Forfeits"));
         header.extend(["Score", "Elo", "95% interval"]);
         header.extend(self.has_groups().then_some("Group"));
-        let rows = self.ranking.iter().map(|&place| {
-            let agent = &self.summary.agents[place];
-            let Record { wins, draws, losses, tally, .. } = agent.record;
-            let elo = format!("{:.0}", self.elo(place));
-            let (elo, interval) = elo.split_once(' ').unwrap_or_default();
-            let interval = if self.anchor == Some(place) { "anchor" } else { interval };
-            let mut row = vec![self.name(place)];
+        let rows = self.ranking.iter().map(|&index| {
+            let agent = &self.summary.agents[index];
+            let Wdl { wins, draws, losses, tally, .. } = agent.record;
+            let [elo, interval] = self.elo(index).texts(0);
+            let interval = if self.anchor == Some(index) { "anchor".into() } else { interval };
+            let mut row = vec![self.name(index)];
             row.extend([tally.games(), wins, draws, losses].map(grouped));
             row.extend(has_forfeits.then(|| grouped(agent.forfeits)));
-            row.extend([percent(tally.score().value()), elo.to_owned(), interval.to_owned()]);
-            row.extend(self.has_groups().then(|| self.group(place).to_string()));
+            row.extend([percent(tally.score().value()), elo, interval]);
+            row.extend(self.has_groups().then(|| self.group(index).to_string()));
             row
         });
         Table::new(&header, 1, rows)
@@ -73,34 +71,32 @@ impl Report {
 
     /// Every pairing from both sides, in the order of the standings.
     pub(super) fn pairings(&self) -> Vec<Pairing> {
-        let ranked = || self.ranking.iter().copied().enumerate();
-        let meetings = ranked().flat_map(|first| ranked().map(move |second| (first, second)));
-        let pairings = meetings.filter_map(|((rank, agent), (other_rank, opponent))| {
-            let record = self.summary.record(agent, opponent)?;
-            Some(Pairing { agent, opponent, record, agent_ranks_higher: rank < other_rank })
-        });
-        pairings.collect()
+        let sides = self.ranking.iter().flat_map(|&a| self.ranking.iter().map(move |&b| (a, b)));
+        sides.filter_map(|(agent, opponent)| self.pairing(agent, opponent)).collect()
     }
 
-    pub(super) fn pairings_table(&self, pairings: &[Pairing]) -> Table {
+    fn pairing(&self, agent: usize, opponent: usize) -> Option<Pairing> {
+        Some(Pairing { agent, opponent, record: self.summary.record(agent, opponent)? })
+    }
+
+    pub(super) fn pairings_table(&self) -> Table {
         let header =
             ["Agent", "Opponent", "Games", "Distinct", "W–D–L", "Pairs", "Score", "Elo", "LOS"];
-        let once = pairings.iter().filter(|pairing| pairing.agent_ranks_higher);
-        let rows =
-            once.take(MOST_PAIRINGS_SHOWN).map(|&Pairing { agent, opponent, record, .. }| {
-                let Record { wins, draws, losses, tally, .. } = record;
-                vec![
-                    self.name(agent),
-                    self.name(opponent),
-                    grouped(record.games()),
-                    grouped(record.distinct_games()),
-                    format!("{wins}–{draws}–{losses}"),
-                    pair_counts(tally.pairs()),
-                    tally.score().to_string(),
-                    format!("{:.0}", tally.elo()),
-                    los(tally.los()),
-                ]
-            });
+        let below = |rank: usize| self.ranking[rank + 1..].iter().map(move |&other| (rank, other));
+        let once = (0..self.ranking.len()).flat_map(below);
+        let once = once.filter_map(|(rank, other)| self.pairing(self.ranking[rank], other));
+        let rows = once.take(MAX_PAIRINGS_SHOWN).map(|Pairing { agent, opponent, record }| {
+            let Wdl { wins, draws, losses, tally, .. } = record;
+            let mut row = vec![self.name(agent), self.name(opponent)];
+            row.extend([record.games(), record.distinct_games()].map(grouped));
+            row.extend([format!("{wins}–{draws}–{losses}"), pair_counts(tally.pairs())]);
+            row.extend([
+                tally.score().to_string(),
+                format!("{:.0}", tally.elo()),
+                los(tally.los()),
+            ]);
+            row
+        });
         Table::new(&header, 2, rows)
     }
 }

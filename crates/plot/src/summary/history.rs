@@ -2,7 +2,7 @@
 
 use loa_stats::Tally;
 
-const MOST_SNAPSHOTS: usize = 400;
+const MAX_SNAPSHOTS: usize = 400;
 
 /// Evenly spaced snapshots of a tally. When they fill up, every other one goes.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +20,7 @@ impl History {
         if self.updates.trailing_zeros() >= self.thinnings {
             self.snapshots.extend(self.latest.take());
         }
-        if self.snapshots.len() == MOST_SNAPSHOTS {
+        if self.snapshots.len() == MAX_SNAPSHOTS {
             self.snapshots = self.snapshots.iter().copied().skip(1).step_by(2).collect();
             self.thinnings += 1;
         }

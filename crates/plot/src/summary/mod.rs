@@ -15,9 +15,9 @@ pub struct Summary {
     /// In order of first appearance.
     pub(crate) agents: Vec<Agent>,
     /// Keyed by the two agents' places, lower first, and counted from the first one's side.
-    pub(crate) pairings: BTreeMap<(usize, usize), Record>,
+    pub(crate) pairings: BTreeMap<(usize, usize), Wdl>,
     /// Every game, from Black's side.
-    pub(crate) black: Record,
+    pub(crate) black: Wdl,
     pub(crate) lengths: BTreeMap<usize, u64>,
     /// With whether the game was drawn.
     pub(crate) endings: BTreeMap<(Termination, bool), u64>,
@@ -39,11 +39,11 @@ impl Summary {
         self.agents.iter().map(|agent| agent.name.as_str())
     }
 
-    pub(crate) fn place_of(&self, name: &str) -> Option<usize> {
+    pub(crate) fn index_of(&self, name: &str) -> Option<usize> {
         self.agents().position(|agent| agent == name)
     }
 
-    pub(crate) fn record(&self, agent: usize, opponent: usize) -> Option<Record> {
+    pub(crate) fn record(&self, agent: usize, opponent: usize) -> Option<Wdl> {
         let record = *self.pairings.get(&(agent.min(opponent), agent.max(opponent)))?;
         Some(if agent < opponent { record } else { record.reversed() })
     }
@@ -58,7 +58,7 @@ impl Summary {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Agent {
     pub(crate) name: String,
-    pub(crate) record: Record,
+    pub(crate) record: Wdl,
     /// As Black, then as White.
     pub(crate) by_color: [Tally; 2],
     pub(crate) forfeits: u64,
@@ -67,7 +67,7 @@ pub(crate) struct Agent {
 
 /// One side's results.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Record {
+pub(crate) struct Wdl {
     pub(crate) wins: u64,
     pub(crate) draws: u64,
     pub(crate) losses: u64,
@@ -76,7 +76,7 @@ pub(crate) struct Record {
     pub(crate) tally: Tally,
 }
 
-impl Record {
+impl Wdl {
     pub(crate) fn games(&self) -> u64 {
         self.wins + self.draws + self.losses
     }

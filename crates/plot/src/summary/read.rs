@@ -50,7 +50,7 @@ struct Played {
 #[derive(Default)]
 struct Pass {
     summary: Summary,
-    places: HashMap<String, usize>,
+    indices: HashMap<String, usize>,
     awaiting_partner: BTreeMap<(u64, usize, usize), Played>,
     /// Fingerprints of games and of pairs.
     seen: HashSet<u64>,
@@ -80,7 +80,7 @@ impl Pass {
         }
 
         let players @ [black, white] =
-            [self.place(row.black(), row)?, self.place(row.white(), row)?];
+            [self.index(row.black(), row)?, self.index(row.white(), row)?];
         if let Some(winner) = row.winner()
             && row.termination().is_some_and(|ending| ending.is_forfeit())
         {
@@ -99,20 +99,20 @@ impl Pass {
         Ok(())
     }
 
-    fn place(&mut self, name: &str, row: &GameRow<'_>) -> Result<usize, ReadError> {
-        if let Some(&place) = self.places.get(name) {
-            return Ok(place);
+    fn index(&mut self, name: &str, row: &GameRow<'_>) -> Result<usize, ReadError> {
+        if let Some(&index) = self.indices.get(name) {
+            return Ok(index);
         }
-        let place = self.places.len();
-        if place == MAX_AGENTS {
+        let index = self.indices.len();
+        if index == MAX_AGENTS {
             return Err(row.error(format!("a report can rate no more than {MAX_AGENTS} agents")));
         }
         if name.len() > MAX_NAME_BYTES {
             return Err(row.error(format!("a name is longer than {MAX_NAME_BYTES} bytes")));
         }
-        self.places.insert(name.to_owned(), place);
+        self.indices.insert(name.to_owned(), index);
         self.summary.agents.push(Agent { name: name.to_owned(), ..Agent::default() });
-        Ok(place)
+        Ok(index)
     }
 
     fn add_single(&mut self, game: Played) {
@@ -135,13 +135,13 @@ impl Pass {
         let players @ [a, b] = games[0].players;
         summary.pairings.entry((a.min(b), a.max(b))).or_default().add(results(a.min(b)), is_new);
         summary.black.add(games.iter().map(|game| (game.for_black, game.is_repeat)), is_new);
-        for place in players {
-            let agent = &mut summary.agents[place];
-            agent.record.add(results(place), is_new);
+        for index in players {
+            let agent = &mut summary.agents[index];
+            agent.record.add(results(index), is_new);
             agent.history.record(agent.record.tally);
             for game in games {
-                let tally = &mut agent.by_color[usize::from(game.players[1] == place)];
-                count(tally, [result(game, place)].into_iter(), !game.is_repeat);
+                let tally = &mut agent.by_color[usize::from(game.players[1] == index)];
+                count(tally, [result(game, index)].into_iter(), !game.is_repeat);
             }
         }
     }

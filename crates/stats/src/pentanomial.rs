@@ -5,9 +5,9 @@ pub(crate) const SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
 /// How much weight, counted or probable, lies on each of [`SCORES`].
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Sample(pub(crate) [f64; 5]);
+pub(crate) struct Pentanomial(pub(crate) [f64; 5]);
 
-impl Sample {
+impl Pentanomial {
     pub(crate) fn size(&self) -> f64 {
         self.0.iter().sum()
     }
@@ -33,7 +33,7 @@ impl Sample {
     }
 
     /// Puts `weight` in each empty cell, so that a fit can move probability there.
-    pub(crate) fn filled(self, weight: f64) -> Self {
+    pub(crate) fn regularized(self, weight: f64) -> Self {
         Self(self.0.map(|count| if count == 0.0 { weight } else { count }))
     }
 
@@ -43,18 +43,18 @@ impl Sample {
         (0..5).map(|cell| self.0[cell] * libm::log(scale * model.0[cell] / rival.0[cell])).sum()
     }
 
-    /// The distribution that makes this sample likeliest, of those under which `excess` averages
-    /// zero. No cell may be empty, and `excess` must take both signs.
-    pub(crate) fn fit(&self, excess: [f64; 5]) -> Self {
-        // It is weight / (1 + λ excess), where λ is the root of a function that falls between
+    /// The distribution that makes this sample likeliest, of those under which `constraint` averages
+    /// zero. No cell may be empty, and `constraint` must take both signs.
+    pub(crate) fn fit(&self, constraint: [f64; 5]) -> Self {
+        // It is weight / (1 + λ constraint), where λ is the root of a function that falls between
         // two poles: Newton's method, with bisection whenever it leaves the bracket.
-        let mut low = -1.0 / excess.into_iter().fold(f64::MIN, f64::max);
-        let mut high = -1.0 / excess.into_iter().fold(f64::MAX, f64::min);
+        let mut low = -1.0 / constraint.into_iter().fold(f64::MIN, f64::max);
+        let mut high = -1.0 / constraint.into_iter().fold(f64::MAX, f64::min);
         let mut lambda = 0.0;
         for _ in 0..200 {
             let (mut value, mut slope) = (0.0, 0.0);
-            for (weight, excess) in self.0.into_iter().zip(excess) {
-                let term = excess / (1.0 + lambda * excess);
+            for (weight, constraint) in self.0.into_iter().zip(constraint) {
+                let term = constraint / (1.0 + lambda * constraint);
                 value += weight * term;
                 slope += weight * term * term;
             }
@@ -64,11 +64,11 @@ impl Sample {
                 break;
             }
             let next = if low < newton && newton < high { newton } else { low.midpoint(high) };
-            if excess.iter().any(|excess| 1.0 + next * excess <= 0.0) {
+            if constraint.iter().any(|constraint| 1.0 + next * constraint <= 0.0) {
                 break;
             }
             lambda = next;
         }
-        Self(std::array::from_fn(|cell| self.0[cell] / (1.0 + lambda * excess[cell])))
+        Self(std::array::from_fn(|cell| self.0[cell] / (1.0 + lambda * constraint[cell])))
     }
 }
