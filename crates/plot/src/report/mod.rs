@@ -17,7 +17,7 @@ use loa_core::did_you_mean;
 use loa_files::write_atomically;
 use loa_stats::{Elo, Ratings, Sprt};
 
-use crate::{Font, Page, Summary, Table, counted, draw::printable};
+use crate::{Font, Page, Summary, counted, draw::printable};
 
 /// An anchor that is not one of the agents.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
