@@ -10,6 +10,6 @@ mod words;
 
 pub use draft::{Draft, write_atomically};
 pub use error::{Error, Remedy, Result};
-pub use text::{TextReader, open_file, read_text, size, too_large};
+pub use text::{TextReader, decode, open_file, read_text, size, too_large};
 pub use toml_fault::describe_toml_fault;
 pub use words::{counted, excerpt, grouped, plain_key};

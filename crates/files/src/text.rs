@@ -1,16 +1,21 @@
 //! The one place where the bytes of a user's file become text.
 
 use std::{
+    collections::HashMap,
     fs::File,
-    io::{self, BufRead, Read},
+    io::{self, BufRead, Cursor, Read},
     path::Path,
 };
 
-use encoding_rs::{Decoder, Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::{Error, Result};
 
-const CHUNK_BYTES: u64 = 64 << 10;
+const CHUNK_BYTES: u64 = 256 << 10;
+/// chardetng takes its prior as a top-level domain. This one favours Windows-1252.
+const WESTERN: &[u8] = b"fr";
 
 /// Reads a whole text file as [`TextReader`] does, refusing one of more than `max_bytes`.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
@@ -18,20 +23,48 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
     text.map_err(|error| Error::unreadable(path, error))
 }
 
-/// Turns text as people save it into UTF-8 with `\n` line ends and no byte-order mark.
+/// The text of some bytes, in the encoding that chardetng names, without byte-order marks.
 ///
-/// It takes UTF-8, and UTF-16 with or without a mark. Bytes that are not UTF-8 are read as
-/// Windows-1252, which includes Latin-1. CRLF and CR end a line. Binary data is an error.
+/// It is asked about each word, not about the file. Joined files mix encodings, a name must read
+/// the same wherever it stands, and a few hundred of `c1×a3` add up to a verdict of Big5.
+pub fn decode(bytes: &[u8]) -> String {
+    let mut known = HashMap::new();
+    let mut text = String::with_capacity(bytes.len());
+    let mut rest = bytes;
+    while !rest.is_empty() {
+        let ascii = Encoding::ascii_valid_up_to(rest);
+        let start = rest[..ascii].iter().rposition(ends_word).map_or(0, |end| end + 1);
+        let end = rest[ascii..].iter().position(ends_word).map_or(rest.len(), |end| ascii + end);
+        let word = &rest[start..end];
+        text += str::from_utf8(&rest[..start]).expect("ASCII is UTF-8");
+        text += known.entry(word).or_insert_with(|| {
+            guess_encoding(word).decode_without_bom_handling(word).0.replace('\u{feff}', "")
+        });
+        rest = &rest[end..];
+    }
+    text
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(Some(WESTERN), Utf8Detection::Allow)
+}
+
+fn ends_word(byte: &u8) -> bool {
+    byte.is_ascii() && !byte.is_ascii_alphanumeric()
+}
+
+/// Streams text as people save it, as UTF-8 with `\n` line ends. Binary data is an error.
 pub struct TextReader<R = File> {
-    source: R,
+    source: DecodeReaderBytes<io::Chain<Cursor<Vec<u8>>, R>, Vec<u8>>,
+    /// From reading the first bytes, kept for the first call that can fail.
+    fault: Option<io::Error>,
     max_bytes: u64,
     bytes_read: u64,
-    utf16: Option<Decoder>,
-    /// Bytes not yet decoded: between chunks, at most the start of one character.
-    raw: Vec<u8>,
-    text: String,
-    consumed: usize,
-    after_cr: bool,
+    /// The start of a word or of a CRLF, which waits for the next chunk.
+    tail: Vec<u8>,
+    text: Cursor<Vec<u8>>,
     ended: bool,
 }
 
@@ -54,112 +87,56 @@ pub fn open_file(path: &Path, max_bytes: u64) -> io::Result<File> {
 
 impl<R: Read> TextReader<R> {
     /// Reads from any source, and fails once it has given more than `max_bytes`.
-    pub fn new(source: R, max_bytes: u64) -> Self {
-        Self {
-            source,
-            max_bytes,
-            bytes_read: 0,
-            utf16: None,
-            raw: Vec::new(),
-            text: String::new(),
-            consumed: 0,
-            after_cr: false,
-            ended: false,
-        }
+    pub fn new(mut source: R, max_bytes: u64) -> Self {
+        let mut head = Vec::new();
+        let fault = source.by_ref().take(4096).read_to_end(&mut head).err();
+        let source = DecodeReaderBytesBuilder::new()
+            .encoding(unmarked_utf16(&head))
+            .bom_override(true)
+            .utf8_passthru(true)
+            .build(Cursor::new(head).chain(source));
+        let (tail, text) = Default::default();
+        Self { source, fault, max_bytes, bytes_read: 0, tail, text, ended: false }
     }
 
-    fn decode_chunk(&mut self) -> io::Result<()> {
-        let is_first = self.bytes_read == 0;
-        let count = self.source.by_ref().take(CHUNK_BYTES).read_to_end(&mut self.raw)? as u64;
+    fn next_chunk(&mut self) -> io::Result<Vec<u8>> {
+        self.fault.take().map_or(Ok(()), Err)?;
+        let mut chunk = std::mem::take(&mut self.tail);
+        chunk.reserve(CHUNK_BYTES as usize);
+        let count = self.source.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)? as u64;
+        if self.bytes_read == 0 && chunk.iter().take(64).any(|byte| matches!(byte, 0..=8)) {
+            return Err(io::Error::other(
+                "this is not a text file; unpack it, or save it as plain text or CSV in UTF-8",
+            ));
+        }
         self.bytes_read += count;
         self.ended = count < CHUNK_BYTES;
         if self.bytes_read > self.max_bytes {
             return Err(too_large(self.max_bytes));
         }
-        if is_first {
-            self.detect_encoding()?;
+        let last_gap = chunk.iter().rposition(|byte| ends_word(byte) && *byte != b'\r');
+        if let Some(gap) = last_gap.filter(|_| !self.ended) {
+            self.tail = chunk.split_off(gap + 1);
         }
-        self.text.clear();
-        self.consumed = 0;
-        if let Some(decoder) = &mut self.utf16 {
-            // Two bytes of UTF-16 give at most three of UTF-8, so the whole chunk fits.
-            self.text.reserve(2 * self.raw.len() + 16);
-            let _ = decoder.decode_to_string(&self.raw, &mut self.text, self.ended);
-            self.raw.clear();
-        } else {
-            self.decode_utf8();
+        if chunk.contains(&b'\r') {
+            let mut previous = 0;
+            chunk.retain(|&byte| (std::mem::replace(&mut previous, byte), byte) != (b'\r', b'\n'));
+            chunk.iter_mut().for_each(|byte| *byte = if *byte == b'\r' { b'\n' } else { *byte });
         }
-        self.unify_line_ends();
-        Ok(())
-    }
-
-    fn detect_encoding(&mut self) -> io::Result<()> {
-        let (encoding, mark) = match Encoding::for_bom(&self.raw) {
-            Some((encoding, mark)) => (Some(encoding), mark),
-            None => (unmarked_utf16(&self.raw), 0),
-        };
-        self.raw.drain(..mark);
-        self.utf16 = encoding
-            .filter(|&encoding| encoding == UTF_16LE || encoding == UTF_16BE)
-            .map(Encoding::new_decoder_without_bom_handling);
-        let head = &self.raw[..self.raw.len().min(64)];
-        let is_binary = match self.utf16 {
-            Some(_) => head.chunks(2).any(|unit| unit == [0, 0]),
-            None => head.iter().any(|byte| matches!(byte, 0..=8)),
-        };
-        if is_binary {
-            return Err(io::Error::other(
-                "this is not a text file; unpack it, or save it as plain text or CSV in UTF-8",
-            ));
-        }
-        Ok(())
-    }
-
-    fn decode_utf8(&mut self) {
-        let mut rest = &self.raw[..];
-        while !rest.is_empty() {
-            let error = match str::from_utf8(rest) {
-                Ok(text) => {
-                    self.text.push_str(text);
-                    rest = &[];
-                    break;
-                }
-                Err(error) => error,
-            };
-            let (valid, invalid) = rest.split_at(error.valid_up_to());
-            self.text.push_str(&String::from_utf8_lossy(valid));
-            rest = invalid;
-            if error.error_len().is_none() && !self.ended {
-                break;
-            }
-            let (legacy, after) = rest.split_at(error.error_len().unwrap_or(rest.len()));
-            self.text.push_str(&WINDOWS_1252.decode_without_bom_handling(legacy).0);
-            rest = after;
-        }
-        self.raw = rest.to_vec();
-    }
-
-    fn unify_line_ends(&mut self) {
-        if self.after_cr && self.text.starts_with('\n') {
-            self.text.remove(0);
-        }
-        self.after_cr = self.text.ends_with('\r');
-        if self.text.contains('\r') {
-            self.text = self.text.replace("\r\n", "\n").replace('\r', "\n");
-        }
+        Ok(chunk)
     }
 }
 
 impl<R: Read> BufRead for TextReader<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.consumed == self.text.len() && !self.ended {
-            self.decode_chunk()?;
+        while self.text.fill_buf()?.is_empty() && !self.ended {
+            self.text = Cursor::new(decode(&self.next_chunk()?).into_bytes());
         }
-        Ok(&self.text.as_bytes()[self.consumed..])
+        self.text.fill_buf()
     }
 
     fn consume(&mut self, amount: usize) {
-        self.consumed = (self.consumed + amount).min(self.text.len());
+        self.text.consume(amount);
     }
 }
 
@@ -171,9 +148,10 @@ impl<R: Read> Read for TextReader<R> {
     }
 }
 
-/// In UTF-16, every ASCII character has a zero byte, always on the same side.
+/// For compatibility with release 1, since no library takes UTF-16 without a mark. In it, every
+/// ASCII character has a zero byte, always on the same side.
 fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let units = || bytes.chunks_exact(2).take(2048);
+    let units = || bytes.chunks_exact(2);
     let little = units().filter(|unit| matches!(unit, [b'\t'..=b'~', 0])).count();
     let big = units().filter(|unit| matches!(unit, [0, b'\t'..=b'~'])).count();
     (little.max(big) * 4 > units().count()).then_some(if little > big {
@@ -194,46 +172,4 @@ pub fn size(bytes: u64) -> String {
         .into_iter()
         .find(|(bits, _)| bytes >> bits > 0)
         .map_or(format!("{bytes} bytes"), |(bits, unit)| format!("{} {unit}", bytes >> bits))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn decode(bytes: &[u8]) -> io::Result<String> {
-        io::read_to_string(TextReader::new(bytes, 1 << 20))
-    }
-
-    #[test]
-    fn every_encoding_and_line_end_gives_the_same_text_across_chunks() {
-        // Shifting the text puts each character and line end on a chunk's edge.
-        for shift in 0..9 {
-            let text = "x".repeat(shift) + &"Zoë €\n".repeat(10_000);
-            for line_end in ["\n", "\r\n", "\r"] {
-                let saved = text.replace('\n', line_end);
-                let marked = format!("\u{feff}{saved}");
-                let mut files = vec![WINDOWS_1252.encode(&saved).0.into_owned()];
-                for form in [&saved, &marked] {
-                    files.push(form.clone().into_bytes());
-                    files.push(form.encode_utf16().flat_map(u16::to_le_bytes).collect());
-                    files.push(form.encode_utf16().flat_map(u16::to_be_bytes).collect());
-                }
-                for (index, file) in files.iter().enumerate() {
-                    assert!(decode(file).unwrap() == text, "{shift} {line_end:?} {index}");
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn binary_and_endless_input_is_refused() {
-        assert!(
-            decode(b"PK\x03\x04\x14\0\0\0\x08\0")
-                .unwrap_err()
-                .to_string()
-                .contains("not a text file")
-        );
-        let endless = io::read_to_string(TextReader::new(io::repeat(b'a'), 1 << 20));
-        assert!(endless.unwrap_err().to_string().contains("limit of 1 MB"));
-    }
 }

@@ -11,7 +11,7 @@ pub fn describe_toml_fault(file: &Path, text: &str, offset: usize, problem: &str
     let has_digits_round_a_comma = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b',', b'0'..=b'9']);
     let hint = if line.contains(['“', '”', '‘', '’']) {
         "; use straight quotes"
-    } else if line.contains(['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}', '\u{feff}']) {
+    } else if line.contains(['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}']) {
         "; the line holds an invisible character or a special space"
     } else if line.contains('\\') {
         "; write a path with / or in single quotes"

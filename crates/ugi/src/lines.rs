@@ -18,6 +18,5 @@ pub(crate) fn read_line(reader: &mut impl BufRead) -> io::Result<Option<Line>> {
     if count == MAX_LINE_BYTES && bytes.last() != Some(&b'\n') {
         return Ok(Some(Line::TooLong));
     }
-    let text = String::from_utf8_lossy(&bytes);
-    Ok((count > 0).then(|| Line::Text(text.trim_start_matches('\u{feff}').trim().to_owned())))
+    Ok((count > 0).then(|| Line::Text(loa_files::decode(&bytes).trim().to_owned())))
 }

@@ -19,8 +19,7 @@ pub(super) fn ask(prompt: &str) -> io::Result<Option<String>> {
     if bytes.len() as u64 == MAX_LINE_BYTES && !bytes.ends_with(b"\n") {
         stdin.skip_until(b'\n')?;
     }
-    let text = String::from_utf8_lossy(&bytes);
-    let answer = text.replace(|c: char| c.is_control() || c == '\u{feff}', " ").trim().to_owned();
+    let answer = loa_files::decode(&bytes).replace(char::is_control, " ").trim().to_owned();
     // A terminal has shown what was typed; a transcript would lack it.
     if !(stdin.is_terminal() && io::stdout().is_terminal()) {
         outln!("{answer}")?;
