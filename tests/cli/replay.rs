@@ -10,7 +10,12 @@ use crate::support::Sandbox;
 pub(crate) const WIN: &str = "d1-b3 h5-g4 b1-b4 g4xg1 b4-e7 a3xc1 b3-e6 h3xf1 e1-e5";
 
 fn json_lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let games: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    // Indexing gives null for an absent key too.
+    for key in ["plies", "winner", "fen", "game", "termination", "black", "white"] {
+        assert!(games.iter().all(|game| game.get(key).is_some()), "no `{key}` in {text}");
+    }
+    games
 }
 
 #[test]

@@ -10,8 +10,8 @@
 //! ```
 
 mod book;
+mod builder;
 mod cell;
-mod draft;
 mod error;
 mod games_csv;
 mod movetext;
@@ -19,11 +19,13 @@ mod notation;
 mod reader;
 mod record;
 mod sgf;
+mod source;
 mod termination;
 
 pub use book::read_book;
+pub use builder::ReadOptions;
 pub use error::ReadError;
-pub use reader::{ReadOptions, RecordReader};
+pub use reader::RecordReader;
 pub use record::Record;
 pub use termination::{Termination, Verdict};
 
@@ -31,6 +33,7 @@ pub use termination::{Termination, Verdict};
 #[doc(hidden)]
 pub use {
     cell::{push_cell, unguard_cell},
-    games_csv::{GAMES_HEADER, GameRow, GamesReader, NewRow, games_file, is_compressed},
+    games_csv::{GAMES_HEADER, GameRow, GamesReader, NewRow},
     record::move_number,
+    source::{games_file, is_compressed},
 };

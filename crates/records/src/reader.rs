@@ -5,54 +5,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loa_core::{Game, Position, Rules};
 use loa_files::too_large;
 
 use crate::{
-    GameRow, GamesReader, ReadError, Record,
-    draft::Draft,
-    games_csv::{Header, MAX_TITLE_LINES, Text, decode_source, open_source},
+    GamesReader, ReadError, ReadOptions, Record,
+    builder::RecordBuilder,
+    games_csv::Header,
     movetext::MovetextReader,
-    sgf::SgfReader,
+    sgf::{self, SgfParser},
+    source::{Fatal, MAX_TITLE_LINES, Text, decode_source, open_source},
 };
 
 /// The limit for SGF, PGN and move lists. A run's games.csv may be far larger.
 const MAX_FILE_BYTES: u64 = 4 << 30;
-/// The limit for one game of SGF, and for one line of PGN or of a move list.
-pub(crate) const MAX_GAME_BYTES: u64 = 4 << 20;
-/// How deep variations may nest.
-pub(crate) const MAX_DEPTH: usize = 2000;
-
-/// How to read records.
-#[derive(Clone, Copy, Debug, Default)]
-#[must_use]
-pub struct ReadOptions {
-    pub(crate) rules: Option<Rules>,
-    start: Position,
-    only: Option<u64>,
-    pub(crate) game_per_line: bool,
-}
-
-impl ReadOptions {
-    /// Plays every game by these rules, not by those that it names or else the standard ones.
-    pub fn with_rules(self, rules: Rules) -> Self {
-        Self { rules: Some(rules), ..self }
-    }
-
-    /// Starts a game that names no start from this position, not from the standard one.
-    pub fn with_start(self, start: Position) -> Self {
-        Self { start, ..self }
-    }
-
-    /// Reads only the game with this [number](Record::number), whatever faults the others have.
-    pub fn with_number(self, number: u64) -> Self {
-        Self { only: Some(number), ..self }
-    }
-
-    pub(crate) fn new_game(&self) -> Game {
-        Game::new(self.start, self.rules.unwrap_or_default())
-    }
-}
 
 /// Streams the games of a CSV, SGF, PGN or move-list file, telling the format from the content.
 ///
@@ -69,7 +34,7 @@ pub struct RecordReader {
 
 enum Format {
     Csv(Box<GamesReader>),
-    Drafts(Box<dyn FnMut() -> Result<Option<Draft>, Fatal> + Send>),
+    Builders(Box<dyn FnMut() -> Result<Option<RecordBuilder>, Fatal> + Send>),
 }
 
 impl RecordReader {
@@ -96,13 +61,15 @@ impl RecordReader {
         let head = read_ahead(&mut text).map_err(|error| ReadError::new(path, error))?;
         let is_csv = || head.lines().any(|line| Header::parse(line).is_plausible());
         let format = if let Some(offset) = sgf_offset(&head) {
-            let mut games = SgfReader::new(text, offset);
-            Format::Drafts(Box::new(move || games.next_draft(&options)))
+            let mut trees = SgfParser::new(text, offset);
+            Format::Builders(Box::new(move || {
+                Ok(trees.next_tree()?.map(|tree| sgf::build(&tree, &options)))
+            }))
         } else if is_csv() {
             Format::Csv(Box::new(GamesReader::new(path, text)?))
         } else {
             let mut games = MovetextReader::new(text, options);
-            Format::Drafts(Box::new(move || games.next_draft()))
+            Format::Builders(Box::new(move || games.next_game()))
         };
         Ok(Self { path: path.to_owned(), options, format, numbers: None, ended: false })
     }
@@ -111,7 +78,7 @@ impl RecordReader {
     pub fn torn_line(&self) -> Option<u64> {
         match &self.format {
             Format::Csv(rows) => rows.torn_line(),
-            Format::Drafts(_) => None,
+            Format::Builders(_) => None,
         }
     }
 
@@ -131,11 +98,11 @@ impl RecordReader {
                         None => return Err(error),
                     },
                 },
-                Format::Drafts(drafts) => {
+                Format::Builders(next_game) => {
                     let fatal = |(line, why)| ReadError::new(&self.path, why).at_line(line);
-                    let Some(draft) = drafts().map_err(fatal)? else { return Ok(None) };
+                    let Some(builder) = next_game().map_err(fatal)? else { return Ok(None) };
                     let number = self.numbers.map_or(1, |(_, last)| last + 1);
-                    (number, Some(draft.finish(&self.path, number)))
+                    (number, Some(builder.finish(&self.path, number)))
                 }
             };
             self.numbers = Some((self.numbers.map_or(number, |(first, _)| first), number));
@@ -169,34 +136,6 @@ impl Iterator for RecordReader {
         let is_fatal = |item: &Self::Item| item.as_ref().is_err_and(|e| e.game().is_none());
         self.ended = self.options.only.is_some() || item.as_ref().is_none_or(is_fatal);
         item
-    }
-}
-
-/// A fault that ends the reading of a file: its line and its cause.
-pub(crate) type Fatal = (u64, String);
-
-impl GameRow<'_> {
-    /// Checks the moves and gives the whole game.
-    pub fn record(&self, options: ReadOptions) -> Result<Record, ReadError> {
-        let moves = self.moves().ok_or_else(|| self.error("no column is named `moves`"))?;
-        let line = self.line();
-        let mut draft = Draft::new(&options, line);
-        draft.set_rules(line, self.rules_text());
-        if self.has_fen_column() {
-            draft.set_start(line, self.start().map_err(|error| error.reason().to_owned()));
-        }
-        let is_number = |word: &str| word.ends_with('.') && word.starts_with(char::is_numeric);
-        for text in moves.split_whitespace().filter(|word| !is_number(word)) {
-            draft.play(line, text);
-        }
-        let played = draft.game().moves().len();
-        if let Some(plies) = self.plies().filter(|&plies| plies != played) {
-            draft.fail(line, format!("column `plies` says {plies}, but `moves` holds {played}"));
-        }
-        draft.state(self.winner(), self.termination());
-        draft.record = draft.record.with_players(self.black(), self.white());
-        draft.record.opening_plies = self.opening_plies();
-        draft.finish(self.path(), self.number())
     }
 }
 

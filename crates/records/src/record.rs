@@ -136,3 +136,8 @@ pub fn move_number(game: &Game, ply: usize) -> String {
 pub(crate) fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ").trim().to_owned()
 }
+
+/// A name as other programs may spell it: `Opening Plies` and `openingPlies` are `openingplies`.
+pub(crate) fn letters(name: &str) -> String {
+    loa_files::plain_key(name).replace(|c: char| !c.is_alphanumeric(), "")
+}

@@ -71,9 +71,8 @@ impl Termination {
 
     /// Reads a name in any letter case, with spaces or underscores for hyphens.
     pub fn from_name(name: &str) -> Option<Self> {
-        let plain = |byte: u8| if matches!(byte, b' ' | b'_') { b'-' } else { byte };
-        let given = name.trim().bytes().map(|byte| plain(byte.to_ascii_lowercase()));
-        Self::ALL.iter().copied().find(|known| known.name().bytes().eq(given.clone()))
+        let name = loa_files::plain_key(name).replace('_', "-");
+        Self::ALL.iter().copied().find(|known| known.name() == name)
     }
 
     /// Whether the loser lost by a fault, not by play.

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use loa_core::{Color, Ending, Game, Rules};
-use loa_records::{GameRow, Record, Termination, Verdict};
+use loa_core::{Color, Ending};
+use loa_records::{GameRow, ReadOptions, Record};
 use serde_json::json;
 
 use crate::grouped;
@@ -82,7 +82,10 @@ impl Viewer {
     /// Adds a row's game, if the row has moves that are legal and lead to its result.
     pub(crate) fn add_row(&mut self, row: &GameRow<'_>) {
         let number = row.game().unwrap_or(self.offered + 1);
-        self.offer(row.black(), row.white(), || Some(game_json(number, &replay(row)?)));
+        self.offer(row.black(), row.white(), || {
+            let record = row.record(ReadOptions::default()).ok()?;
+            record.overruled_verdict().is_none().then(|| game_json(number, &record))
+        });
     }
 
     /// Counts a game, and calls `json` only if there may be room for it.
@@ -162,18 +165,6 @@ impl Viewer {
             viewer = self.fragment().as_deref().unwrap_or("<p>There are no games to show.</p>"),
         )
     }
-}
-
-fn replay(row: &GameRow<'_>) -> Option<Record> {
-    let rules = row.rules().ok()?.unwrap_or(Rules::STANDARD);
-    let mut game = Game::new(row.start().ok()?, rules);
-    for text in row.moves()?.split_whitespace() {
-        game.play(game.parse_move(text).ok()?).ok()?;
-    }
-    let verdict =
-        Verdict::new(row.winner(), row.termination().unwrap_or(Termination::StatedResult));
-    let record = Record::new(game).with_players(row.black(), row.white()).with_verdict(verdict);
-    record.overruled_verdict().is_none().then_some(record)
 }
 
 fn players(record: &Record) -> [&str; 2] {

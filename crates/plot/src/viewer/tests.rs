@@ -1,3 +1,5 @@
+use loa_core::Game;
+use loa_records::{Termination, Verdict};
 use serde_json::Value;
 
 use super::*;
@@ -96,7 +98,7 @@ fn rows_that_cannot_be_replayed_are_left_out_and_counted() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("games.csv");
     let win = "d1-b3 h5-g4 b1-b4 g4xg1 b4-e7 a3xc1 b3-e6 h3xf1 e1-e5";
-    let rows = format!("a,b,black,b1-b2\na,b,white,{win}\na,b,black,{win}\n");
+    let rows = format!("a,b,black,b1-b2\na,b,white,{win}\na,b,black,1. {win}\n");
     std::fs::write(&path, format!("black,white,winner,moves\n{rows}")).unwrap();
     let (mut reader, mut viewer) = (loa_records::GamesReader::open(&path).unwrap(), Viewer::new());
     while let Some(row) = reader.next_row().unwrap() {

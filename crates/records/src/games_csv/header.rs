@@ -2,6 +2,8 @@
 
 use loa_files::excerpt;
 
+use crate::record::letters;
+
 /// The columns that we read, in the order that we write them.
 #[derive(Clone, Copy)]
 pub(super) enum Column {
@@ -19,6 +21,7 @@ pub(super) enum Column {
     Fen,
 }
 
+/// As [`letters`] gives them.
 const NAMES: [&str; 12] = [
     "game",
     "pair",
@@ -27,7 +30,7 @@ const NAMES: [&str; 12] = [
     "winner",
     "termination",
     "plies",
-    "opening_plies",
+    "openingplies",
     "seed",
     "moves",
     "rules",
@@ -54,10 +57,8 @@ impl Header {
     fn split(line: &str, delimiter: u8) -> Self {
         let mut reader =
             csv::ReaderBuilder::new().delimiter(delimiter).from_reader(line.as_bytes());
-        let cells: Vec<String> = reader
-            .headers()
-            .map(|cells| cells.iter().map(plain_name).collect())
-            .unwrap_or_default();
+        let cells: Vec<String> =
+            reader.headers().map(|cells| cells.iter().map(letters).collect()).unwrap_or_default();
         let place = |name: &str| cells.iter().position(|cell| cell == name);
         let mut places = NAMES.map(place);
         places[Column::Winner as usize] = place("winner").or(place("result"));
@@ -110,10 +111,4 @@ impl Header {
     pub(super) fn is_a_runs(&self) -> bool {
         (0..=Column::Moves as usize).all(|index| self.places[index] == Some(index))
     }
-}
-
-/// `Opening Plies` and `openingPlies` are both `opening_plies`.
-pub(super) fn plain_name(cell: &str) -> String {
-    let letters: String = cell.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-    if letters == "openingplies" { "opening_plies".to_owned() } else { letters }
 }

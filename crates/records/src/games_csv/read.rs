@@ -6,20 +6,20 @@ use std::{
 };
 
 use csv::StringRecord;
-use flate2::read::MultiGzDecoder;
 use loa_core::Color;
+use loa_files::size;
 
 use super::{
     GameRow,
-    header::{Column, Header, plain_name},
+    header::{Column, Header},
 };
-use loa_files::{TextReader, open_file, size};
+use crate::{
+    ReadError,
+    record::letters,
+    source::{MAX_TITLE_LINES, Text, open_source},
+};
 
-use crate::ReadError;
-
-const MAX_FILE_BYTES: u64 = 256 << 30;
 const MAX_ROW_BYTES: u64 = 16 << 20;
-pub(crate) const MAX_TITLE_LINES: u64 = 100;
 
 /// Reads games from a CSV file one row at a time, in constant memory.
 ///
@@ -141,34 +141,7 @@ fn is_filler(row: &GameRow<'_>) -> bool {
     row.cells.iter().all(|cell| cell.trim().is_empty())
         || [(Column::Black, "black"), (Column::White, "white")]
             .into_iter()
-            .all(|(column, name)| plain_name(row.cell(column)) == name)
-}
-
-/// A file's text, after whatever was read ahead to tell its format.
-pub(crate) type Text = io::Chain<io::Cursor<Vec<u8>>, TextReader<Box<dyn Read + Send>>>;
-
-pub(crate) fn open_source(path: &Path) -> Result<Text, ReadError> {
-    let file = open_file(path, MAX_FILE_BYTES).map_err(|error| ReadError::new(path, error))?;
-    Ok(if is_compressed(path) {
-        decode_source(MultiGzDecoder::new(file))
-    } else {
-        decode_source(file)
-    })
-}
-
-/// Whether the file is read through gzip.
-pub fn is_compressed(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
-}
-
-/// A run folder's games.csv, or its games.csv.gz if it has only that.
-pub fn games_file(dir: &Path) -> PathBuf {
-    let (plain, compressed) = (dir.join("games.csv"), dir.join("games.csv.gz"));
-    if !plain.exists() && compressed.exists() { compressed } else { plain }
-}
-
-pub(crate) fn decode_source(bytes: impl Read + Send + 'static) -> Text {
-    io::Cursor::new(Vec::new()).chain(TextReader::new(Box::new(bytes) as _, MAX_FILE_BYTES))
+            .all(|(column, name)| letters(row.cell(column)) == name)
 }
 
 fn find_header(path: &Path, text: &mut Text) -> Result<(Header, u64), ReadError> {

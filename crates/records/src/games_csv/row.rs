@@ -4,11 +4,10 @@ use std::path::Path;
 
 use csv::StringRecord;
 use loa_core::{Color, Position, Rules};
-
-use super::header::{Column, Header};
 use loa_files::excerpt;
 
-use crate::{ReadError, Termination, unguard_cell};
+use super::header::{Column, Header};
+use crate::{ReadError, ReadOptions, Record, Termination, builder::RecordBuilder, unguard_cell};
 
 /// One game of a CSV file. What the file has no column or no value for is `None`.
 #[derive(Clone, Copy)]
@@ -93,8 +92,8 @@ impl<'a> GameRow<'a> {
 
     /// The rules that the game was played by.
     pub fn rules(&self) -> Result<Option<Rules>, ReadError> {
-        let text = Some(self.rules_text()).filter(|text| !text.is_empty());
-        text.map(|text| text.to_lowercase().parse())
+        let text = Some(self.cell(Column::Rules)).filter(|text| !text.is_empty());
+        text.map(str::parse)
             .transpose()
             .map_err(|error| self.error(format!("column `rules`: {error}")))
     }
@@ -104,21 +103,32 @@ impl<'a> GameRow<'a> {
         ReadError::new(self.path, reason).at_line(self.line)
     }
 
-    pub(crate) fn path(&self) -> &'a Path {
-        self.path
+    /// Checks the moves and gives the whole game.
+    pub fn record(&self, options: ReadOptions) -> Result<Record, ReadError> {
+        let moves = self.moves().ok_or_else(|| self.error("no column is named `moves`"))?;
+        let line = self.line();
+        let mut builder = RecordBuilder::new(&options, line);
+        builder.set_rules(line, self.cell(Column::Rules));
+        if self.header.place(Column::Fen).is_some() {
+            builder.set_start(line, self.start().map_err(|error| error.reason().to_owned()));
+        }
+        let is_number = |word: &str| word.ends_with('.') && word.starts_with(char::is_numeric);
+        for text in moves.split_whitespace().filter(|word| !is_number(word)) {
+            builder.play(line, text);
+        }
+        let played = builder.game().moves().len();
+        if let Some(plies) = self.plies().filter(|&plies| plies != played) {
+            builder.fail(line, format!("column `plies` says {plies}, but `moves` holds {played}"));
+        }
+        builder.state(self.winner(), self.termination());
+        builder.record = builder.record.with_players(self.black(), self.white());
+        builder.record.opening_plies = self.opening_plies();
+        builder.finish(self.path, self.number())
     }
 
     /// The number that messages give the game: its `game` cell, or else its place from 1.
     pub(crate) fn number(&self) -> u64 {
         self.game().unwrap_or(self.place)
-    }
-
-    pub(crate) fn has_fen_column(&self) -> bool {
-        self.header.place(Column::Fen).is_some()
-    }
-
-    pub(crate) fn rules_text(&self) -> &'a str {
-        self.cell(Column::Rules)
     }
 
     pub(super) fn cell(&self, column: Column) -> &'a str {

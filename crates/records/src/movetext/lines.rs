@@ -2,17 +2,13 @@
 
 use std::io::{BufRead, Read};
 
+use loa_files::size;
+
 use super::{
     tags::parse_tags,
     tokens::{Token, tokenize},
 };
-
-use loa_files::size;
-
-use crate::{
-    games_csv::Text,
-    reader::{Fatal, MAX_DEPTH, MAX_GAME_BYTES},
-};
+use crate::source::{Fatal, MAX_DEPTH, MAX_GAME_BYTES, Text};
 
 /// More lines than this with no move are some other kind of file, which may be huge or endless.
 const MAX_IDLE_LINES: u64 = 10_000;
@@ -72,7 +68,7 @@ impl Lines {
         if read.map_err(|error| (number, error.to_string()))? as u64 == MAX_GAME_BYTES {
             return Err((number, format!("the line is longer than {}", size(MAX_GAME_BYTES))));
         }
-        let text = String::from_utf8_lossy(&bytes).replace('\u{feff}', "").trim().to_owned();
+        let text = String::from_utf8_lossy(&bytes).trim().to_owned();
         let (tags, rest) = parse_tags(&text);
         let mut left_open = None;
         if bytes.is_empty() || !tags.is_empty() {

@@ -7,11 +7,14 @@ use loa_core::{Color, Game, Position};
 use super::{
     lines::{Line, Lines},
     tags::Tags,
-    tokens::{Score, Token},
+    tokens::{Marker, Token},
 };
 use crate::{
-    ReadOptions, Termination, draft::Draft, games_csv::Text, notation, reader::Fatal,
+    ReadOptions, Termination,
+    builder::RecordBuilder,
+    notation,
     record::one_line,
+    source::{Fatal, Text},
 };
 
 /// How far to look ahead when a line could start a game or go on with one.
@@ -23,7 +26,7 @@ pub(crate) struct MovetextReader {
     ahead: VecDeque<Line>,
     options: ReadOptions,
     open: Option<OpenGame>,
-    done: VecDeque<Draft>,
+    done: VecDeque<RecordBuilder>,
     /// A fault that waits for the games before it to be handed out.
     fatal: Option<Fatal>,
     heading: String,
@@ -34,7 +37,7 @@ pub(crate) struct MovetextReader {
 }
 
 struct OpenGame {
-    draft: Draft,
+    builder: RecordBuilder,
     tags: Tags,
     move_lines: usize,
     has_short_moves: bool,
@@ -55,7 +58,7 @@ impl MovetextReader {
         }
     }
 
-    pub(crate) fn next_draft(&mut self) -> Result<Option<Draft>, Fatal> {
+    pub(crate) fn next_game(&mut self) -> Result<Option<RecordBuilder>, Fatal> {
         while self.done.is_empty() {
             self.look_ahead(1);
             let Some(line) = self.ahead.pop_front() else {
@@ -87,7 +90,7 @@ impl MovetextReader {
 
     fn take_line(&mut self, mut line: Line) {
         if let Some(opened) = line.left_open {
-            self.game(opened).draft.fail(opened, "a comment or variation is never closed");
+            self.game(opened).builder.fail(opened, "a comment or variation is never closed");
             self.close(None);
         }
         for (name, value) in &line.tags {
@@ -95,7 +98,7 @@ impl MovetextReader {
                 self.close(None);
             }
             let game = self.game(line.number);
-            game.tags.add(&mut game.draft, line.number, name, value);
+            game.tags.add(&mut game.builder, line.number, name, value);
         }
         let Some(first_play) = line.tokens.iter().position(Token::is_play) else {
             return self.take_prose(&line);
@@ -125,7 +128,7 @@ impl MovetextReader {
 
     /// A line with no moves: the end of a game, a numbered misprint, or a heading.
     fn take_prose(&mut self, line: &Line) {
-        let has_score = line.tokens.iter().any(|token| matches!(token, Token::Score(_)));
+        let has_score = line.tokens.iter().any(|token| matches!(token, Token::Result(_)));
         let is_numbered = matches!(line.tokens[..], [Token::Number(_), Token::Word(_)]);
         let belongs = has_score || is_numbered || self.is_in_pgn() || has_resignation(&line.tokens);
         if self.open.is_some() && belongs {
@@ -145,7 +148,7 @@ impl MovetextReader {
             self.take_token(line, token);
         }
         // Words after the last move are a remark if they come with a result.
-        let has_score = remark.iter().any(|token| matches!(token, Token::Score(_)));
+        let has_score = remark.iter().any(|token| matches!(token, Token::Result(_)));
         let is_remark = has_score || words(remark).any(|word| is_about_result(&word));
         for token in remark {
             if !(is_remark && matches!(token, Token::Word(_))) {
@@ -153,33 +156,33 @@ impl MovetextReader {
             }
         }
         if has_resignation(remark)
-            && let Some(OpenGame { draft, .. }) = &mut self.open
+            && let Some(OpenGame { builder, .. }) = &mut self.open
         {
             let named = words(remark).find_map(|word| match word.as_str() {
                 "black" => Some(Color::Black),
                 "white" => Some(Color::White),
                 _ => None,
             });
-            let loser = named.unwrap_or(draft.game().turn());
-            draft.state(Some(!loser), Some(Termination::Resignation));
+            let loser = named.unwrap_or(builder.game().turn());
+            builder.state(Some(!loser), Some(Termination::Resignation));
         }
     }
 
     fn take_token(&mut self, line: u64, token: &Token) {
         match token {
             Token::Number(_) => {}
-            Token::Score(score) => self.close(Some((line, *score))),
+            Token::Result(score) => self.close(Some((line, *score))),
             Token::Fen(fen) => {
-                if self.open.as_ref().is_some_and(|game| !game.draft.game().moves().is_empty()) {
+                if self.open.as_ref().is_some_and(|game| !game.builder.game().moves().is_empty()) {
                     self.close(None);
                 }
-                self.game(line).draft.set_start(line, fen.parse::<Position>());
+                self.game(line).builder.set_start(line, fen.parse::<Position>());
             }
             Token::Move(text) | Token::Word(text) => {
                 let game = self.game(line);
                 game.move_lines = game.move_lines.max(1);
                 game.has_short_moves |= notation::is_short(text);
-                game.draft.play(line, text);
+                game.builder.play(line, text);
             }
         }
     }
@@ -187,8 +190,8 @@ impl MovetextReader {
     /// Whether a line with moves goes on with the open game.
     fn continues(&mut self, line: &Line) -> bool {
         let Some(open) = &self.open else { return false };
-        let game = open.draft.game();
-        let is_only_fen = game.moves().is_empty() && !open.draft.has_failed();
+        let game = open.builder.game();
+        let is_only_fen = game.moves().is_empty() && !open.builder.has_failed();
         match line.tokens[0] {
             _ if !open.tags.is_empty() && game.moves().len() <= 1 => true,
             Token::Number(1) if !is_only_fen => {
@@ -213,10 +216,10 @@ impl MovetextReader {
             return false;
         }
         if open.move_lines > 1 && !self.after_gap {
-            return open.draft.game().outcome().is_none() || !is_a_game(line);
+            return open.builder.game().outcome().is_none() || !is_a_game(line);
         }
-        let mut game = open.draft.game().clone();
-        let onward = if open.draft.has_failed() { 0 } else { legal_run(&game, line) };
+        let mut game = open.builder.game().clone();
+        let onward = if open.builder.has_failed() { 0 } else { legal_run(&game, line) };
         let afresh = legal_run(&start, line);
         if onward != afresh {
             return onward > afresh;
@@ -235,31 +238,31 @@ impl MovetextReader {
     /// The open game, which starts at `line` if there is none.
     fn game(&mut self, line: u64) -> &mut OpenGame {
         self.open.get_or_insert_with(|| {
-            let mut draft = Draft::new(&self.options, line);
-            draft.record.title = std::mem::take(&mut self.heading);
-            OpenGame { draft, tags: Tags::default(), move_lines: 0, has_short_moves: false }
+            let mut builder = RecordBuilder::new(&self.options, line);
+            builder.record.title = std::mem::take(&mut self.heading);
+            OpenGame { builder, tags: Tags::default(), move_lines: 0, has_short_moves: false }
         })
     }
 
-    fn close(&mut self, written: Option<(u64, Score)>) {
-        let Some(OpenGame { mut draft, tags, has_short_moves, .. }) = self.open.take() else {
+    fn close(&mut self, written: Option<(u64, Marker)>) {
+        let Some(OpenGame { mut builder, tags, has_short_moves, .. }) = self.open.take() else {
             return;
         };
-        let written = written.filter(|&(_, score)| score != Score::Unfinished);
-        let tagged = tags.score.filter(|&score| score != Score::Unfinished);
+        let written = written.filter(|&(_, score)| score != Marker::Unfinished);
+        let tagged = tags.score.filter(|&score| score != Marker::Unfinished);
         if let Some((line, score)) = written
             && tagged.is_some_and(|tagged| tagged != score)
         {
-            draft.fail(line, "the result after the moves differs from the Result tag");
+            builder.fail(line, "the result after the moves differs from the Result tag");
         }
-        let first = tags.first_in_score(has_short_moves);
+        let first = tags.side_credited_first(has_short_moves);
         match tagged.or(written.map(|(_, score)| score)) {
-            Some(Score::First) => draft.state(Some(first), tags.termination),
-            Some(Score::Second) => draft.state(Some(!first), tags.termination),
-            Some(Score::Draw) => draft.state(None, tags.termination),
-            Some(Score::Unfinished) | None => {}
+            Some(Marker::First) => builder.state(Some(first), tags.termination),
+            Some(Marker::Second) => builder.state(Some(!first), tags.termination),
+            Some(Marker::Draw) => builder.state(None, tags.termination),
+            Some(Marker::Unfinished) | None => {}
         }
-        self.done.push_back(draft);
+        self.done.push_back(builder);
     }
 }
 

@@ -1,13 +1,12 @@
 //! PGN's tag pairs.
 
 use loa_core::{Color, Position};
-
-use super::tokens::Score;
 use loa_files::excerpt;
 
+use super::tokens::Marker;
 use crate::{
     Termination,
-    draft::{Draft, named_layout},
+    builder::{RecordBuilder, named_layout},
     record::one_line,
 };
 
@@ -53,7 +52,7 @@ fn is_close(rest: &str, tag: &str) -> bool {
 #[derive(Default)]
 pub(super) struct Tags {
     names: Vec<String>,
-    pub(super) score: Option<Score>,
+    pub(super) score: Option<Marker>,
     pub(super) termination: Option<Termination>,
 }
 
@@ -66,31 +65,31 @@ impl Tags {
         self.names.iter().any(|known| known == name)
     }
 
-    pub(super) fn add(&mut self, draft: &mut Draft, line: u64, name: &str, value: &str) {
+    pub(super) fn add(&mut self, builder: &mut RecordBuilder, line: u64, name: &str, value: &str) {
         const MAX_TAGS: usize = 1000;
         if self.names.len() == MAX_TAGS {
-            return draft.fail(line, format!("the game has more than {MAX_TAGS} tags"));
+            return builder.fail(line, format!("the game has more than {MAX_TAGS} tags"));
         }
         let known = || if value == "?" { String::new() } else { one_line(value) };
         match name {
-            "black" | "p1" => draft.record.players[Color::Black.index()] = known(),
-            "white" | "p2" => draft.record.players[Color::White.index()] = known(),
-            "event" => draft.record.title = known(),
-            "openingplies" => draft.record.opening_plies = value.parse().ok(),
-            "rules" => draft.set_rules(line, value),
-            "fen" => draft.set_start(line, value.parse::<Position>()),
+            "black" | "p1" => builder.record.players[Color::Black.index()] = known(),
+            "white" | "p2" => builder.record.players[Color::White.index()] = known(),
+            "event" => builder.record.title = known(),
+            "openingplies" => builder.record.opening_plies = value.parse().ok(),
+            "rules" => builder.set_rules(line, value),
+            "fen" => builder.set_start(line, value.parse::<Position>()),
             "variant" => {
                 let layout = named_layout(value).transpose();
                 if let Some(layout) = layout.filter(|layout| layout.is_err() || !self.has("fen")) {
-                    draft.set_start(line, layout);
+                    builder.set_start(line, layout);
                 }
             }
             "termination" => self.termination = termination(value),
             "result" => {
-                self.score = Score::parse(value.trim());
+                self.score = Marker::parse(value.trim());
                 if self.score.is_none() && !known().is_empty() {
                     let value = excerpt(value);
-                    draft.fail(line, format!("Result is {value}, not 1-0, 0-1, 1/2-1/2 or *"));
+                    builder.fail(line, format!("Result is {value}, not 1-0, 0-1, 1/2-1/2 or *"));
                 }
             }
             _ => {}
@@ -100,7 +99,7 @@ impl Tags {
 
     /// The side that `1-0` credits. That is White in chess's PGN and so in cutechess's and ours,
     /// but the first player, Black, on PlayStrategy and in printed games.
-    pub(super) fn first_in_score(&self, has_short_moves: bool) -> Color {
+    pub(super) fn side_credited_first(&self, has_short_moves: bool) -> Color {
         let names_colors = self.has("white") || self.has("black");
         let is_playstrategy = self.has("p1") || self.has("p2") || has_short_moves && !names_colors;
         if self.is_empty() || is_playstrategy { Color::Black } else { Color::White }

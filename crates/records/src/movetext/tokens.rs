@@ -2,16 +2,16 @@
 
 use crate::notation::{is_move, is_square};
 
-/// A result as written. Which side is "first" depends on the format.
+/// PGN's game termination marker. Which side is "first" depends on the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Score {
+pub(super) enum Marker {
     First,
     Second,
     Draw,
     Unfinished,
 }
 
-impl Score {
+impl Marker {
     pub(super) fn parse(text: &str) -> Option<Self> {
         match text.trim_end_matches('.').replace(['–', '—', '−', ':'], "-").as_str() {
             "1-0" => Some(Self::First),
@@ -28,7 +28,7 @@ pub(super) enum Token {
     Number(u64),
     /// A move, or a misprint of one.
     Move(String),
-    Score(Score),
+    Result(Marker),
     Fen(String),
     Word(String),
 }
@@ -43,7 +43,7 @@ const MARKS: [char; 8] = ['-', 'x', 'X', ':', '×', '–', '—', '−'];
 
 pub(super) fn tokenize(text: &str) -> Vec<Token> {
     let text = text.replace("0,5", "0.5");
-    let is_gap = |c: char| c.is_whitespace() || matches!(c, ',' | '"' | '|' | '\u{feff}');
+    let is_gap = |c: char| c.is_whitespace() || matches!(c, ',' | '"' | '|');
     let mut words = text.split(is_gap).filter(|word| !word.is_empty()).peekable();
     let mut tokens = Vec::new();
     while let Some(mut word) = words.next() {
@@ -55,8 +55,8 @@ pub(super) fn tokenize(text: &str) -> Vec<Token> {
             tokens.push(Token::Fen(fen.join(" ")));
             continue;
         }
-        if let Some(score) = Score::parse(word) {
-            tokens.push(Token::Score(score));
+        if let Some(score) = Marker::parse(word) {
+            tokens.push(Token::Result(score));
             continue;
         }
         if let Some((number, rest)) = split_number(word) {

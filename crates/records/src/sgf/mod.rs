@@ -1,10 +1,10 @@
 //! SGF, game type 9.
 
-mod meaning;
+mod properties;
 mod syntax;
 mod write;
 
-pub(crate) use syntax::SgfReader;
+pub(crate) use {properties::build, syntax::SgfParser};
 
 /// Private properties, for what SGF has no word for.
 const TERMINATION: &str = "XT";

@@ -4,12 +4,7 @@ use std::io::BufRead;
 
 use loa_files::size;
 
-use crate::{
-    ReadOptions,
-    draft::Draft,
-    games_csv::Text,
-    reader::{Fatal, MAX_DEPTH, MAX_GAME_BYTES},
-};
+use crate::source::{Fatal, MAX_DEPTH, MAX_GAME_BYTES, Text};
 
 /// One value of a property: `AB[a1][b2]` gives two.
 pub(super) struct Property {
@@ -20,20 +15,27 @@ pub(super) struct Property {
     pub(super) node: usize,
 }
 
-pub(crate) struct SgfReader {
+pub(crate) struct GameTree {
+    pub(super) main_line: Vec<Property>,
+    pub(super) first_line: u64,
+    /// The file's last line, if it ends inside the tree.
+    pub(super) cut_at: Option<u64>,
+}
+
+pub(crate) struct SgfParser {
     text: Text,
     preamble: usize,
     line: u64,
     game_bytes: u64,
 }
 
-impl SgfReader {
+impl SgfParser {
     /// The first game starts after `preamble` bytes.
     pub(crate) fn new(text: Text, preamble: usize) -> Self {
         Self { text, preamble, line: 1, game_bytes: 0 }
     }
 
-    pub(crate) fn next_draft(&mut self, options: &ReadOptions) -> Result<Option<Draft>, Fatal> {
+    pub(crate) fn next_tree(&mut self) -> Result<Option<GameTree>, Fatal> {
         for _ in 0..std::mem::take(&mut self.preamble) {
             self.next_byte()?;
         }
@@ -42,17 +44,13 @@ impl SgfReader {
             if byte != b'(' {
                 continue;
             }
-            let mut draft = Draft::new(options, self.line);
-            let (properties, is_closed) = self.main_line()?;
+            let first_line = self.line;
+            let (main_line, is_closed) = self.main_line()?;
             // Brackets in the text between games hold no properties.
-            if properties.is_empty() && is_closed {
-                continue;
+            if !main_line.is_empty() || !is_closed {
+                let cut_at = (!is_closed).then_some(self.line);
+                return Ok(Some(GameTree { main_line, first_line, cut_at }));
             }
-            super::meaning::apply(&properties, &mut draft);
-            if !is_closed {
-                draft.fail(self.line, "the file ends inside the game: a `)` or `]` is missing");
-            }
-            return Ok(Some(draft));
         }
         Ok(None)
     }
@@ -83,7 +81,7 @@ impl SgfReader {
                     }
                     let line = self.line;
                     let Some(value) = self.value()? else { break };
-                    if on_main_line && super::meaning::matters(&name) {
+                    if on_main_line && (node > 0 || (1..=2).contains(&name.len())) {
                         properties.push(Property { name: name.clone(), value, line, node });
                     }
                 }

@@ -1,47 +1,52 @@
 //! What a main line's properties say about the game.
 
 use loa_core::{Bitboard, Color, Game, Move, Position, Rules, Square};
-
-use super::{OPENING_PLIES, TERMINATION, syntax::Property};
 use loa_files::excerpt;
 
+use super::{
+    OPENING_PLIES, TERMINATION,
+    syntax::{GameTree, Property},
+};
 use crate::{
-    Termination,
-    draft::{Draft, named_layout},
+    ReadOptions, Termination,
+    builder::{RecordBuilder, named_layout},
     record::one_line,
 };
 
-/// Whether [`apply`] reads the property.
-pub(super) fn matters(name: &str) -> bool {
-    let about_game = ["GM", "RU", "RE", "PB", "PW", "GN", "EV", TERMINATION, OPENING_PLIES];
-    about_game.contains(&name) || ["B", "W", "SZ", "SU", "AB", "AW", "AE", "PL"].contains(&name)
+pub(crate) fn build(tree: &GameTree, options: &ReadOptions) -> RecordBuilder {
+    let mut builder = RecordBuilder::new(options, tree.first_line);
+    apply(&tree.main_line, &mut builder);
+    if let Some(line) = tree.cut_at {
+        builder.fail(line, "the file ends inside the game: a `)` or `]` is missing");
+    }
+    builder
 }
 
-pub(super) fn apply(properties: &[Property], draft: &mut Draft) {
+fn apply(properties: &[Property], builder: &mut RecordBuilder) {
     // Some servers use `PB` and `PW` again at the end, for the clocks.
     let first = |name| first(properties, name);
     let text = |name| first(name).map_or("", |property| &property.value);
     if let Some(kind) = first("GM").filter(|kind| kind.value != "9") {
         let value = excerpt(&kind.value);
-        draft.fail(kind.line, format!("GM is {value}: another game than Lines of Action, GM[9]"));
+        builder.fail(kind.line, format!("GM is {value}: another game than Lines of Action, GM[9]"));
     }
     // Other programs write their own words here.
     if let Some(rules) = first("RU").filter(|rules| is_our_rules(&rules.value)) {
-        draft.set_rules(rules.line, &rules.value);
+        builder.set_rules(rules.line, &rules.value);
     }
-    match start(properties, *draft.game().start()) {
-        Ok(start) => draft.record.game = Game::new(start, *draft.game().rules()),
-        Err((line, reason)) => draft.fail(line, reason),
+    match start(properties, *builder.game().start()) {
+        Ok(start) => builder.record.game = Game::new(start, *builder.game().rules()),
+        Err((line, reason)) => builder.fail(line, reason),
     }
-    draft.record.players = ["PB", "PW"].map(|name| one_line(text(name)));
-    draft.record.title = one_line(if text("GN").is_empty() { text("EV") } else { text("GN") });
-    draft.record.opening_plies = text(OPENING_PLIES).parse().ok();
+    builder.record.players = ["PB", "PW"].map(|name| one_line(text(name)));
+    builder.record.title = one_line(if text("GN").is_empty() { text("EV") } else { text("GN") });
+    builder.record.opening_plies = text(OPENING_PLIES).parse().ok();
     if let Some((winner, termination)) = result(text("RE")) {
-        draft.state(winner, Termination::from_name(text(TERMINATION)).or(termination));
+        builder.state(winner, Termination::from_name(text(TERMINATION)).or(termination));
     }
     for property in properties {
         if let Some(side) = mover(property) {
-            play(draft, side, property);
+            play(builder, side, property);
         }
     }
 }
@@ -52,7 +57,7 @@ fn first<'a>(properties: &'a [Property], name: &str) -> Option<&'a Property> {
 
 fn is_our_rules(text: &str) -> bool {
     let preset = text.split(':').next().unwrap_or_default();
-    preset.to_lowercase().parse::<Rules>().is_ok()
+    preset.parse::<Rules>().is_ok()
 }
 
 fn mover(property: &Property) -> Option<Color> {
@@ -63,23 +68,23 @@ fn mover(property: &Property) -> Option<Color> {
     }
 }
 
-fn play(draft: &mut Draft, side: Color, property: &Property) {
+fn play(builder: &mut RecordBuilder, side: Color, property: &Property) {
     let Property { value, line, .. } = property;
     match value.to_lowercase().as_str() {
-        "resign" | "resigns" => draft.state(Some(!side), Some(Termination::Resignation)),
+        "resign" | "resigns" => builder.state(Some(!side), Some(Termination::Resignation)),
         "forfeit" => {
-            if draft.record.stated.is_none_or(|stated| stated.winner() != Some(!side)) {
-                draft.state(Some(!side), None);
+            if builder.record.stated.is_none_or(|stated| stated.winner() != Some(!side)) {
+                builder.state(Some(!side), None);
             }
         }
         _ => {
-            if side != draft.game().turn() && *draft.game().legal_moves() == [Move::PASS] {
-                draft.play(*line, "pass");
+            if side != builder.game().turn() && *builder.game().legal_moves() == [Move::PASS] {
+                builder.play(*line, "pass");
             }
-            if side != draft.game().turn() && draft.game().outcome().is_none() {
-                draft.refuse_move(*line, value, format!("the record gives this move to {side}"));
+            if side != builder.game().turn() && builder.game().outcome().is_none() {
+                builder.refuse_move(*line, value, format!("the record gives this move to {side}"));
             }
-            draft.play(*line, if value.is_empty() { "pass" } else { value });
+            builder.play(*line, if value.is_empty() { "pass" } else { value });
         }
     }
 }

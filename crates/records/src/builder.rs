@@ -1,20 +1,54 @@
-//! A game as it is being read, in any format.
+//! How to read a game, and the game as it is being read, in any format.
 
 use std::{fmt::Display, path::Path};
 
 use loa_core::{Color, Game, Position, Rules};
 use loa_files::excerpt;
 
-use crate::{ReadError, ReadOptions, Record, Termination, Verdict, notation, record::move_number};
+use crate::{
+    ReadError, Record, Termination, Verdict, notation,
+    record::{letters, move_number},
+};
 
-/// After its first fault a draft ignores what follows, so that a reader can run on to the next game.
-pub(crate) struct Draft {
+/// How to read records.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct ReadOptions {
+    pub(crate) rules: Option<Rules>,
+    start: Position,
+    pub(crate) only: Option<u64>,
+    pub(crate) game_per_line: bool,
+}
+
+impl ReadOptions {
+    /// Plays every game by these rules, not by those that it names or else the standard ones.
+    pub fn with_rules(self, rules: Rules) -> Self {
+        Self { rules: Some(rules), ..self }
+    }
+
+    /// Starts a game that names no start from this position, not from the standard one.
+    pub fn with_start(self, start: Position) -> Self {
+        Self { start, ..self }
+    }
+
+    /// Reads only the game with this [number](Record::number), whatever faults the others have.
+    pub fn with_number(self, number: u64) -> Self {
+        Self { only: Some(number), ..self }
+    }
+
+    pub(crate) fn new_game(&self) -> Game {
+        Game::new(self.start, self.rules.unwrap_or_default())
+    }
+}
+
+/// After its first fault a builder ignores what follows, so that a reader can run on to the next game.
+pub(crate) struct RecordBuilder {
     pub(crate) record: Record,
     rules_are_fixed: bool,
     fault: Option<(u64, String)>,
 }
 
-impl Draft {
+impl RecordBuilder {
     pub(crate) fn new(options: &ReadOptions, line: u64) -> Self {
         Self {
             record: Record { line, ..Record::new(options.new_game()) },
@@ -48,7 +82,7 @@ impl Draft {
         if self.rules_are_fixed || text.is_empty() {
             return;
         }
-        match text.to_lowercase().parse::<Rules>() {
+        match text.parse::<Rules>() {
             Ok(rules) => self.record.game = Game::new(*self.game().start(), rules),
             Err(error) => self.fail(line, error),
         }
@@ -83,8 +117,7 @@ impl Draft {
 
 /// The layout that a PGN `Variant` or an SGF `SU` names: `None` for the usual one.
 pub(crate) fn named_layout(name: &str) -> Result<Option<Position>, String> {
-    let letters: String = name.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-    match letters.as_str() {
+    match letters(name).as_str() {
         "" | "standard" | "loa" | "linesofaction" | "fromposition" | "custom" => Ok(None),
         "scrambled" | "scrambledeggs" => Ok(Some(Position::scrambled_eggs())),
         _ => Err(format!(
