@@ -1,14 +1,7 @@
 //! The `loa` command line as a library, so that a crate with its own agents gets every command.
 
-mod board;
 mod commands;
-mod failure;
-mod output;
-mod progress;
-mod publish;
-mod publish_tune;
-mod records;
-mod tournament;
+mod terminal;
 
 use std::process::ExitCode;
 
@@ -24,6 +17,6 @@ pub fn registry() -> Registry {
 pub fn run(registry: Registry) -> ExitCode {
     match commands::Cli::parse().run(&registry) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) => failure::report(&error),
+        Err(error) => terminal::failure::report(&error),
     }
 }

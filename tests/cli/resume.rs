@@ -107,15 +107,15 @@ fn any_other_change_is_refused_with_the_folder_untouched() {
     for (file, difference) in [
         (experiment(2), "4 -> 2"),
         (changed("seed = 5", "seed = 6"), "seed: 5 -> 6"),
-        (changed("depth = 1", "depth = 2"), "agent ab, depth: 1 -> 2"),
+        (changed("depth = 1", "depth = 2"), "agents.ab.params.depth: 1 -> 2"),
         (changed("depth = 1", "depth = 1\nweight.mobility = 1"), "weights.mobility"),
-        (changed("\"s\"", "'t'"), "agent s: removed"),
-        (changed("seed", "rules = 'openspiel'\nseed"), "rules: standard -> openspiel"),
-        (changed("seed", "openings.plies = 2\nseed"), "4 random plies -> 2"),
+        (changed("\"s\"", "'t'"), "agents: r, ab, s -> r, ab, t"),
+        (changed("seed", "rules = 'openspiel'\nseed"), "rules.blocked: pass -> loses"),
+        (changed("seed", "openings.plies = 2\nseed"), "openings.plies: 4 -> 2"),
         (changed("seed", "format = 'gauntlet'\nseed"), "format"),
         (changed("seed", "layout = '6x6'\nseed"), "layout"),
         (changed("seed", "rules = ['standard']\nseed"), "not a comparison"),
-        (swapped, "order of the agents"),
+        (swapped, "agents: r, ab, s -> s, ab, r"),
     ] {
         sandbox.write("e.toml", file);
         assert_says(&sandbox.refused(&words("run e.toml")), &[difference, "--fresh"]);

@@ -149,7 +149,7 @@ fn a_fit_of_records_reproduces_without_them_and_a_change_is_named() {
     let difference = sandbox.expect(1, &["reproduce", "t"]).1;
     assert!(
         difference.contains("round 1: spread was")
-            && difference.contains("greedy was at revision 9")
+            && difference.contains("greedy has changed from revision 91 to 1")
     );
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use loa_core::{Game, Move};
+use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use crate::Limits;
 
@@ -15,6 +16,11 @@ pub trait Agent: Send {
     ///
     /// `game` need not follow from the last call's: a person may undo, or analyse elsewhere.
     fn choose(&mut self, game: &Game, limits: &Limits) -> Result<Choice, AgentError>;
+
+    /// What the user should know of an outside program that has just started, before its games.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// A move, with whatever the agent knows about it.
@@ -71,6 +77,20 @@ impl fmt::Display for Score {
             Self::WinIn(plies) => format!("win in {plies}"),
             Self::LossIn(plies) => format!("loss in {plies}"),
         })
+    }
+}
+
+/// One of `points`, `win_in` and `loss_in`, and `expected`.
+impl Serialize for Score {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        match self {
+            Self::Points(points) => map.serialize_entry("points", points)?,
+            Self::WinIn(plies) => map.serialize_entry("win_in", plies)?,
+            Self::LossIn(plies) => map.serialize_entry("loss_in", plies)?,
+        }
+        map.serialize_entry("expected", &self.expected())?;
+        map.end()
     }
 }
 

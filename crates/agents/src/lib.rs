@@ -1,7 +1,7 @@
 //! Pluggable Lines of Action agents and their evaluation.
 //!
 //! A [`Registry`] holds [`AgentKind`]s. It turns an [`AgentSpec`] into a [`PreparedAgent`], which
-//! spawns a fresh [`Agent`] for each game.
+//! spawns a fresh [`Agent`] for each game. A [`StoredAgent`] is what a folder keeps of it.
 //!
 //! ```
 //! use loa_agents::{Registry, Rng, rand::SeedableRng};
@@ -19,18 +19,28 @@ mod alphabeta;
 mod budget;
 mod config;
 mod eval;
+mod exploring;
 mod greedy;
 mod limits;
 mod mcts;
+mod prepared;
 mod random;
 mod registry;
+mod stored;
 mod value;
 
 pub use agent::{Agent, AgentError, Choice, Forfeit, Rng, Score};
 pub use alphabeta::AlphaBeta;
-pub use config::{AgentSpec, ConfigError, FromValue, Param, ParamType, Settings, Value};
+pub use config::{
+    AgentSpec, ConfigError, FromValue, Param, ParamType, Settings, SweepPoint, Value,
+};
+// These take the internal `loa-files` types, and may change in any release.
+#[doc(hidden)]
+pub use config::{AgentEntry, Entrant};
 pub use eval::{Evaluator, Term, Weights, expected_score};
 pub use limits::Limits;
+pub use prepared::PreparedAgent;
 /// The version of `rand` whose traits [`Rng`] implements.
 pub use rand;
-pub use registry::{AgentKind, PreparedAgent, Registry, Spawner};
+pub use registry::{AgentKind, Registry, Spawner};
+pub use stored::{AgentFiles, StoredAgent};

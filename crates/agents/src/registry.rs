@@ -1,12 +1,12 @@
 //! Kinds of agent, and the way from a spec to a player.
 
-use std::{fmt, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use loa_core::did_you_mean;
 
 use crate::{
-    Agent, AgentError, AgentSpec, AlphaBeta, ConfigError, Limits, Param, Rng, Settings,
-    greedy::GreedyKind, mcts::MctsKind, random::RandomKind,
+    Agent, AgentEntry, AgentError, AgentSpec, AlphaBeta, ConfigError, Param, PreparedAgent, Rng,
+    Settings, greedy::GreedyKind, mcts::MctsKind, random::RandomKind,
 };
 
 /// A family of agents that share code and differ in their parameters.
@@ -30,13 +30,24 @@ pub trait AgentKind: Send + Sync + 'static {
     fn is_external(&self) -> bool {
         false
     }
+
+    /// Whether, with these settings, no move depends on the seed.
+    fn is_deterministic(&self, _settings: &Settings) -> bool {
+        false
+    }
+
+    /// The paths, from [`Settings::base_dir`], that may name files on which its play depends. A
+    /// folder keeps the hash of each that exists, and notices when one changes.
+    fn files(&self, _settings: &Settings) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 type Spawn = dyn Fn(Rng) -> Result<Box<dyn Agent>, AgentError> + Send + Sync;
 
 /// Makes a fresh agent for each game. No state that affects play may pass between them.
 #[derive(Clone)]
-pub struct Spawner(Arc<Spawn>);
+pub struct Spawner(pub(crate) Arc<Spawn>);
 
 impl Spawner {
     /// A spawner that calls `spawn` with each game's generator.
@@ -49,54 +60,6 @@ impl Spawner {
         spawn: impl Fn(Rng) -> Result<A, AgentError> + Send + Sync + 'static,
     ) -> Self {
         Self(Arc::new(move |rng| Ok(Box::new(spawn(rng)?))))
-    }
-}
-
-/// An agent whose settings are checked and loaded. Cloning it is cheap.
-#[derive(Clone)]
-pub struct PreparedAgent {
-    spec: Arc<AgentSpec>,
-    revision: u32,
-    limits: Limits,
-    is_external: bool,
-    spawner: Spawner,
-}
-
-impl PreparedAgent {
-    /// Its spec with every default and weight written out, so that it needs no file.
-    pub fn spec(&self) -> &AgentSpec {
-        &self.spec
-    }
-
-    /// Its kind's [`revision`](AgentKind::revision).
-    pub fn revision(&self) -> u32 {
-        self.revision
-    }
-
-    /// The limits to pass to [`Agent::choose`].
-    pub fn limits(&self) -> &Limits {
-        &self.limits
-    }
-
-    /// Whether it starts another program.
-    pub fn is_external(&self) -> bool {
-        self.is_external
-    }
-
-    /// Whether a seed decides its play: it watches no clock and starts no program.
-    pub fn is_reproducible(&self) -> bool {
-        self.limits.movetime.is_none() && !self.is_external
-    }
-
-    /// A player for one game.
-    pub fn spawn(&self, rng: Rng) -> Result<Box<dyn Agent>, AgentError> {
-        (self.spawner.0)(rng)
-    }
-}
-
-impl fmt::Debug for PreparedAgent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "PreparedAgent({})", self.spec)
     }
 }
 
@@ -131,10 +94,16 @@ impl Registry {
 
     /// The kind of this name.
     pub fn kind(&self, name: &str) -> Result<&dyn AgentKind, ConfigError> {
-        self.kinds().find(|kind| kind.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
-            let hint = did_you_mean(name, self.kinds().map(AgentKind::name));
-            ConfigError::new(format!("unknown agent kind {name:?}{hint}")).at("kind")
-        })
+        self.find(name).map(Arc::as_ref)
+    }
+
+    fn find(&self, name: &str) -> Result<&Arc<dyn AgentKind>, ConfigError> {
+        self.kinds.iter().find(|kind| kind.name().eq_ignore_ascii_case(name.trim())).ok_or_else(
+            || {
+                let hint = did_you_mean(name, self.kinds().map(AgentKind::name));
+                ConfigError::new(format!("unknown agent kind {name:?}{hint}")).at("kind")
+            },
+        )
     }
 
     /// The keys that a kind accepts: its own parameters, and `preset` if it has presets.
@@ -142,16 +111,30 @@ impl Registry {
         Ok(Settings::with_preset(self.kind(kind)?.params()))
     }
 
+    /// Whether a kind [is deterministic](AgentKind::is_deterministic) with its default settings.
+    pub fn is_deterministic(&self, kind: &str) -> Result<bool, ConfigError> {
+        let defaults =
+            Settings::resolve(&AgentSpec::new(kind), &self.params(kind)?, Path::new(""))?;
+        Ok(self.kind(kind)?.is_deterministic(&defaults))
+    }
+
     /// Checks a spec and loads its files, whose paths are relative to `base_dir`.
+    ///
+    /// The spec's kind may be an agent's `.toml` file, and its keys then apply on top.
     pub fn prepare(&self, spec: &AgentSpec, base_dir: &Path) -> Result<PreparedAgent, ConfigError> {
-        let kind = self.kind(spec.kind())?;
-        let settings = Settings::resolve(spec, &self.params(spec.kind())?, base_dir)?;
-        Ok(PreparedAgent {
-            spec: Arc::new(settings.to_spec(kind.name())),
-            revision: kind.revision(),
-            limits: settings.limits(),
-            is_external: kind.is_external(),
-            spawner: kind.prepare(&settings)?,
-        })
+        match AgentEntry::is_file(spec.kind()) {
+            true => Ok(AgentEntry::from_spec(spec, base_dir, self)?.single(self)?),
+            false => self.prepare_within(spec, base_dir, Path::new("")),
+        }
+    }
+
+    /// Prepares a kind whose paths start from `subfolder` of `base_dir`.
+    pub(crate) fn prepare_within(
+        &self,
+        spec: &AgentSpec,
+        base_dir: &Path,
+        subfolder: &Path,
+    ) -> Result<PreparedAgent, ConfigError> {
+        PreparedAgent::new(self.find(spec.kind())?.clone(), spec, base_dir, subfolder)
     }
 }

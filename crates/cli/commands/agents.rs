@@ -1,8 +1,8 @@
 //! `loa agents`.
 
-use loa_agents::{Param, Registry, Value, Weights};
+use loa_agents::{AgentKind, Param, Registry, Value, Weights};
 
-use crate::{
+use crate::terminal::{
     failure::bad_input,
     output::{outln, table},
 };
@@ -24,9 +24,17 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
         return Ok(outln!("{}", table(&["feature", "measures, for one side"], 2, rows))?);
     }
     let Some(name) = args.kind else {
-        let rows = registry.kinds().map(|kind| vec![kind.name().into(), kind.summary().into()]);
-        outln!("{}", table(&["kind", "what it does"], 2, rows))?;
-        return Ok(outln!("\n`loa agents KIND` lists a kind's parameters.")?);
+        let row = |kind: &dyn AgentKind| {
+            let deterministic =
+                if registry.is_deterministic(kind.name()) == Ok(true) { "yes" } else { "no" };
+            [kind.name(), deterministic, kind.summary()].map(String::from).to_vec()
+        };
+        outln!(
+            "{}",
+            table(&["kind", "deterministic", "what it does"], 3, registry.kinds().map(row))
+        )?;
+        outln!("\nDeterministic: with its default settings, no move depends on the seed.")?;
+        return Ok(outln!("`loa agents KIND` lists a kind's parameters.")?);
     };
     let kind = registry.kind(&name).map_err(bad_input)?;
     outln!("{}: {} (revision {})\n", kind.name(), kind.summary(), kind.revision())?;

@@ -1,20 +1,19 @@
 //! `loa analyze`.
 
-mod analyst;
-mod game;
-mod position;
+use std::path::{Path, PathBuf};
 
-use std::path::PathBuf;
-
-use loa_agents::Registry;
-use loa_core::Bitboard;
+use loa_agents::{Registry, Score};
+use loa_core::{Bitboard, Color, Game};
+use loa_records::move_number;
+use loa_runner::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis};
 use serde::Serialize;
 
-use self::{analyst::Analyst, game::Ply, position::PositionAnalysis};
-use crate::{
+use super::selection::{Selection, heading, status};
+use crate::terminal::{
     board,
-    output::outln,
-    records::{Selection, heading, status},
+    failure::bad_input,
+    output::{outln, table},
+    progress,
 };
 
 /// Have an agent explain a position or a game
@@ -27,7 +26,7 @@ pub(crate) struct Args {
     input: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
-    /// The agent that searches. Its limits apply to each position
+    /// The agent that searches, or its .toml file. Its limits apply to each position
     #[arg(long, default_value = "alphabeta:depth=8")]
     agent: String,
     /// How many of a position's best moves to give
@@ -47,37 +46,108 @@ struct Analysis<'a> {
     rules: String,
     fen: String,
     winner: Option<&'static str>,
-    plies: Option<Vec<Ply>>,
+    plies: Option<Vec<PlyAnalysis>>,
     position: Option<PositionAnalysis>,
 }
 
 pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
-    let analyst = Analyst::new(registry, &args.agent, args.seed)?;
+    let agent = args.agent.parse().and_then(|spec| registry.prepare(&spec, Path::new("")));
+    let analyst = Analyst::new(agent.map_err(bad_input)?, args.seed);
     let record = args.selection.single(args.input.as_deref())?;
     let game = record.game();
     let is_game = args.selection.ply.is_none() && !game.moves().is_empty();
     let is_open = game.outcome().is_none() && (!is_game || record.verdict().is_none());
-    let analysis = Analysis {
+    let shown = |total: usize| {
+        let bar = progress::bar(0, total as u64, "positions");
+        move |done: usize| bar.set_position(done as u64)
+    };
+    let mut analysis = Analysis {
         agent: &args.agent,
         rules: game.rules().to_string(),
         fen: game.fen(),
         winner: record.verdict().map(|verdict| verdict.winner_name()),
-        plies: is_game.then(|| game::analyze(&analyst, game)).transpose()?,
+        plies: is_game.then(|| analyst.game(game, shown(game.moves().len() + 1))).transpose()?,
         position: is_open
-            .then(|| position::analyze(&analyst, game, args.top.into()))
+            .then(|| analyst.position(game, shown(game.legal_moves().len())))
             .transpose()?,
     };
+    analysis.position.iter_mut().for_each(|position| position.moves.truncate(args.top.into()));
     if args.json {
         return Ok(outln!("{}", serde_json::to_string(&analysis)?)?);
     }
     if let Some(plies) = &analysis.plies {
         outln!("{}\nScores are for Black, by {}.\n", heading(&record), args.agent)?;
-        outln!("{}\n", game::describe(plies))?;
+        outln!("{}\n", describe_game(game, plies))?;
     }
     outln!("{}\n\nFEN: {}", board::draw(game, Bitboard::EMPTY), analysis.fen)?;
     match &analysis.position {
-        Some(position) => outln!("{}", position.describe(game.turn(), &args.agent))?,
+        Some(position) => outln!("{}", describe_position(position, game.turn(), &args.agent))?,
         None => outln!("{}.", status(&record))?,
     }
     Ok(())
+}
+
+fn words(score: Score) -> String {
+    match score {
+        Score::WinIn(0) => "won".to_owned(),
+        Score::LossIn(0) => "lost".to_owned(),
+        score => score.to_string(),
+    }
+}
+
+fn percent(score: Score) -> String {
+    format!("{:.0}%", 100.0 * score.expected())
+}
+
+fn describe_game(game: &Game, plies: &[PlyAnalysis]) -> String {
+    const BAR_WIDTH: usize = 20;
+    let number = |ply: &PlyAnalysis| move_number(game, ply.ply - 1);
+    let rows = plies.iter().map(|ply| {
+        let filled = (ply.score.expected() * BAR_WIDTH as f64).round() as usize;
+        let bar = format!("{:-<BAR_WIDTH$} {:>4}", "#".repeat(filled), percent(ply.score));
+        let mark = if ply.turning_point { "<- turning point" } else { "" };
+        let played = format!("{:<5} {}", number(ply), ply.r#move);
+        vec![ply.ply.to_string(), played, words(ply.score), bar, mark.to_owned()]
+    });
+    let turning_points = plies.iter().filter(|ply| ply.turning_point).map(|ply| {
+        let (before, after, best) = (percent(ply.score_before), percent(ply.score), &ply.best);
+        format!(
+            "\n  {} {} took Black from {before} to {after}; {best} was better.",
+            number(ply),
+            ply.r#move
+        )
+    });
+    let turning_points: String = turning_points.collect();
+    let lead = if turning_points.is_empty() { "No turning points." } else { "Turning points:" };
+    format!(
+        "{}\n\n{lead}{turning_points}",
+        table(&["ply", "move", "score", "expected", ""], 5, rows)
+    )
+}
+
+fn describe_position(position: &PositionAnalysis, turn: Color, agent: &str) -> String {
+    const SHOWN_PLIES: usize = 8;
+    let moves = position.moves.iter().map(|Candidate { score, line, .. }| {
+        vec![
+            line[0].clone(),
+            words(*score),
+            percent(*score),
+            line[1..line.len().min(SHOWN_PLIES)].join(" "),
+        ]
+    });
+    let features =
+        position.features.iter().map(|Feature { name, black, white, points, .. }| {
+            // Adding zero turns a negative zero positive.
+            let points = format!("{:+}", points.round() + 0.0);
+            vec![(*name).to_owned(), format!("{black:.2}"), format!("{white:.2}"), points]
+        });
+    let total =
+        ["total", "", "", &format!("{:+}", position.evaluation)].map(str::to_owned).to_vec();
+    format!(
+        "\nBest moves for {turn}, by {agent}:\n\n{}\n\n\
+         Evaluation for {turn} with no search, by the {} weights:\n\n{}",
+        table(&["move", "score", "expected", "then"], 4, moves),
+        position.weights.replace("agent", "agent's"),
+        table(&["feature", "Black", "White", "points"], 1, features.chain([total])),
+    )
 }

@@ -7,7 +7,7 @@ use loa_core::{Game, Position, Rules, fast, perft, with_cpu};
 use rand::{RngCore, SeedableRng};
 use serde::Serialize;
 
-use crate::output::{outln, table};
+use crate::terminal::output::{outln, table};
 
 /// Measure speeds on one thread
 #[derive(clap::Args)]

@@ -7,10 +7,8 @@ use loa_core::{Position, Rules};
 use loa_runner::{Experiment, Format};
 use loa_stats::{Sprt, SprtModel};
 
-use crate::{
-    failure::bad_input,
-    tournament::{self, Flags},
-};
+use super::tournament::{self, Flags};
+use crate::terminal::failure::bad_input;
 
 /// Play agents against each other with no experiment file; run again, it resumes
 #[derive(clap::Args)]
@@ -77,5 +75,5 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
         let sprt = Sprt::new(args.sprt_model.unwrap_or_default(), elo0, elo1);
         experiment = experiment.with_sprt(sprt.map_err(bad_input)?);
     }
-    tournament::hold(vec![experiment], args.flags, registry)
+    tournament::play(vec![experiment], args.flags, registry)
 }

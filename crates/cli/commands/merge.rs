@@ -1,19 +1,15 @@
 //! `loa merge`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use loa_agents::Registry;
-use loa_runner::{
-    Manifest,
-    support::{Comparison, Shards},
-};
+use loa_runner::{Manifest, Merge, RunOptions};
 
-use crate::{
+use crate::terminal::{
     output::note,
     progress::Threads,
-    publish::{PublishOptions, publish},
-    tournament::{note_moved, print_comparison},
+    results::{PublishOptions, note_moved, print_comparison, publish_run},
 };
 
 /// Join finished shards into the folder that an unsharded run would have made
@@ -35,31 +31,15 @@ pub(crate) struct Args {
     report: PublishOptions,
 }
 
-pub(crate) fn run(args: Args, _registry: &Registry) -> Result<()> {
+pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     args.report.load_font()?;
-    let workers = args.threads.workers();
-    let dirs = Shards::find(&args.shards)?;
-    Shards::check_destination(&dirs, &args.out, args.fresh)?;
-    let variants = Manifest::variants_in(&dirs[0])?;
-    if variants.is_empty() {
-        return merge(&Shards::check(&dirs, &workers)?, &args.out, args.fresh, &args.report);
+    let mut options = RunOptions::default();
+    (options.workers, options.fresh) = (args.threads.workers(), args.fresh);
+    let merge = Merge::new(&args.shards, &args.out, registry, &options)?;
+    note_moved(merge.moved_aside());
+    for dir in merge.runs() {
+        note!("Merged {} games", Manifest::read(dir)?.scheduled_games());
+        publish_run(dir, dir, &args.report)?;
     }
-
-    let mut checked = Vec::new();
-    for name in variants.iter().filter_map(|variant| variant.file_name()) {
-        let shards: Vec<_> = dirs.iter().map(|dir| dir.join(name)).collect();
-        checked.push((Shards::check(&shards, &workers)?, args.out.join(name)));
-    }
-    let comparison = Comparison::open_like(&dirs[0], &args.out, args.fresh)?;
-    note_moved(comparison.moved_aside());
-    comparison.record()?;
-    checked.iter().try_for_each(|(shards, out)| merge(shards, out, false, &args.report))?;
-    print_comparison(&comparison, &args.out)
-}
-
-fn merge(shards: &Shards, out: &Path, fresh: bool, report: &PublishOptions) -> Result<()> {
-    let merged = shards.merge(out, fresh)?;
-    note_moved(merged.moved_aside());
-    note!("Merged {} games", merged.games());
-    publish(out, report)
+    merge.comparison().map_or(Ok(()), |comparison| print_comparison(comparison, &args.out))
 }

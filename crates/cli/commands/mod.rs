@@ -1,4 +1,4 @@
-//! One module per command.
+//! One module per command, and those that several share: `selection` and `tournament`.
 
 mod agents;
 mod analyze;
@@ -13,7 +13,9 @@ mod replay;
 mod report;
 mod reproduce;
 mod run;
+mod selection;
 mod submit;
+mod tournament;
 mod tune;
 mod ugi;
 

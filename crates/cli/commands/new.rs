@@ -9,9 +9,9 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use loa_agents::Registry;
-use loa_runner::support::check_folder_name;
+use loa_files::check_folder_name;
 
-use crate::{failure::bad_input, output::outln};
+use crate::terminal::{failure::bad_input, output::outln};
 
 /// A starter file. Its first line is a comment that sums it up.
 struct Template {

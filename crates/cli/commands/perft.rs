@@ -5,7 +5,7 @@ use std::time::Instant;
 use loa_agents::Registry;
 use loa_core::{Position, Rules, perft, perft_divide};
 
-use crate::output::{note, outln};
+use crate::terminal::output::{note, outln};
 
 /// Count the move sequences of a given length, to check and time the move generator
 #[derive(clap::Args)]

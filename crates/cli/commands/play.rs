@@ -15,7 +15,7 @@ use loa_agents::{PreparedAgent, Registry};
 use loa_core::{Color, Game, Position, Rules};
 
 use self::session::{Opponent, Session};
-use crate::failure::bad_input;
+use crate::terminal::failure::bad_input;
 
 const HINT_AGENT: &str = "alphabeta:nodes=300000";
 
@@ -24,7 +24,7 @@ const HINT_AGENT: &str = "alphabeta:nodes=300000";
 #[command(after_help = "Example:\n  loa play --level beginner\n  \
     loa play mcts:nodes=5000 --side white --layout 6x6\n  loa play --two-players")]
 pub(crate) struct Args {
-    /// The opponent: any agent, such as `mcts:nodes=5000`, or a level's name
+    /// The opponent: any agent, such as `mcts:nodes=5000` or an agent's .toml file, or a level's name
     #[arg(conflicts_with = "level")]
     agent: Option<String>,
     /// The opponent's strength
@@ -86,7 +86,7 @@ enum Side {
 
 pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
     let prepare = |spec: &str| -> anyhow::Result<PreparedAgent> {
-        spec.parse().and_then(|spec| registry.prepare(&spec, Path::new("."))).map_err(bad_input)
+        spec.parse().and_then(|spec| registry.prepare(&spec, Path::new(""))).map_err(bad_input)
     };
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(0));
     let (name, spec) = match &args.agent {

@@ -7,15 +7,16 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 use loa_agents::Registry;
 use loa_core::{Bitboard, Color};
+use loa_files::counted;
 use loa_records::{ReadError, Record};
 use serde::Serialize;
 
 use self::export::{Export, Format};
-use crate::{
-    board::{self, counted},
+use super::selection::{Selection, heading, status};
+use crate::terminal::{
+    board,
     failure::bad_input,
     output::{note, outln},
-    records::{Selection, heading, status},
 };
 
 /// Check and show game records, and convert them to PGN, SGF, a web page or a picture
@@ -87,7 +88,7 @@ fn take_games(
     args: &Args,
     records: impl Iterator<Item = Result<Record, ReadError>>,
     export: &mut Option<Export>,
-) -> anyhow::Result<(usize, usize)> {
+) -> anyhow::Result<(u64, u64)> {
     let (mut good, mut bad) = (0, 0);
     let mut records = records.peekable();
     while let Some(record) = records.next() {
@@ -143,7 +144,7 @@ fn summary(record: &Record) -> Summary<'_> {
 }
 
 fn result(record: &Record) -> String {
-    format!("{} ({}).", status(record), counted(record.game().moves().len(), "ply"))
+    format!("{} ({}).", status(record), counted(record.game().moves().len() as u64, "ply"))
 }
 
 fn show_in_full(record: &Record) -> std::io::Result<()> {

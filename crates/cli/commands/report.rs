@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use loa_agents::Registry;
+use loa_files::{Contents, MANIFEST};
 use loa_plot::Report;
 use loa_records::games_file;
-use loa_runner::{Manifest, support::MANIFEST};
+use loa_runner::Manifest;
 use loa_tune::Tuned;
 
-use crate::{
+use crate::terminal::{
     failure::bad_input,
     output::outln,
-    publish::{PublishOptions, publish_csv, publish_run},
-    publish_tune::publish_tune,
+    results::{PublishOptions, publish_csv, publish_run, publish_tune},
 };
 
 /// Rebuild tables, charts and the HTML report from a run's folder or a CSV of games
@@ -62,20 +62,13 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()>
         check_out(out, None)?;
         return publish_csv(&games_file(dir), out, options);
     }
-    if Tuned::is_in(dir) {
-        check_out(out, Some(dir))?;
-        return publish_tune(
-            &Tuned::read(dir).map_err(bad_input)?,
-            dir,
-            out,
-            &options.load_font()?,
-        );
-    }
-    let variants = Manifest::variants_in(dir).map_err(bad_input)?;
+    let contents = Contents::of(dir)?;
     check_out(out, Some(dir))?;
-    if variants.is_empty() {
-        return publish_run(dir, out, options);
-    }
+    let variants = match contents {
+        Contents::Run => return publish_run(dir, out, options),
+        Contents::Tune => return publish_tune(&Tuned::read(dir)?, dir, out, &options.load_font()?),
+        Contents::Variants(variants) => variants,
+    };
     // A comparison of rules that was interrupted has not started them all.
     for variant in variants.iter().filter(|variant| variant.join(MANIFEST).exists()) {
         let name = variant.file_name().unwrap_or_default();

@@ -4,13 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use loa_agents::Registry;
-use loa_runner::{
-    Manifest,
-    support::{ReproduceOptions, Reproduced, Reproduction},
-};
-use loa_tune::Tuned;
+use loa_files::Contents;
+use loa_runner::{ReproduceOptions, Reproduced, Reproduction};
 
-use crate::{
+use crate::terminal::{
     failure::bad_input,
     output::{note, outln},
     progress::{self, Threads},
@@ -42,17 +39,16 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     options.workers = args.threads.workers();
     options.game = args.game;
     options.allow_external = args.allow_external;
-    match (Tuned::is_in(&args.dir), args.game, args.steps) {
-        (true, None, _) => return reproduce_tune(&args, registry, &options),
-        (true, ..) => {
-            return Err(bad_input(anyhow!("a tune keeps no games; use --steps, not --game")));
+    match (Contents::of(&args.dir)?, args.game, args.steps) {
+        (Contents::Tune, None, _) => reproduce_tune(&args, registry, &options),
+        (Contents::Tune, ..) => {
+            Err(bad_input(anyhow!("a tune keeps no games; use --steps, not --game")))
         }
-        (false, _, Some(_)) => return Err(bad_input(anyhow!("--steps is for tunes; use --game"))),
-        (false, ..) => {}
-    }
-    match Manifest::variants_in(&args.dir)?.as_slice() {
-        [] => reproduce_run(&args.dir, registry, &options),
-        variants => variants.iter().try_for_each(|dir| reproduce_run(dir, registry, &options)),
+        (_, _, Some(_)) => Err(bad_input(anyhow!("--steps is for tunes; use --game"))),
+        (Contents::Run, ..) => reproduce_run(&args.dir, registry, &options),
+        (Contents::Variants(dirs), ..) => {
+            dirs.iter().try_for_each(|dir| reproduce_run(dir, registry, &options))
+        }
     }
 }
 
@@ -76,6 +72,11 @@ fn reproduce_tune(args: &Args, registry: &Registry, options: &ReproduceOptions) 
 fn reproduce_run(dir: &Path, registry: &Registry, options: &ReproduceOptions) -> Result<()> {
     let reproduction = Reproduction::open(dir, registry, options)?;
     reproduction.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+    if !options.allow_external
+        && reproduction.manifest().agents().iter().any(|a| a.stored().is_external())
+    {
+        note!("If you trust the folder, --allow-external starts its outside programs.");
+    }
     let total = options.game.map_or_else(|| reproduction.manifest().scheduled_games(), |_| 1);
     let bar = progress::bar(0, total, "games");
     let checked = reproduction.check(|so_far| bar.set_position(so_far.identical + so_far.legal));

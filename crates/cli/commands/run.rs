@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use loa_agents::Registry;
 use loa_runner::{Experiment, Shard};
 
-use crate::tournament::{self, Flags};
+use super::tournament::{self, Flags};
 
 /// Play an experiment file into a folder with tables and charts; run again, it resumes
 #[derive(clap::Args)]
@@ -26,5 +26,5 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
     if let Some(shard) = args.shard {
         experiments = experiments.into_iter().map(|one| one.with_shard(shard)).collect();
     }
-    tournament::hold(experiments, args.flags, registry)
+    tournament::play(experiments, args.flags, registry)
 }

@@ -7,12 +7,11 @@ use loa_agents::Registry;
 use loa_runner::ErrorKind;
 use loa_tune::Tune;
 
-use crate::{
+use super::tournament::{WorkFlags, how_to_resume};
+use crate::terminal::{
     output::note,
     progress,
-    publish::PublishOptions,
-    publish_tune::publish_tune,
-    tournament::{WorkFlags, how_to_resume, note_moved},
+    results::{PublishOptions, note_moved, publish_tune},
 };
 
 /// Fit evaluation weights by self-play, or tune any parameters by SPSA; run again, it resumes
@@ -31,7 +30,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let font = PublishOptions { font: args.font, anchor: None }.load_font()?;
-    let mut tune = Tune::load(&args.file, registry)?.with_fresh(args.work.fresh);
+    let mut tune = Tune::load(&args.file, registry)?
+        .with_fresh(args.work.fresh)
+        .with_changed_files_allowed(args.work.allow_changed_files);
     if let Some(seed) = args.work.seed {
         tune = tune.with_seed(seed)?;
     }

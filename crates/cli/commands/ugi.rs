@@ -6,7 +6,7 @@ use loa_agents::{AgentSpec, Registry};
 use loa_core::Rules;
 use loa_ugi::Server;
 
-use crate::failure::bad_input;
+use crate::terminal::failure::bad_input;
 
 /// Be an agent as a UGI engine, on standard input and output
 #[derive(clap::Args)]
@@ -14,7 +14,7 @@ use crate::failure::bad_input;
     after_help = "Example:\n  printf 'position startpos moves b1b3\\ngo depth 4\\n' | loa ugi"
 )]
 pub(crate) struct Args {
-    /// KIND or KIND:key=value,...; a limit given here caps every search
+    /// KIND or KIND:key=value,..., where KIND may be an agent's .toml file; a limit given here caps every search
     #[arg(default_value = "alphabeta")]
     agent: AgentSpec,
     /// The first value of the option `rules`

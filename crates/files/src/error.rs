@@ -23,7 +23,7 @@ pub enum Remedy {
     /// Move the earlier results aside, or write somewhere else.
     StartOver,
     /// Either of those, or go on although an agent's files have changed.
-    AcceptChangedFiles,
+    AllowChangedFiles,
 }
 
 /// The result of anything in this crate.

@@ -1,15 +1,25 @@
-//! File handling that the `loa` crates share.
+//! File handling that the `loa` crates share: text, settings files, and folders of results.
 //!
 //! This crate is internal: it is outside the compatibility promise, and may change in any release.
 
+mod difference;
+mod digest;
 mod draft;
 mod error;
+mod folder;
+mod manifest;
+mod setting;
+pub mod stored_forms;
 mod text;
 mod toml_fault;
 mod words;
 
+pub use difference::Differences;
+pub use digest::{derive_seed, sha256};
 pub use draft::{Draft, write_atomically};
 pub use error::{Error, Remedy, Result};
+pub use folder::{Folder, SLURM, check_folder_name, entries, folder_name_for};
+pub use manifest::{Contents, MANIFEST, Versions, read_manifest, read_toml, to_toml};
+pub use setting::{Content, Purpose, Setting, Table};
 pub use text::{TextReader, decode, open_file, read_text, size, too_large};
-pub use toml_fault::describe_toml_fault;
 pub use words::{counted, excerpt, grouped, plain_key};

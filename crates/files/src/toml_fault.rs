@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::excerpt;
 
 /// The message for a parser's `problem` at byte `offset` of `text`, with the likely cause.
-pub fn describe_toml_fault(file: &Path, text: &str, offset: usize, problem: &str) -> String {
+pub(crate) fn describe_toml_fault(file: &Path, text: &str, offset: usize, problem: &str) -> String {
     let number = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
     let line = text.lines().nth(number).unwrap_or("");
     let has_digits_round_a_comma = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b',', b'0'..=b'9']);

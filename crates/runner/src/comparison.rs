@@ -1,22 +1,17 @@
 //! The same experiment under several rules, side by side.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, path::Path};
 
+use loa_agents::Registry;
 use loa_core::Rules;
+use loa_files::{Contents, Folder, MANIFEST, Versions, refuse, to_toml};
 use loa_records::Termination;
 use loa_stats::Tally;
 
 use crate::{
-    Error, Experiment, Manifest,
-    dry_run::DryRun,
-    error::{Result, refuse},
-    folder::{Folder, MANIFEST},
-    manifest::{ComparisonManifest, Versions, to_toml},
-    score::{PairResult, Score},
-    stored::StoredGames,
+    DryRun, Error, Experiment, Manifest, Result, Run, RunOptions,
+    folder::stored::StoredGames,
+    play::score::{PairCounter, PairResult, result_for},
 };
 
 /// A folder with a run for each rule variant, locked for as long as this lives.
@@ -43,33 +38,53 @@ pub struct VariantSummary {
 }
 
 impl Comparison {
-    /// Checks every variant, then claims `dir` for their subfolders.
-    pub fn open(variants: &[Experiment], dir: &Path, fresh: bool) -> Result<Self> {
+    /// Claims `dir`, and opens a run for each variant in its subfolder.
+    pub fn open(
+        variants: &[Experiment],
+        dir: &Path,
+        registry: &Registry,
+        options: &RunOptions,
+    ) -> Result<(Self, Vec<Run>)> {
         variants.iter().try_for_each(|variant| DryRun::new(variant).map(drop))?;
-        variants.first().map_or(Ok(()), Experiment::check_engines)?;
-        Self::claim(variants.iter().filter_map(Experiment::variant).collect(), dir, fresh)
+        variants.first().map(Experiment::check_engines).transpose()?;
+        let this = Self::claim(
+            variants.iter().filter_map(Experiment::variant).collect(),
+            dir,
+            options.fresh,
+        )?;
+        let options = RunOptions { fresh: false, ..options.clone() };
+        let places = || variants.iter().zip(this.variants.iter().map(|name| dir.join(name)));
+        let open = |variant, dir: &Path| Run::open(variant, dir, registry, &options);
+        // The runs that exist open first, so that a refusal by one of them creates no other.
+        let existing =
+            places().map(|(variant, dir)| dir.exists().then(|| open(variant, &dir)).transpose());
+        let existing = existing.collect::<Result<Vec<_>>>()?;
+        this.record()?;
+        let runs = places()
+            .zip(existing)
+            .map(|((variant, dir), run)| run.map_or_else(|| open(variant, &dir), Ok));
+        let runs = runs.collect::<Result<_>>()?;
+        Ok((this, runs))
     }
 
-    /// Claims `dir` for the same variants as the comparison in `model`, to merge shards into.
-    pub fn open_like(model: &Path, dir: &Path, fresh: bool) -> Result<Self> {
-        Self::claim(names(&Manifest::variants_in(model)?), dir, fresh)
-    }
-
-    fn claim(variants: Vec<String>, dir: &Path, fresh: bool) -> Result<Self> {
+    pub(crate) fn claim(variants: Vec<String>, dir: &Path, fresh: bool) -> Result<Self> {
         let folder = Folder::claim(dir, fresh)?;
         if dir.join(MANIFEST).exists() {
-            check_extends(dir, &variants).map_err(Error::offering_fresh)?;
+            check_extends(dir, &variants).map_err(Error::in_earlier_results)?;
         }
         Ok(Self { folder, variants })
     }
 
     /// Records the list of variants. Call it once the runs that were there are known to fit.
-    pub fn record(&self) -> Result<()> {
-        let variants = self.variants.clone();
-        self.folder.write(
-            MANIFEST,
-            to_toml(&ComparisonManifest { versions: Versions::current(), variants }),
-        )
+    pub(crate) fn record(&self) -> Result<()> {
+        #[derive(serde::Serialize)]
+        struct List<'a> {
+            #[serde(flatten)]
+            versions: Versions,
+            variants: &'a [String],
+        }
+        let list = List { versions: Versions::default(), variants: &self.variants };
+        Ok(self.folder.write(MANIFEST, to_toml(&list))?)
     }
 
     /// Where `fresh` put the earlier results.
@@ -86,18 +101,13 @@ impl Comparison {
     }
 }
 
-fn names(dirs: &[PathBuf]) -> Vec<String> {
-    dirs.iter().filter_map(|dir| Some(dir.file_name()?.to_str()?.to_owned())).collect()
-}
-
 fn check_extends(dir: &Path, variants: &[String]) -> Result<()> {
-    let old = names(&Manifest::variants_in(dir)?);
-    if old.is_empty() {
+    let Contents::Variants(old) = Contents::of(dir)? else {
         refuse!("{} holds results that are not a comparison of rule variants", dir.display());
-    }
-    match old.iter().find(|name| !variants.contains(name)) {
-        Some(name) => {
-            refuse!("{} holds a different experiment:\n  rules {name}: removed", dir.display())
+    };
+    match old.iter().find(|old| variants.iter().all(|name| **old != dir.join(name))) {
+        Some(old) => {
+            refuse!("{} holds a different experiment:\n  {}: removed", dir.display(), old.display())
         }
         None => Ok(()),
     }
@@ -106,13 +116,14 @@ fn check_extends(dir: &Path, variants: &[String]) -> Result<()> {
 fn summarize(dir: &Path) -> Result<VariantSummary> {
     let manifest = Manifest::read(dir)?;
     let mut games = StoredGames::open(dir)?;
-    let (mut score, mut endings, mut draws, mut plies) = (Score::default(), BTreeMap::new(), 0, 0);
+    let (mut score, mut endings, mut draws, mut plies) =
+        (PairCounter::default(), BTreeMap::new(), 0, 0);
     while let Some(pair) = games.next_pair().transpose()? {
         let results = pair.each_ref().map(|game| {
             *endings.entry(game.verdict.termination()).or_default() += 1;
             plies += game.plies;
             draws += u64::from(game.verdict.winner().is_none());
-            crate::score::result_for(game.start.turn(), game.verdict)
+            result_for(game.start.turn(), game.verdict)
         });
         let identity = pair.each_ref().map(|game| (&game.names, game.start, &game.moves));
         score.add(PairResult::new(results, identity));

@@ -1,6 +1,8 @@
 //! The one error type of this crate.
 
-use std::{fmt::Display, io, path::Path};
+use std::fmt::Display;
+
+use loa_files::Remedy;
 
 /// Why an experiment could not be read, run or checked.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -8,6 +10,7 @@ use std::{fmt::Display, io, path::Path};
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    remedy: Option<Remedy>,
 }
 
 /// What sort of [`Error`] it is.
@@ -22,25 +25,20 @@ pub enum ErrorKind {
     Failed,
 }
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
-
 impl Error {
     /// An error that the user can mend.
-    #[doc(hidden)]
     pub fn bad_input(message: impl Display) -> Self {
-        Self { kind: ErrorKind::BadInput, message: message.to_string() }
+        Self { kind: ErrorKind::BadInput, message: message.to_string(), remedy: None }
     }
 
     /// A failure that is not the input's fault.
-    #[doc(hidden)]
     pub fn failed(message: impl Display) -> Self {
-        Self { kind: ErrorKind::Failed, message: message.to_string() }
+        Self { kind: ErrorKind::Failed, message: message.to_string(), remedy: None }
     }
 
     /// The stop flag was raised.
-    #[doc(hidden)]
     pub fn interrupted() -> Self {
-        Self { kind: ErrorKind::Interrupted, message: "interrupted".to_owned() }
+        Self { kind: ErrorKind::Interrupted, message: "interrupted".to_owned(), remedy: None }
     }
 
     /// What sort of error this is.
@@ -49,36 +47,27 @@ impl Error {
     }
 
     /// Says where it happened, in front of the message.
-    #[doc(hidden)]
     #[must_use]
     pub fn within(self, context: impl Display) -> Self {
         Self { message: format!("{context}: {}", self.message), ..self }
     }
 
-    /// Adds the ways out of a folder that does not fit.
-    #[doc(hidden)]
+    /// The way round a folder that was refused, if there is one.
+    pub fn remedy(&self) -> Option<Remedy> {
+        self.remedy
+    }
+
+    /// Blames what a folder already holds, so that starting over is a way round it.
     #[must_use]
-    pub fn offering_fresh(mut self) -> Self {
-        if self.kind == ErrorKind::BadInput {
-            self.message += "\nUse --fresh to move the old folder aside and start over, or --out to choose another.";
-        }
-        self
-    }
-
-    pub(crate) fn unreadable(path: &Path, cause: impl Display) -> Self {
-        Self::bad_input(format!("cannot read {}: {cause}", path.display()))
-    }
-
-    pub(crate) fn unwritable(path: &Path, cause: io::Error) -> Self {
-        Self::failed(format!("cannot write {}: {cause}", path.display()))
+    pub fn in_earlier_results(self) -> Self {
+        let usual = (self.kind == ErrorKind::BadInput).then_some(Remedy::StartOver);
+        Self { remedy: self.remedy.or(usual), ..self }
     }
 }
 
-/// Returns an [`ErrorKind::BadInput`] error with a formatted message.
-macro_rules! refuse {
-    ($($arg:tt)*) => {
-        return Err($crate::Error::bad_input(format!($($arg)*)))
-    };
+impl From<loa_files::Error> for Error {
+    fn from(loa_files::Error { message, is_bad_input, remedy }: loa_files::Error) -> Self {
+        let kind = if is_bad_input { ErrorKind::BadInput } else { ErrorKind::Failed };
+        Self { kind, message, remedy }
+    }
 }
-
-pub(crate) use refuse;

@@ -31,60 +31,38 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod carried;
+mod analysis;
 mod comparison;
-mod difference;
-mod dry_run;
 mod error;
 mod experiment;
-mod experiment_file;
 mod folder;
 mod limits;
-mod log;
-mod manifest;
-mod matches;
 mod merge;
-mod openings;
-mod plan;
-mod referee;
+mod play;
+mod report;
 mod reproduce;
 mod run;
-mod schedule;
-mod score;
-mod seed;
-mod settings;
-mod stored;
-mod stored_forms;
-mod timings;
-mod workers;
 
+pub use analysis::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis};
+pub use comparison::{Comparison, VariantSummary};
 pub use error::{Error, ErrorKind};
-pub use experiment::Experiment;
-pub use manifest::{Manifest, ManifestAgent};
-pub use matches::Match;
-pub use openings::Openings;
-pub use referee::{PlayedGame, Referee};
+pub use experiment::{
+    Experiment,
+    dry_run::{DryRun, ScheduledGame},
+    manifest::{Manifest, ManifestAgent},
+    opening_source::OpeningSource,
+    schedule::{Format, Shard},
+};
+pub use loa_files::Remedy;
+pub use merge::Merge;
+pub use play::{
+    matches::Match,
+    openings::Openings,
+    referee::{PlayedGame, Referee, Usage},
+    workers::{Cancel, Workers},
+};
+pub use report::report;
+pub use reproduce::{ReproduceOptions, Reproduced, Reproduction};
 pub use run::{Progress, Run, RunOptions};
-pub use schedule::{Format, Shard};
-pub use timings::Usage;
-pub use workers::Workers;
 
-/// What this workspace's other crates share. It is not public API, and may change in any release.
-#[doc(hidden)]
-pub mod support {
-    pub use crate::{
-        comparison::{Comparison, VariantSummary},
-        dry_run::{DryRun, ScheduledGame},
-        folder::{Folder, MANIFEST, SLURM, check_folder_name},
-        manifest::{SweepPoint, Versions, read_manifest},
-        merge::{Merged, Shards, is_finished},
-        openings::OpeningSource,
-        reproduce::{ReproduceOptions, Reproduced, Reproduction},
-        run::check_extension,
-        seed::derive_seed,
-        settings::{Setting, Table, read_agent, read_layout, read_name, read_openings, read_rules},
-        stored_forms::{layout as stored_layout, rules as stored_rules},
-        timings::{Timing, Timings},
-        workers::Cancel,
-    };
-}
+type Result<T, E = Error> = std::result::Result<T, E>;

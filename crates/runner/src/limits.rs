@@ -1,8 +1,5 @@
 //! The sizes beyond which input is refused at once, before it can exhaust time or memory.
 
-pub(crate) const SETTINGS_FILE_BYTES: u64 = 4 << 20;
-/// A manifest holds the whole book.
-pub(crate) const MANIFEST_BYTES: u64 = 256 << 20;
 pub(crate) const BOOK_OPENINGS: usize = 1_000_000;
 pub(crate) const OPENING_PLIES: u32 = 100;
 pub(crate) const AGENTS: usize = 256;

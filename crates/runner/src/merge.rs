@@ -6,72 +6,121 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use loa_agents::Registry;
+use loa_files::{Contents, Folder, MANIFEST, Remedy, derive_seed, entries, refuse, to_toml};
 use loa_records::GAMES_HEADER;
 
 use crate::{
-    Error, Manifest, Shard, Workers,
-    difference::Differences,
-    error::{Result, refuse},
-    folder::{Folder, MANIFEST, entries},
-    log::GAMES,
-    manifest::to_toml,
-    plan::Plan,
-    stored::StoredGames,
-    timings::{TIMINGS, TIMINGS_HEADER, game_of_line},
+    Comparison, Error, Manifest, Result, RunOptions, Shard, Workers,
+    folder::{
+        log::GAMES,
+        plan::Plan,
+        stored::StoredGames,
+        timings::{TIMINGS, TIMINGS_HEADER, game_of_line},
+    },
 };
 
-/// Every shard of one experiment, each finished and checked move by move.
+/// Merged results, which stay locked for as long as this lives.
 #[derive(Debug)]
-pub struct Shards {
+pub struct Merge {
+    runs: Vec<Folder>,
+    comparison: Option<Comparison>,
+}
+
+impl Merge {
+    /// Checks the shards in `dirs`, or in their `shard-I-of-N` folders, and joins them in `out`.
+    ///
+    /// Unless [`RunOptions::fresh`] moves it aside, a run that is there already may only gain games.
+    pub fn new(
+        dirs: &[PathBuf],
+        out: &Path,
+        registry: &Registry,
+        options: &RunOptions,
+    ) -> Result<Self> {
+        let dirs = find_shards(dirs)?;
+        let Some(first) = dirs.first() else { refuse!("there are no shards to merge") };
+        if let Ok(real) = out.canonicalize() {
+            let is_in_the_way =
+                |dir: PathBuf| dir == real || options.fresh && dir.starts_with(&real);
+            if dirs.iter().filter_map(|dir| dir.canonicalize().ok()).any(is_in_the_way) {
+                let problem = format!("merging into {} would displace the shards", out.display());
+                return Err(loa_files::Error::bad_input(problem)
+                    .with_remedy(Remedy::OtherFolder)
+                    .into());
+            }
+        }
+        let check = |dirs: &[PathBuf]| Shards::check(dirs, registry, &options.workers);
+        let Contents::Variants(variants) = Contents::of(first)? else {
+            return Ok(Self {
+                runs: vec![check(&dirs)?.merge(out, options.fresh, registry)?],
+                comparison: None,
+            });
+        };
+        let names: Vec<String> =
+            variants.iter().filter_map(|dir| Some(dir.file_name()?.to_str()?.into())).collect();
+        let checked =
+            names.iter().map(|name| check(&Vec::from_iter(dirs.iter().map(|dir| dir.join(name)))));
+        let checked = checked.collect::<Result<Vec<_>>>()?;
+        let comparison = Comparison::claim(names.clone(), out, options.fresh)?;
+        comparison.record()?;
+        let runs = checked
+            .iter()
+            .zip(names)
+            .map(|(shards, name)| shards.merge(&out.join(name), false, registry));
+        Ok(Self { runs: runs.collect::<Result<_>>()?, comparison: Some(comparison) })
+    }
+
+    /// The folder of the run, or of each rule variant's.
+    pub fn runs(&self) -> impl Iterator<Item = &Path> {
+        self.runs.iter().map(Folder::path)
+    }
+
+    /// The comparison, if the shards were of rule variants.
+    pub fn comparison(&self) -> Option<&Comparison> {
+        self.comparison.as_ref()
+    }
+
+    /// Where [`RunOptions::fresh`] put the earlier results.
+    pub fn moved_aside(&self) -> Option<&Path> {
+        self.comparison.as_ref().map_or(self.runs[0].moved_aside(), Comparison::moved_aside)
+    }
+}
+
+/// Replaces each folder that holds `shard-I-of-N` folders with those.
+fn find_shards(dirs: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for dir in dirs {
+        let inner =
+            entries(dir)?.into_iter().filter(|name| Shard::from_folder_name(name).is_some());
+        let inner: Vec<_> = inner.map(|name| dir.join(name)).collect();
+        found.extend(if inner.is_empty() { vec![dir.clone()] } else { inner });
+    }
+    Ok(found)
+}
+
+/// Every shard of one experiment, each finished and checked move by move.
+struct Shards {
     /// The unsharded run's.
     manifest: Manifest,
     /// By shard number.
     dirs: Vec<PathBuf>,
 }
 
-/// Whether the run or shard in `dir` holds its last game; for rule variants, whether each does.
-///
-/// A folder that does not exist is unfinished. So is an SPRT that stopped before its cap.
-pub fn is_finished(dir: &Path) -> Result<bool> {
-    if !dir.join(MANIFEST).exists() {
-        return Ok(false);
-    }
-    let variants = Manifest::variants_in(dir)?;
-    if !variants.is_empty() {
-        return variants.iter().try_fold(true, |all, variant| Ok(all && is_finished(variant)?));
-    }
-    let scheduled = Manifest::read(dir)?.scheduled_games();
-    let mut games = StoredGames::open(dir)?.whole_lines_only();
-    Ok(games.try_fold(0, |count, game| game.map(|_| count + 1))? >= scheduled)
-}
-
 impl Shards {
-    /// Replaces each folder that holds `shard-I-of-N` folders with those.
-    pub fn find(dirs: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let mut found = Vec::new();
-        for dir in dirs {
-            let is_shard = |name: &String| {
-                Shard::from_folder_name(name).is_some_and(|s| s.folder_name() == *name)
-            };
-            let inner: Vec<_> =
-                entries(dir)?.into_iter().filter(is_shard).map(|n| dir.join(n)).collect();
-            found.extend(if inner.is_empty() { vec![dir.clone()] } else { inner });
-        }
-        Ok(found)
-    }
-
     /// Refuses shards that are missing, unfinished, doubled or from another experiment, by name.
-    pub fn check(dirs: &[PathBuf], workers: &Workers) -> Result<Self> {
-        let Some(first) = dirs.first() else { refuse!("there are no shards to merge") };
-        let (manifest, first_shard) = read_shard(first)?;
+    fn check(dirs: &[PathBuf], registry: &Registry, workers: &Workers) -> Result<Self> {
+        let first = &dirs[0];
+        let (mut manifest, first_shard) = read_shard(first)?;
         let count = first_shard.count();
         let mut plan = Plan::new(manifest.clone())?;
         let mut places: Vec<Option<&PathBuf>> = vec![None; count as usize];
         let mut faults = Vec::new();
         for dir in dirs {
             let (other, shard) = read_shard(dir)?;
-            let (name, differences) = (dir.display(), Differences::between(&manifest, &other));
-            if !differences.is_empty() {
+            let (name, mut differences) = (dir.display(), manifest.differences(&other, registry));
+            differences.0.extend(manifest.changed_files(&other).0);
+            manifest.changed_files.extend(other.changed_files);
+            if !differences.0.is_empty() {
                 let differences = differences.to_string().replace('\n', "\n  ");
                 faults.push(format!(
                     "{name} is from another experiment than {}:{differences}",
@@ -98,6 +147,8 @@ impl Shards {
                 }
             }
         }
+        manifest.changed_files.sort();
+        manifest.changed_files.dedup();
         let missing = (0..).zip(&places).filter(|(_, place)| place.is_none());
         faults.extend(
             missing.map(|(index, _): (u64, _)| format!("shard {index}/{count} is missing")),
@@ -112,41 +163,23 @@ impl Shards {
     }
 
     /// Writes the manifest, games and timings of the whole run into `out`.
-    ///
-    /// Unless `fresh` moves it aside, a run that is there already may only gain games.
-    pub fn merge(&self, out: &Path, fresh: bool) -> Result<Merged> {
-        Self::check_destination(&self.dirs, out, fresh)?;
+    fn merge(&self, out: &Path, fresh: bool, registry: &Registry) -> Result<Folder> {
         let folder = Folder::claim(out, fresh)?;
         if out.join(MANIFEST).exists() {
-            self.check_nothing_is_lost(out).map_err(Error::offering_fresh)?;
+            self.check_nothing_is_lost(out, registry).map_err(Error::in_earlier_results)?;
         } else {
             folder.write(MANIFEST, to_toml(&self.manifest))?;
         }
         folder.write_with(TIMINGS, |file| self.interleave(TIMINGS, TIMINGS_HEADER, file))?;
         folder.write_with(GAMES, |file| self.interleave(GAMES, GAMES_HEADER, file))?;
         folder.write(MANIFEST, to_toml(&self.manifest))?;
-        Ok(Merged { folder, games: self.manifest.scheduled_games() })
+        Ok(folder)
     }
 
-    /// Refuses to merge over one of `dirs`, or to move them aside.
-    #[doc(hidden)]
-    pub fn check_destination(dirs: &[PathBuf], out: &Path, fresh: bool) -> Result<()> {
-        if let Ok(out) = out.canonicalize() {
-            let is_in_the_way = |dir: PathBuf| dir == out || fresh && dir.starts_with(&out);
-            if dirs.iter().filter_map(|dir| dir.canonicalize().ok()).any(is_in_the_way) {
-                refuse!(
-                    "merging into {} would displace the shards; choose another --out",
-                    out.display()
-                );
-            }
-        }
-        Ok(())
-    }
-
-    fn check_nothing_is_lost(&self, out: &Path) -> Result<()> {
+    fn check_nothing_is_lost(&self, out: &Path, registry: &Registry) -> Result<()> {
         let old = Manifest::read(out)?;
-        let differences = Differences::beyond_extension(&old, &self.manifest);
-        if !differences.is_empty() {
+        let differences = old.differences_beyond_extension(&self.manifest, registry);
+        if !differences.0.is_empty() {
             refuse!(
                 "{} holds a different experiment (there -> shards):{differences}",
                 out.display()
@@ -155,7 +188,7 @@ impl Shards {
         if old.is_reproducible() {
             return Ok(());
         }
-        let identity = |seed, moves: &str| crate::seed::derive_seed(seed, &[moves], 0);
+        let identity = |seed, moves: &str| derive_seed(seed, &[moves], 0);
         let mut merged = std::collections::HashSet::new();
         for dir in &self.dirs {
             for game in StoredGames::open(dir)? {
@@ -184,25 +217,6 @@ impl Shards {
             source.copy_games_before((opening + 1) * per_opening, out)?;
         }
         Ok(())
-    }
-}
-
-/// A merged folder, which stays locked for as long as this lives.
-#[derive(Debug)]
-pub struct Merged {
-    folder: Folder,
-    games: u64,
-}
-
-impl Merged {
-    /// The games that it holds.
-    pub fn games(&self) -> u64 {
-        self.games
-    }
-
-    /// Where `fresh` put the earlier results.
-    pub fn moved_aside(&self) -> Option<&Path> {
-        self.folder.moved_aside()
     }
 }
 

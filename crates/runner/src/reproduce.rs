@@ -7,14 +7,16 @@ use std::{
 
 use loa_agents::{PreparedAgent, Registry};
 
+use loa_files::refuse;
+
 use crate::{
-    Error, Manifest, ManifestAgent, PlayedGame, Workers,
-    error::{Result, refuse},
-    plan::Plan,
-    schedule::Fixture,
-    score::{PairResult, Score},
-    stored::{StoredGame, StoredGames, expect},
-    workers::Cancel,
+    Cancel, Error, Manifest, ManifestAgent, PlayedGame, Result, Workers,
+    experiment::schedule::Fixture,
+    folder::{
+        plan::Plan,
+        stored::{StoredGame, StoredGames, expect},
+    },
+    play::score::{PairCounter, PairResult},
 };
 
 /// How to check a run.
@@ -47,69 +49,38 @@ pub struct Reproduction {
     /// `None` for an agent whose games can only be checked for legality, or are not asked for.
     agents: Vec<Option<PreparedAgent>>,
     options: ReproduceOptions,
-    revised: Vec<String>,
+    /// What has changed since the run, and might make games differ.
+    changes: Vec<String>,
     skipped: Vec<String>,
 }
 
 impl Reproduction {
     /// Reads the manifest in `dir` and prepares its agents.
     pub fn open(dir: &Path, registry: &Registry, options: &ReproduceOptions) -> Result<Self> {
-        let mut this = Self {
-            dir: dir.to_owned(),
-            plan: Plan::new(Manifest::read(dir)?)?,
-            agents: Vec::new(),
-            options: options.clone(),
-            revised: Vec::new(),
-            skipped: Vec::new(),
-        };
-        let players = options.game.map(|game| this.plan.schedule.numbered(game).agents);
-        for (index, agent) in this.plan.manifest.agents.clone().iter().enumerate() {
-            let plays = players.is_none_or(|players| players.contains(&index));
-            let prepared = if plays { this.prepare(agent, registry)? } else { None };
-            this.agents.push(prepared);
-        }
-        Ok(this)
-    }
-
-    fn prepare(
-        &mut self,
-        agent: &ManifestAgent,
-        registry: &Registry,
-    ) -> Result<Option<PreparedAgent>> {
-        let ManifestAgent { name, kind, revision, .. } = agent;
-        let made_by = format!("loa {} made the run", self.plan.manifest.program_version());
-        let may_start = self.options.allow_external;
-        let (mut is_external, mut repeats) = (agent.external, agent.reproducible);
-        let is_wanted = if is_external { may_start } else { repeats };
-        if is_wanted {
-            // Weights are inline. An engine's paths start from the working directory.
-            let prepared = agent.prepare(registry).map_err(|error| {
-                Error::failed(format!(
-                    "agent {name} cannot play again: {error}; {made_by}, with revision {revision} of {kind}"
-                ))
-            })?;
-            // The manifest may be anyone's, so the kind has the last word on what it starts.
-            is_external = prepared.is_external();
-            repeats = match is_external {
-                true => may_start && prepared.limits().movetime.is_none(),
-                false => prepared.is_reproducible(),
+        let plan = Plan::new(Manifest::read(dir)?)?;
+        let made_by = format!("loa {} made the run", plan.manifest.program_version());
+        let players = options.game.map(|game| plan.schedule.numbered(game).agents);
+        let (mut agents, mut changes, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, ManifestAgent { name, stored, .. }) in plan.manifest.agents.iter().enumerate() {
+            if players.is_some_and(|players| !players.contains(&index)) {
+                agents.push(None);
+                continue;
+            }
+            let agent = stored.for_reproduction(registry, options.allow_external, &mut changes);
+            let failure = |error| {
+                Error::failed(format!("agent {name} cannot play again: {error}; {made_by}"))
             };
-            let now = prepared.revision();
-            let change =
-                format!("{kind} has changed from revision {revision} to {now} since {made_by}");
-            if now != *revision && !self.revised.contains(&change) {
-                self.revised.push(change);
-            }
-            if repeats {
-                return Ok(Some(prepared));
+            agents.push(agent.map_err(failure)?);
+            if agents[index].is_none() {
+                let reason = match stored.is_external() && !options.allow_external {
+                    true => "is an outside program, which is started only on request",
+                    false => "is limited by the clock and so not reproducible",
+                };
+                skipped.push(format!("{name} {reason}; its games are checked for legality only"));
             }
         }
-        let reason = match is_external && !may_start {
-            true => "is an outside program, which only --allow-external starts",
-            false => "is limited by the clock and so not reproducible",
-        };
-        self.skipped.push(format!("{name} {reason}; its games are checked for legality only"));
-        Ok(None)
+        let changes = changes.iter().map(|change| format!("since {made_by}, {change}")).collect();
+        Ok(Self { dir: dir.to_owned(), plan, agents, options: options.clone(), changes, skipped })
     }
 
     /// The run's manifest.
@@ -119,7 +90,7 @@ impl Reproduction {
 
     /// Which agent kinds have changed since the run, and whose games will not be played again.
     pub fn warnings(&self) -> Vec<String> {
-        [self.revised.as_slice(), &self.skipped].concat()
+        [self.changes.as_slice(), &self.skipped].concat()
     }
 
     /// Checks the games, and calls `report` about ten times a second.
@@ -134,7 +105,7 @@ impl Reproduction {
                 || wanted.is_none_or(|game| self.plan.schedule.fixture(*row).game == game)
         });
         let mut tally =
-            Checked { score: Score::new(self.plan.manifest.sprt), ..Checked::default() };
+            Checked { score: PairCounter::new(self.plan.manifest.sprt), ..Checked::default() };
         self.options.workers.in_order_with_ticks(
             rows.take(wanted.map_or(usize::MAX, |_| 1)),
             |(row, stored), cancel| self.check_row(&path, row, &stored?, cancel),
@@ -169,7 +140,7 @@ impl Reproduction {
         cancel: &Cancel,
     ) -> Result<(PlayedGame, bool)> {
         let differs = |game: String, fault: String| {
-            let causes: String = self.revised.iter().map(|change| format!("\n{change}")).collect();
+            let causes: String = self.changes.iter().map(|change| format!("\n{change}")).collect();
             let place = format!("{}, line {}", path.display(), stored.line);
             Error::failed(format!("{game} differs: {fault} ({place}){causes}"))
         };
@@ -214,7 +185,7 @@ fn compare(stored: &StoredGame, again: &PlayedGame) -> Result<(), String> {
 #[derive(Default)]
 struct Checked {
     counts: Reproduced,
-    score: Score,
+    score: PairCounter,
     first_of_pair: Option<PlayedGame>,
 }
 

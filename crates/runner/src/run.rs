@@ -4,18 +4,18 @@ use std::{fs::File, ops::ControlFlow, path::Path};
 
 use loa_agents::{PreparedAgent, Registry};
 
+use loa_files::{Folder, MANIFEST, to_toml};
+
 use crate::{
-    Error, Experiment, Manifest, Workers,
-    carried::{Carried, CarriedPair},
-    difference::Differences,
-    error::{Result, refuse},
-    folder::{Folder, MANIFEST},
-    log::{GAMES, Log, Rows},
-    manifest::to_toml,
-    plan::{Held, Plan},
-    score::{PairResult, Score},
-    timings::trim_timings,
-    workers::Cancel,
+    Cancel, Error, Experiment, Manifest, Result, Workers,
+    folder::{
+        backlog::{Backlog, EarlierPair},
+        log::{GAMES, Log, Rows},
+        plan::{Plan, Verified},
+        stored::StoredGames,
+        timings::trim_timings,
+    },
+    play::score::{PairCounter, PairResult},
 };
 
 /// An experiment with its folder, which stays locked for as long as this lives.
@@ -25,8 +25,9 @@ pub struct Run {
     plan: Plan,
     agents: Vec<PreparedAgent>,
     workers: Workers,
-    score: Score,
+    score: PairCounter,
     progress: Progress,
+    engine_warnings: Vec<String>,
     forfeits: Vec<String>,
 }
 
@@ -40,6 +41,8 @@ pub struct RunOptions {
     pub workers: Workers,
     /// Whether to move earlier results aside and start over.
     pub fresh: bool,
+    /// Whether to go on although an agent's files have changed. The manifest records it.
+    pub allow_changed_files: bool,
 }
 
 /// How far a [`Run`] has come.
@@ -67,28 +70,33 @@ impl Run {
         registry: &Registry,
         options: &RunOptions,
     ) -> Result<Self> {
-        let plan = Plan::new(experiment.manifest()?)?;
-        experiment.check_engines()?;
+        let mut plan = Plan::new(experiment.manifest()?)?;
+        let engine_warnings = experiment.check_engines()?;
         let folder = Folder::claim(dir, options.fresh)?;
-        let workers = options.workers.clone();
-        let mut held = Held { score: Score::new(plan.manifest.sprt), ..Held::default() };
+        let (workers, mut agents) = (options.workers.clone(), experiment.agents());
+        let mut held =
+            Verified { score: PairCounter::new(plan.manifest.sprt), ..Verified::default() };
+        let mut is_recorded = false;
         if dir.join(MANIFEST).exists() {
-            let old = extended_manifest(dir, experiment, &plan.manifest, registry)
-                .map_err(Error::offering_fresh)?;
+            let old;
+            (old, plan.manifest, agents) = resume(experiment, dir, registry, options)?;
             let is_renumbered = old.agents.len() != plan.manifest.agents.len();
-            let is_same = !is_renumbered && old.games == plan.manifest.games;
+            let is_same = !is_renumbered
+                && (old.games, &old.changed_files)
+                    == (plan.manifest.games, &plan.manifest.changed_files);
             let old =
                 Plan { schedule: old.schedule(), manifest: old, openings: plan.openings.clone() };
-            let found = old.check_folder(dir, &workers).map_err(Error::offering_fresh)?;
+            let found = old.check_folder(dir, &workers).map_err(Error::in_earlier_results)?;
+            // A run with nothing left to play stays as it is, whichever release wrote it.
+            let is_over = found.games == plan.schedule.games() || found.score.decision().is_some();
+            is_recorded = is_over && is_same;
             if cut_to_whole_pairs(dir, &old, &found)? && !is_renumbered {
                 held = found;
             } else {
-                Carried::set_aside(dir)?;
+                Backlog::set_aside(dir)?;
             }
-            if !is_same {
-                folder.write(MANIFEST, to_toml(&plan.manifest))?;
-            }
-        } else {
+        }
+        if !is_recorded {
             folder.write(MANIFEST, to_toml(&plan.manifest))?;
         }
         let progress = Progress {
@@ -97,15 +105,8 @@ impl Run {
             played: 0,
             llr: plan.manifest.sprt.map(|_| held.score.llr),
         };
-        Ok(Self {
-            folder,
-            plan,
-            agents: experiment.agents(),
-            workers,
-            score: held.score,
-            progress,
-            forfeits: Vec::new(),
-        })
+        let (score, forfeits) = (held.score, Vec::new());
+        Ok(Self { folder, plan, agents, workers, score, progress, engine_warnings, forfeits })
     }
 
     /// The experiment as the folder records it.
@@ -125,7 +126,7 @@ impl Run {
 
     /// What the user should know before the games start.
     pub fn warnings(&self) -> Vec<String> {
-        self.plan.warnings()
+        [self.plan.warnings(), self.engine_warnings.clone()].concat()
     }
 
     /// What went wrong in the first few games that were forfeited in [`play`](Self::play).
@@ -137,65 +138,80 @@ impl Run {
     ///
     /// After an error, open the run again to resume it.
     pub fn play(&mut self, mut report: impl FnMut(Progress)) -> Result<Progress> {
-        let Self { folder, plan, agents, workers, score, progress, forfeits } = self;
-        let mut carried = Carried::open(folder.path())?;
+        let Self { folder, plan, agents, workers, score, progress, forfeits, .. } = self;
+        let mut backlog = Backlog::open(folder.path())?;
         let done = progress.games / 2;
         let last = if score.decision().is_some() { done } else { progress.scheduled / 2 };
-        if !carried.is_empty() {
-            (0..done).try_for_each(|pair| carried.take(plan, pair).map(drop))?;
+        if !backlog.is_empty() {
+            (0..done).try_for_each(|pair| backlog.take(plan, pair).map(drop))?;
         }
         let mut sink = Sink { log: Log::open(folder.path())?, score, progress, forfeits };
         let ending = workers.in_order_with_ticks(
-            (done..last).map(|pair| (pair, carried.take(plan, pair))),
+            (done..last).map(|pair| (pair, backlog.take(plan, pair))),
             |(pair, earlier), cancel| finish_pair(plan, agents, pair, earlier?, cancel),
             &mut sink,
             Sink::accept,
-            |sink| sink.log.flush().map(|()| report(*sink.progress)),
+            |sink| Ok(sink.log.flush().map(|()| report(*sink.progress))?),
         );
-        sink.log.flush().and(ending)?;
-        if !carried.is_empty() {
+        sink.log.flush()?;
+        ending?;
+        if !backlog.is_empty() {
             sink.log.sync()?;
-            carried.discard(folder.path())?;
+            backlog.discard(folder.path())?;
         }
         Ok(*progress)
     }
 }
 
-/// The folder's manifest, provided that the plan equals or extends it.
-fn extended_manifest(
-    dir: &Path,
-    experiment: &Experiment,
-    new: &Manifest,
-    registry: &Registry,
-) -> Result<Manifest> {
-    let mut old = Manifest::read(dir)?;
-    if !experiment.has_own_name() {
-        old.name.clone_from(&new.name);
+impl Experiment {
+    /// Whether the folder that holds all of its shards and variants has every game of this one.
+    ///
+    /// It refuses a manifest that [`Run::open`] would, and writes nothing and starts no program.
+    pub fn is_finished_under(
+        &self,
+        root: &Path,
+        registry: &Registry,
+        options: &RunOptions,
+    ) -> Result<bool> {
+        let mut dir = root.to_owned();
+        dir.extend(self.shard.map(crate::Shard::folder_name).into_iter().chain(self.variant()));
+        if options.fresh || !dir.join(MANIFEST).exists() {
+            return Ok(false);
+        }
+        let (_, new, _) = resume(self, &dir, registry, options)?;
+        let mut games = StoredGames::open(&dir)?.whole_lines_only();
+        Ok(games.try_fold(0, |count, game| game.map(|_| count + 1))? >= new.scheduled_games())
     }
-    old.agents.iter_mut().for_each(|agent| agent.add_new_defaults(registry));
-    let differences = Differences::beyond_extension(&old, new);
-    if !differences.is_empty() {
-        refuse!("{} holds a different experiment (there -> now):{differences}", dir.display());
-    }
-    Ok(old)
 }
 
-/// Refuses what [`Run::open`] would of the experiment and the manifest in `dir`, and writes nothing.
-pub fn check_extension(experiment: &Experiment, dir: &Path, registry: &Registry) -> Result<()> {
-    let plan = Plan::new(experiment.manifest()?)?;
-    experiment.check_engines()?;
-    extended_manifest(dir, experiment, &plan.manifest, registry)
-        .map(drop)
-        .map_err(Error::offering_fresh)
+/// The folder's manifest, the one that continues it and the agents that then play, provided that
+/// the experiment equals or extends the folder's.
+fn resume(
+    experiment: &Experiment,
+    dir: &Path,
+    registry: &Registry,
+    options: &RunOptions,
+) -> Result<(Manifest, Manifest, Vec<PreparedAgent>)> {
+    let mut old = Manifest::read(dir).map_err(Error::in_earlier_results)?;
+    let experiment = experiment.continuing(&old, registry)?;
+    let mut new = experiment.manifest()?;
+    if experiment.name.is_none() {
+        old.name.clone_from(&new.name);
+    }
+    let (differences, changed) =
+        (old.differences_beyond_extension(&new, registry), old.changed_files(&new));
+    differences.refuse_to_resume(dir, "experiment", &changed, options.allow_changed_files)?;
+    new.changed_files = [old.changed_files.clone(), changed.0].concat();
+    Ok((old, new, experiment.agents()))
 }
 
 /// Cuts off what a kill tore. Returns whether games.csv can be appended to.
-fn cut_to_whole_pairs(dir: &Path, plan: &Plan, held: &Held) -> Result<bool> {
+fn cut_to_whole_pairs(dir: &Path, plan: &Plan, held: &Verified) -> Result<bool> {
     let Some(bytes) = held.bytes else { return Ok(false) };
     let path = dir.join(GAMES);
     if path.metadata().is_ok_and(|file| file.len() != bytes) {
         let cut = File::options().write(true).open(&path).and_then(|file| file.set_len(bytes));
-        cut.map_err(|error| Error::unwritable(&path, error))?;
+        cut.map_err(|error| loa_files::Error::unwritable(&path, error))?;
     }
     trim_timings(dir, plan.schedule.fixture(held.games).game)?;
     Ok(true)
@@ -212,7 +228,7 @@ fn finish_pair(
     plan: &Plan,
     agents: &[PreparedAgent],
     pair: u64,
-    earlier: Option<Box<CarriedPair>>,
+    earlier: Option<Box<EarlierPair>>,
     cancel: &Cancel,
 ) -> Result<FinishedPair> {
     let (mut rows, mut forfeits) = (Rows::default(), Vec::new());
@@ -238,7 +254,7 @@ fn finish_pair(
 /// Takes pairs in schedule order, so an SPRT stops at the same game at any thread count.
 struct Sink<'a> {
     log: Log,
-    score: &'a mut Score,
+    score: &'a mut PairCounter,
     progress: &'a mut Progress,
     forfeits: &'a mut Vec<String>,
 }

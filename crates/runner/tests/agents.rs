@@ -15,8 +15,8 @@ use loa_agents::{
 };
 use loa_core::{Color, Game, Move, Position, Rules};
 use loa_runner::{
-    Error, ErrorKind, Experiment, Match, Openings, Progress, Referee, Run, RunOptions, Workers,
-    support::{ReproduceOptions, Reproduced, Reproduction, Timings},
+    Error, ErrorKind, Experiment, Match, Openings, Progress, Referee, ReproduceOptions, Reproduced,
+    Reproduction, Run, RunOptions, Workers,
 };
 use tempfile::tempdir;
 
@@ -163,7 +163,7 @@ fn a_new_revision_is_refused_and_named() {
     Mock::steady().run(dir.path(), &["random"]).unwrap();
     let revised = Mock { revision: 2, ..Mock::new(|game| Ok(*game.legal_moves().last().unwrap())) };
     let refusal = revised.run(dir.path(), &["random"]).unwrap_err().to_string();
-    assert!(refusal.contains("revision of mock: 1 -> 2"), "{refusal}");
+    assert!(refusal.contains("revision: 1 -> 2"), "{refusal}");
     let difference = revised.reproduce(dir.path(), false).unwrap_err().to_string();
     for part in ["game 0", "ply 5", "revision 1 to 2", env!("CARGO_PKG_VERSION")] {
         assert!(difference.contains(part), "{difference}");
@@ -191,8 +191,13 @@ fn extensions_that_fail_part_way_lose_no_game() {
     let all = ["random:name=c", "random:name=a", "random:name=b"];
     mock.run(whole.path(), &all).unwrap();
     mock.run(dir.path(), &all[1..2]).unwrap();
-    let times =
-        |dir: &Path| Timings::open(dir).unwrap().map(|row| row.unwrap().usage).collect::<Vec<_>>();
+    let times = |dir: &Path| {
+        let rows = fs::read_to_string(dir.join("timings.csv")).unwrap();
+        rows.lines()
+            .skip(1)
+            .map(|row| row.split_once(',').unwrap().1.to_owned())
+            .collect::<Vec<_>>()
+    };
     let first_times = times(dir.path());
 
     for opponents in [&all[1..], &all] {

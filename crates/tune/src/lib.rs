@@ -15,30 +15,20 @@
 //! # Ok::<(), loa_runner::Error>(())
 //! ```
 
-mod explore;
-mod file;
-mod fitting;
-mod import;
-mod openings;
+mod fit;
 mod plan;
-mod regression;
+mod report;
 mod reproduce;
-mod samples;
+mod run;
 mod session;
 mod spsa;
 mod state;
-mod tune;
 mod tuned;
 
+pub use reproduce::{Reproduced, reproduce};
+pub use run::Tune;
 pub use session::Progress;
 pub use state::ClosingMatch;
-pub use tune::Tune;
 pub use tuned::Tuned;
-// Hidden items join this workspace's crates to each other, and may change in any release.
-#[doc(hidden)]
-pub use {
-    reproduce::{Reproduced, reproduce},
-    state::Step,
-};
 
 type Result<T, E = loa_runner::Error> = std::result::Result<T, E>;

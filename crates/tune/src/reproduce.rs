@@ -1,17 +1,18 @@
 //! Running a tune again from its folder, and comparing.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
-use loa_agents::Registry;
-use loa_runner::{Error, support::ReproduceOptions};
+use loa_agents::{AgentSpec, Registry, Weights};
+use loa_runner::{Error, ReproduceOptions};
 
 use crate::{
     Progress, Result, Tuned,
-    plan::{METHOD_REVISION, Manifest, Plan, prepare},
-    samples::Samples,
-    session::{Journal, Session},
+    fit::samples::Samples,
+    plan::{METHOD_REVISION, Method, Plan, openings::Split},
+    run::read_samples,
+    session::{Checkpoints, Session},
     state::State,
-    tune::{HISTORY, read_samples},
+    tuned::{ELO_COLUMNS, HISTORY},
 };
 
 /// What came out the same.
@@ -27,7 +28,7 @@ pub struct Reproduced {
 }
 
 /// Runs the tune in `dir` again as far as it had come, or for its first `most_steps` steps.
-/// It fails at the first difference. It writes nothing, and starts no outside program.
+/// It fails at the first difference. It writes nothing.
 pub fn reproduce(
     dir: &Path,
     most_steps: Option<usize>,
@@ -37,60 +38,73 @@ pub fn reproduce(
 ) -> Result<Reproduced> {
     let manifest = Plan::read(dir)?;
     let (plan, stored) = (&manifest.tune, State::read(dir, &manifest.tune)?);
-    let repeats = |spec: &loa_agents::AgentSpec| {
-        let is_external = registry.kind(spec.kind()).map_err(Error::bad_input)?.is_external();
-        Ok::<_, Error>(!is_external && prepare(spec, registry)?.is_reproducible())
-    };
-    let (tuning_repeats, closing_repeats) = (repeats(&plan.agent)?, repeats(&plan.closing.agent)?);
-    let all_steps = stored.steps.len() - 1;
-    let steps = if tuning_repeats { all_steps.min(most_steps.unwrap_or(usize::MAX)) } else { 0 };
-    let checks_matches = tuning_repeats && closing_repeats && most_steps.is_none();
-    let matches = if checks_matches { stored.matches.len() } else { 0 };
-
-    let mut comparer = Comparer { dir, plan, stored: &stored, steps, matches };
-    let session = Session::new(plan, registry, &options.workers, &report)?;
-    session.run(&mut State::start(plan), &mut comparer).map_err(
-        |error| match changed_revisions(&manifest, registry) {
-            Some(changes) => error.within(changes),
-            None => error,
-        },
-    )?;
-    if stored.matches.len() == plan.opponents().len() {
-        check_outputs(dir, &Tuned::new(plan.clone(), stored.clone(), None))?;
+    let mut changes = Vec::new();
+    if plan.method_revision != METHOD_REVISION {
+        changes.push(format!(
+            "the tuner has changed from revision {} to {METHOD_REVISION}",
+            plan.method_revision
+        ));
     }
-    Ok(Reproduced {
-        steps,
-        matches,
-        rest_is_not_reproducible: !(tuning_repeats && closing_repeats),
-    })
+    let [player, closer] = plan.players().map(|player| {
+        player
+            .for_reproduction(registry, options.allow_external, &mut changes)
+            .map_err(Error::bad_input)
+    });
+    let (player, closer) = (player?, closer?);
+    let rest_is_not_reproducible = player.is_none() || closer.is_none();
+    let steps = player
+        .as_ref()
+        .map_or(0, |_| (stored.steps.len() - 1).min(most_steps.unwrap_or(usize::MAX)));
+    let matches =
+        if rest_is_not_reproducible || most_steps.is_some() { 0 } else { stored.matches.len() };
+
+    if let Some(player) = player {
+        let players = [player.clone(), closer.unwrap_or(player)];
+        let session = Session::new(plan, players, Split::new(plan)?, &options.workers, &report);
+        let mut comparer = Comparer { dir, plan, stored: &stored, steps, matches };
+        let since = format!("since loa {} made this tune", manifest.versions.program_version);
+        session.run(&mut State::start(plan), &mut comparer).map_err(|error| {
+            match changes.is_empty() {
+                true => error,
+                false => error.within(format!("{since}, {}", changes.join(", and "))),
+            }
+        })?;
+    }
+    if stored.matches.len() == plan.opponents().len() {
+        check_outputs(dir, &Tuned::new(plan.clone(), stored, None))?;
+    }
+    Ok(Reproduced { steps, matches, rest_is_not_reproducible })
 }
 
 fn check_outputs(dir: &Path, tuned: &Tuned) -> Result<()> {
-    let check = |name, is_same: &dyn Fn(&str) -> bool| {
-        let path = dir.join(name);
-        match is_same(&loa_files::read_text(&path, 64 << 20).map_err(Error::failed)?) {
-            true => Ok(()),
-            false => Err(Error::failed(format!("{} is not what the tune found", path.display()))),
+    let (plan, values, name) = (&tuned.plan, &tuned.state.last().values, tuned.file_name());
+    let check = |name, is_same| match is_same {
+        true => Ok(()),
+        false => {
+            Err(Error::failed(format!("{} is not what the tune found", dir.join(name).display())))
         }
     };
-    let result = tuned.file_text()?.parse::<toml::Table>().ok();
-    check(tuned.file_name(), &|text| text.parse().ok() == result)?;
-    check(HISTORY, &|text| text.as_bytes() == tuned.history_csv())
+    if let Method::Fit(_) = plan.method {
+        check(name, Weights::load(name, dir).map_err(Error::failed)? == plan.weights_at(values)?)?;
+    } else {
+        // A later release may have written it again, with the parameters that the kind has gained.
+        let file: BTreeMap<String, [AgentSpec; 1]> =
+            loa_files::read_toml(&dir.join(name)).map_err(Error::failed)?;
+        let due = plan.agent_at(&plan.agent, values)?;
+        let is_due = |[found]: &[AgentSpec; 1]| {
+            found.kind() == due.kind()
+                && due.settings().all(|(key, value)| found.get(key) == Some(value))
+        };
+        check(name, file.get("agents").is_some_and(is_due))?;
+    }
+    let history = loa_files::read_text(&dir.join(HISTORY), 64 << 20).map_err(Error::failed)?;
+    check(HISTORY, without_estimates(history.as_bytes()) == without_estimates(&tuned.history_csv()))
 }
 
-fn changed_revisions(manifest: &Manifest, registry: &Registry) -> Option<String> {
-    let plan = &manifest.tune;
-    let kinds = plan.revisions.iter().filter_map(|(kind, &then)| {
-        Some((kind.as_str(), then, registry.kind(kind).ok()?.revision()))
-    });
-    let changes: Vec<_> = kinds
-        .chain([("the tuner", plan.method_revision, METHOD_REVISION)])
-        .filter(|(_, then, now)| then != now)
-        .map(|(what, then, now)| format!("{what} was at revision {then} and is now at {now}"))
-        .collect();
-    let version = &manifest.versions.program_version;
-    (!changes.is_empty())
-        .then(|| format!("loa {version} made this tune, when {}", changes.join(", and ")))
+fn without_estimates(history: &[u8]) -> Option<Vec<BTreeMap<String, String>>> {
+    let rows = csv::Reader::from_reader(history).into_deserialize::<BTreeMap<String, String>>();
+    let kept = |(column, _): &(String, String)| !ELO_COLUMNS.contains(&column.as_str());
+    rows.map(|row| Some(row.ok()?.into_iter().filter(kept).collect())).collect()
 }
 
 struct Comparer<'a> {
@@ -101,7 +115,7 @@ struct Comparer<'a> {
     matches: usize,
 }
 
-impl Journal for Comparer<'_> {
+impl Checkpoints for Comparer<'_> {
     fn record(&mut self, state: &State) -> Result<()> {
         let (again, stored) = (state.last(), &self.stored.steps[state.steps.len() - 1]);
         if again != stored {
@@ -111,7 +125,7 @@ impl Journal for Comparer<'_> {
                 differing.next().map_or("its loss or its match".to_owned(), |(name, (was, is))| {
                     format!("{name} was {was}, and is now {is}")
                 });
-            let unit = Tuned::new(self.plan.clone(), state.clone(), None).step_unit();
+            let unit = self.plan.step_unit();
             return Err(Error::failed(format!(
                 "the tune differs at {unit} {}: {what}",
                 again.number

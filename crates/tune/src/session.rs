@@ -2,15 +2,15 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use loa_agents::{AgentSpec, PreparedAgent, Registry};
-use loa_runner::{Match, Openings, Workers, support::derive_seed};
+use loa_agents::{PreparedAgent, Value};
+use loa_files::derive_seed;
+use loa_runner::{Error, Match, Openings, Workers};
 
 use crate::{
     Result,
-    openings::Split,
-    plan::{Method, Plan, prepare},
-    samples::Samples,
-    state::{ClosingMatch, State, Step},
+    fit::samples::Samples,
+    plan::{Method, Plan, WEIGHTS, openings::Split},
+    state::{ClosingMatch, State},
 };
 
 /// How far a tune has come.
@@ -26,7 +26,7 @@ pub struct Progress<'a> {
 }
 
 /// Where a tune's steps go: to its folder, or to be compared with a folder.
-pub(crate) trait Journal {
+pub(crate) trait Checkpoints {
     /// Called after each step and each closing match.
     fn record(&mut self, state: &State) -> Result<()>;
 
@@ -43,7 +43,10 @@ pub(crate) struct Session<'a> {
     pub(crate) plan: &'a Plan,
     pub(crate) workers: &'a Workers,
     pub(crate) openings: Split,
-    registry: &'a Registry,
+    /// Plays the tuning games.
+    pub(crate) player: PreparedAgent,
+    /// Plays the closing matches.
+    closer: PreparedAgent,
     report: &'a (dyn Fn(Progress<'_>) + Sync),
     games: AtomicU64,
 }
@@ -51,42 +54,56 @@ pub(crate) struct Session<'a> {
 impl<'a> Session<'a> {
     pub(crate) fn new(
         plan: &'a Plan,
-        registry: &'a Registry,
+        [player, closer]: [PreparedAgent; 2],
+        openings: Split,
         workers: &'a Workers,
         report: &'a (dyn Fn(Progress<'_>) + Sync),
-    ) -> Result<Self> {
-        let openings = Split::new(plan)?;
-        Ok(Self { plan, workers, openings, registry, report, games: AtomicU64::new(0) })
+    ) -> Self {
+        Self { plan, workers, openings, player, closer, report, games: AtomicU64::new(0) }
     }
 
     /// Carries `state` on to the end.
-    pub(crate) fn run(&self, state: &mut State, journal: &mut dyn Journal) -> Result<()> {
+    pub(crate) fn run(&self, state: &mut State, checkpoints: &mut dyn Checkpoints) -> Result<()> {
         self.games
             .store(self.games_until(state.last().number, state.matches.len()), Ordering::Relaxed);
         match &self.plan.method {
-            Method::Fit(fit) => self.fit(fit, state, journal)?,
-            Method::Spsa(spsa) => self.spsa(spsa, state, journal)?,
+            Method::Fit(fit) => self.fit(fit, state, checkpoints)?,
+            Method::Spsa(spsa) => self.spsa(spsa, state, checkpoints)?,
         }
-        for (opponent, spec) in self.plan.opponents().into_iter().skip(state.matches.len()) {
-            if !journal.wants_more(state) {
+        for (opponent, weights) in self.plan.opponents().into_iter().skip(state.matches.len()) {
+            if !checkpoints.wants_more(state) {
                 break;
             }
-            let tuned = self.agent_at(&self.plan.closing.agent, state.last())?;
+            let tuned = self.agent_at(&self.closer, &state.last().values)?;
             let stage = format!("against {opponent}");
-            let pairs =
-                self.play_match(&stage, &tuned, &self.prepare(&spec)?, &self.openings.closing)?;
+            let pairs = self.play_match(
+                &stage,
+                &tuned,
+                &self.opponent(&self.closer, weights)?,
+                &self.openings.closing,
+            )?;
             state.matches.push(ClosingMatch { opponent, pairs });
-            journal.record(state)?;
+            checkpoints.record(state)?;
         }
         Ok(())
     }
 
-    pub(crate) fn prepare(&self, spec: &AgentSpec) -> Result<PreparedAgent> {
-        prepare(spec, self.registry)
+    pub(crate) fn agent_at(&self, agent: &PreparedAgent, values: &[f64]) -> Result<PreparedAgent> {
+        agent.with_spec(&self.plan.agent_at(agent.spec(), values)?).map_err(Error::bad_input)
     }
 
-    pub(crate) fn agent_at(&self, base: &AgentSpec, step: &Step) -> Result<PreparedAgent> {
-        self.prepare(&self.plan.agent_at(base, &step.values)?)
+    /// `agent` with a baseline's weights, or else at the starting point.
+    pub(crate) fn opponent(
+        &self,
+        agent: &PreparedAgent,
+        weights: Option<&Value>,
+    ) -> Result<PreparedAgent> {
+        match weights {
+            Some(weights) => agent
+                .with_spec(&agent.spec().clone().with(WEIGHTS, weights.clone()))
+                .map_err(Error::bad_input),
+            None => self.agent_at(agent, &self.plan.starting_values()),
+        }
     }
 
     pub(crate) fn seed(&self, purpose: &str, index: u64) -> u64 {

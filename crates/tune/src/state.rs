@@ -2,14 +2,12 @@
 
 use std::path::Path;
 
+use loa_files::refuse;
 use loa_runner::Error;
 use loa_stats::Tally;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Result,
-    plan::{Method, Plan, weights_of},
-};
+use crate::{Result, plan::Plan};
 
 pub(crate) const STATE: &str = "state.toml";
 
@@ -23,18 +21,17 @@ pub(crate) struct State {
 
 /// The tuned values after a round of fitting, or after some pairs of SPSA.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Step {
+pub(crate) struct Step {
     /// The round, or the pairs played. 0 is the starting point.
-    pub number: u64,
-    /// The values, in the order of [`Tuned::names`](crate::Tuned::names).
-    pub values: Vec<f64>,
+    pub(crate) number: u64,
+    /// The values, in the order of [`Plan::names`].
+    pub(crate) values: Vec<f64>,
     /// The positions fitted in this round.
-    pub positions: Option<u64>,
+    pub(crate) positions: Option<u64>,
     /// Their mean cross-entropy, in nats.
-    pub training_loss: Option<f64>,
+    pub(crate) training_loss: Option<f64>,
     /// The same over games that were held out.
-    pub validation_loss: Option<f64>,
+    pub(crate) validation_loss: Option<f64>,
     pub(crate) pairs: Option<[u64; 5]>,
     /// Of SPSA's pairs so far, those whose two games were the same, move for move.
     #[serde(default)]
@@ -45,8 +42,8 @@ pub struct Step {
 }
 
 impl Step {
-    /// This round's match against [`Tuned::reference`](crate::Tuned::reference), if it had one.
-    pub fn tally(&self) -> Option<Tally> {
+    /// This round's match against the first baseline or the start, if it had one.
+    pub(crate) fn tally(&self) -> Option<Tally> {
         self.pairs.map(Tally::from_pairs)
     }
 }
@@ -70,20 +67,10 @@ impl ClosingMatch {
     }
 }
 
-pub(crate) fn starting_values(plan: &Plan) -> Vec<f64> {
-    match &plan.method {
-        Method::Fit(fit) => {
-            let weights = weights_of(&plan.agent).unwrap_or_default();
-            fit.free.iter().map(|name| weights.get(name).unwrap_or(0.0)).collect()
-        }
-        Method::Spsa(spsa) => spsa.parameters.iter().map(|knob| knob.start).collect(),
-    }
-}
-
 impl State {
     pub(crate) fn start(plan: &Plan) -> Self {
         Self {
-            steps: vec![Step { values: starting_values(plan), ..Step::default() }],
+            steps: vec![Step { values: plan.starting_values(), ..Step::default() }],
             matches: Vec::new(),
         }
     }
@@ -94,14 +81,12 @@ impl State {
         if !path.exists() {
             return Ok(Self::start(plan));
         }
-        let damaged =
-            |cause: &str| Error::bad_input(format!("{} is damaged: {cause}", path.display()));
-        let text = loa_files::read_text(&path, 64 << 20).map_err(Error::bad_input)?;
-        let state: Self = toml::from_str(&text).map_err(|error| damaged(error.message()))?;
-        match state.could_come_from(plan) {
-            true => Ok(state),
-            false => Err(damaged("its steps or matches do not fit the manifest")),
+        let state: Self = loa_files::read_toml(&path)
+            .map_err(|error| Error::from(error).within("a damaged file"))?;
+        if !state.could_come_from(plan) {
+            refuse!("{} is damaged: its steps or matches do not fit the manifest", path.display());
         }
+        Ok(state)
     }
 
     fn could_come_from(&self, plan: &Plan) -> bool {
@@ -126,9 +111,5 @@ impl State {
 
     pub(crate) fn last(&self) -> &Step {
         self.steps.last().expect("the starting point is always there")
-    }
-
-    pub(crate) fn to_toml(&self) -> String {
-        toml::to_string(self).expect("a state holds only what TOML can express")
     }
 }

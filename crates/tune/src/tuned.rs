@@ -1,38 +1,34 @@
 //! What a tune found.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
-use loa_agents::AgentSpec;
-use loa_runner::{Error, support::read_manifest};
-use serde::{Deserialize, Serialize, de::IgnoredAny};
+use loa_agents::PreparedAgent;
+use loa_runner::Error;
 
 use crate::{
-    ClosingMatch, Result, Step,
-    plan::{Method, Plan, START},
+    ClosingMatch, Result,
+    plan::{Method, Plan},
     state::State,
 };
+
+pub(crate) const HISTORY: &str = "history.csv";
+/// These are estimates from the stored results, which a later release may correct.
+pub(crate) const ELO_COLUMNS: [&str; 3] = ["elo", "elo_low", "elo_high"];
 
 /// A tune's history and closing matches.
 #[derive(Clone, Debug)]
 pub struct Tuned {
-    plan: Plan,
-    state: State,
+    pub(crate) plan: Plan,
+    pub(crate) state: State,
     moved_aside: Option<PathBuf>,
 }
 
 impl Tuned {
     pub(crate) fn new(plan: Plan, state: State, moved_aside: Option<&Path>) -> Self {
         Self { plan, state, moved_aside: moved_aside.map(Path::to_owned) }
-    }
-
-    /// Whether `dir` is a tune's folder.
-    #[doc(hidden)]
-    pub fn is_in(dir: &Path) -> bool {
-        #[derive(Deserialize)]
-        struct Outline {
-            tune: Option<IgnoredAny>,
-        }
-        read_manifest::<Outline>(dir).is_ok_and(|outline| outline.tune.is_some())
     }
 
     /// Reads a tune's folder, finished or not.
@@ -50,41 +46,6 @@ impl Tuned {
     /// Where a fresh start put the earlier results.
     pub fn moved_aside(&self) -> Option<&Path> {
         self.moved_aside.as_deref()
-    }
-
-    /// What a step's number counts: `round` or `pairs`.
-    #[doc(hidden)]
-    pub fn step_unit(&self) -> &'static str {
-        if self.is_fit() { "round" } else { "pairs" }
-    }
-
-    /// The names of the weights or parameters that were tuned.
-    #[doc(hidden)]
-    pub fn names(&self) -> Vec<String> {
-        self.plan.names()
-    }
-
-    /// What an agent is given at this step, in the order of `names`.
-    #[doc(hidden)]
-    pub fn values_at(&self, step: &Step) -> Vec<String> {
-        match &self.plan.method {
-            Method::Fit(_) => step.values.iter().map(f64::to_string).collect(),
-            Method::Spsa(spsa) => (spsa.parameters.iter().zip(&step.values))
-                .map(|(knob, &theta)| knob.value(theta).to_string())
-                .collect(),
-        }
-    }
-
-    /// The history, from the starting point on.
-    #[doc(hidden)]
-    pub fn steps(&self) -> &[Step] {
-        &self.state.steps
-    }
-
-    /// The opponent of each round's match: the first baseline, or else the starting point.
-    #[doc(hidden)]
-    pub fn reference(&self) -> &str {
-        self.plan.closing.baselines.first().map_or(START, |baseline| &baseline.name)
     }
 
     /// The closing matches, the first of them against the starting point.
@@ -123,17 +84,13 @@ impl Tuned {
             warnings
                 .push(format!("{forfeits} of {games} games were forfeited, and count as losses"));
         }
+        let pooled = |change| format!("a file changed while it ran ({change})");
+        warnings.extend(self.plan.changed_files.iter().map(pooled));
         let played = self.matches().first().map(|closing| closing.tally().games());
         if let Some(games) = played.filter(|&games| games < self.plan.closing.games) {
             warnings.push(format!("there were unseen openings for only {games} closing games"));
         }
         warnings
-    }
-
-    /// Every setting, as the manifest has them.
-    #[doc(hidden)]
-    pub fn settings(&self) -> String {
-        self.plan.to_toml()
     }
 
     /// The file that holds the result: `weights.toml` or `agent.toml`.
@@ -145,32 +102,35 @@ impl Tuned {
         matches!(self.plan.method, Method::Fit(_))
     }
 
-    pub(crate) fn file_text(&self) -> Result<String> {
-        #[derive(Serialize)]
-        struct Entry {
-            agents: [AgentSpec; 1],
-        }
+    /// The result as a file in `dir`.
+    pub(crate) fn file_text(&self, player: &PreparedAgent, dir: &Path) -> Result<String> {
         let values = &self.state.last().values;
         if self.is_fit() {
             let advice = "# Fitted by `loa tune`. Use it as weights = \"path/to/weights.toml\".";
             return Ok(format!("{advice}\n{}", self.plan.weights_at(values)?.to_toml()));
         }
+        let mut agent = self.plan.agent_at(player.spec(), values)?;
+        if player.is_external() || !self.plan.files.is_empty() {
+            let real = |dir: &Path| Path::new(".").join(dir).canonicalize().map_err(Error::failed);
+            let (base, dir) = (real(player.base_dir())?, real(dir)?);
+            let base = pathdiff::diff_paths(&base, dir).unwrap_or(base);
+            agent = agent.with("base_dir", base.to_string_lossy().as_ref());
+        }
         let advice =
             "# Tuned by `loa tune`. Paste it into an experiment, or load it with file = \"...\".";
-        let entry = Entry { agents: [self.plan.agent_at(&self.plan.agent, values)?] };
-        Ok(format!("{advice}\n{}", toml::to_string(&entry).map_err(Error::failed)?))
+        Ok(format!("{advice}\n{}", loa_files::to_toml(&BTreeMap::from([("agents", [agent])]))))
     }
 
     pub(crate) fn history_csv(&self) -> Vec<u8> {
         let fixed = |value: Option<f64>, places: usize| {
             value.map_or(String::new(), |v| format!("{v:.places$}"))
         };
-        let fit_columns =
-            ["positions", "training_loss", "validation_loss", "elo", "elo_low", "elo_high"];
+        let fit_columns = [["positions", "training_loss", "validation_loss"], ELO_COLUMNS].concat();
         let extra = if self.is_fit() { fit_columns.len() } else { 0 };
-        let header = [self.step_unit()].into_iter().chain(fit_columns.into_iter().take(extra));
-        let mut rows = vec![header.map(String::from).chain(self.names()).collect::<Vec<_>>()];
-        for step in self.steps() {
+        let header =
+            [self.plan.step_unit()].into_iter().chain(fit_columns.iter().copied().take(extra));
+        let mut rows = vec![header.map(String::from).chain(self.plan.names()).collect::<Vec<_>>()];
+        for step in &self.state.steps {
             let elo = step.tally().map(|tally| tally.elo());
             let figures = [
                 fixed(step.positions.map(|count| count as f64), 0),

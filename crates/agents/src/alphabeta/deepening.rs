@@ -4,8 +4,8 @@ use loa_core::{Bitboard, Game, Move, fast::Cpu};
 use rand::Rng as _;
 
 use super::{
-    ordering::Queue,
-    search::{Node, Outlook, Search, Window},
+    ordering::MovePicker,
+    search::{Node, NodeInfo, Search, Window},
 };
 use crate::{
     Choice, Evaluator, Limits, Rng,
@@ -13,6 +13,10 @@ use crate::{
 };
 
 const MAX_DEPTH: u32 = 64;
+/// Random bonuses below this swamp the other ordering scores.
+const SHUFFLE: i32 = 1 << 22;
+/// Puts a move behind a winning one, whatever their other scores.
+const NOT_WINNING: i32 = -SHUFFLE - SHUFFLE / 4;
 
 impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     pub(super) fn deepen(&mut self, game: &Game, limits: &Limits, rng: &mut Rng) -> Choice {
@@ -25,7 +29,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         let mut last_value = 0;
         for depth in 1..=limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) {
             self.extension_limit = 2 * depth as usize + 4;
-            let value = self.aspire(&root, &mut moves, depth as i32, last_value);
+            let value = self.aspiration_search(&root, &mut moves, depth as i32, last_value);
             // An unfinished iteration still counts for the moves that it did finish.
             if let Some(value) = value.filter(|&v| v > -PROVEN || !self.budget.is_exhausted()) {
                 last_value = value;
@@ -33,7 +37,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
                 choice.score = Some(value::to_score(value));
                 choice.line = self.lines[0].to_vec();
             }
-            if let Some(mv) = self.last_hope.take() {
+            if let Some(mv) = self.unrefuted_move.take() {
                 choice = Choice { depth: choice.depth, ..mv.into() };
             }
             choice.nodes = Some(self.budget.spent());
@@ -51,21 +55,27 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
 
     /// The legal moves, the most promising first.
     fn root_moves(&self, root: &Node, rng: &mut Rng) -> Vec<Move> {
-        let mut queue = Queue::default();
-        self.enqueue(&mut queue, root, !Bitboard::EMPTY, Move::PASS);
+        let mut picker = MovePicker::default();
+        self.score_moves(&mut picker, root, !Bitboard::EMPTY, Move::PASS);
         if self.options.random_ties {
-            queue.boost(|_| rng.random_range(0..1 << 22));
+            picker.boost(|_| rng.random_range(0..SHUFFLE));
         }
         if self.options.win_detection {
             let win = root.position.winning_move(&self.rules);
-            queue.boost(|mv| if Some(mv) == win { 0 } else { -(1 << 22) - (1 << 20) });
+            picker.boost(|mv| if Some(mv) == win { 0 } else { NOT_WINNING });
         }
-        let moves: Vec<Move> = std::iter::from_fn(|| queue.pop()).collect();
+        let moves: Vec<Move> = std::iter::from_fn(|| picker.pop()).collect();
         if moves.is_empty() { vec![Move::PASS] } else { moves }
     }
 
     /// One iteration, in a window around `guess` that widens until the value falls inside.
-    fn aspire(&mut self, root: &Node, moves: &mut [Move], depth: i32, guess: i32) -> Option<i32> {
+    fn aspiration_search(
+        &mut self,
+        root: &Node,
+        moves: &mut [Move],
+        depth: i32,
+        guess: i32,
+    ) -> Option<i32> {
         let mut window = Window { depth, alpha: -WIN, beta: WIN };
         let mut width = self.options.aspiration;
         if width > 0 && depth >= 4 && guess.abs() < PROVEN {
@@ -92,15 +102,16 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         let enemy_connecting = root.position.them().connecting_squares();
         let is_threatened = self.options.threat_extension
             && root.position.passed().winning_move(&self.rules).is_some();
-        let outlook = Outlook { standing: 0, hint: Move::PASS, enemy_connecting, is_threatened };
+        let info =
+            NodeInfo { static_eval: 0, tt_move: Move::PASS, enemy_connecting, is_threatened };
         let (mut best, mut all_lose) = (None, true);
         for index in 0..moves.len() {
             let value = self.cpu.enter(
                 #[inline(always)]
-                || self.search_move(root, &outlook, moves[index], index, window),
+                || self.search_move(root, &info, moves[index], index, window),
             );
             if self.budget.is_exhausted() {
-                self.last_hope = (all_lose && index > 0).then_some(moves[index]);
+                self.unrefuted_move = (all_lose && index > 0).then_some(moves[index]);
                 break;
             }
             all_lose &= value <= -PROVEN;

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use loa_core::{Game, with_cpu};
 
-use self::{options::Options, ordering::Experience, search::Search, table::Table};
+use self::{options::Options, ordering::MoveHistory, search::Search, table::Table};
 use crate::{
     Agent, AgentError, AgentKind, Choice, ConfigError, Evaluator, Limits, Param, Rng, Settings,
     Spawner,
@@ -95,6 +95,10 @@ impl AgentKind for AlphaBeta {
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
         (self.prepare)(settings)
     }
+
+    fn is_deterministic(&self, settings: &Settings) -> bool {
+        Options::read(settings).is_ok_and(|options| !options.random_ties)
+    }
 }
 
 /// What all games with the same settings share.
@@ -119,7 +123,7 @@ impl Shared {
 /// What one game's searches pass on to each other.
 struct Memory {
     table: Table,
-    experience: Box<Experience>,
+    move_history: Box<MoveHistory>,
     /// The upper 48 bits of a key over its evaluation.
     evaluations: Vec<u64>,
 }
@@ -129,7 +133,7 @@ impl Memory {
         let cached = if options.evaluation_cache { 1 << 15 } else { 0 };
         Self {
             table: Table::default(),
-            experience: Experience::new(),
+            move_history: MoveHistory::new(),
             evaluations: vec![0; cached],
         }
     }
@@ -156,7 +160,7 @@ impl<E: Evaluator> Agent for Searcher<E> {
         if options.table {
             self.memory.table.begin_search(entries_needed(limits), options.hash);
         }
-        self.memory.experience.begin_search();
+        self.memory.move_history.begin_search();
         self.evaluator.reset(game.position());
         Ok(with_cpu!(|cpu| Search {
             cpu,
@@ -169,7 +173,7 @@ impl<E: Evaluator> Agent for Searcher<E> {
             plies_left: game.plies_left() as usize,
             boards: game.repeatable_boards().to_vec(),
             extension_limit: 0,
-            last_hope: None,
+            unrefuted_move: None,
             null_moves: 0,
             lines: vec![Default::default(); MAX_PLY],
         }

@@ -4,8 +4,8 @@ use arrayvec::ArrayVec;
 use loa_core::{Bitboard, Move, fast::Cpu};
 
 use super::{
-    ordering::Queue,
-    search::{Node, Outlook, Search, Window},
+    ordering::MovePicker,
+    search::{Node, NodeInfo, Search, Window},
 };
 use crate::{
     Evaluator,
@@ -14,25 +14,38 @@ use crate::{
 
 impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     #[inline(always)]
-    pub(super) fn enqueue(&self, queue: &mut Queue, node: &Node, area: Bitboard, skip: Move) {
+    pub(super) fn score_moves(
+        &self,
+        picker: &mut MovePicker,
+        node: &Node,
+        area: Bitboard,
+        skip: Move,
+    ) {
         let (position, moves) = (&node.position, (&node.position.landings(self.cpu), area));
-        self.memory.experience.enqueue(queue, self.options, node.context(), position, moves, skip);
+        self.memory.move_history.score_moves(
+            picker,
+            self.options,
+            node.context(),
+            position,
+            moves,
+            skip,
+        );
     }
 
     /// Past the horizon: the mover may stand, or make a capture that changes who touches whom.
     #[inline(always)]
-    pub(super) fn quiesce(&mut self, node: &Node, outlook: &Outlook, mut window: Window) -> i32 {
-        let mut best = outlook.standing;
+    pub(super) fn quiesce(&mut self, node: &Node, info: &NodeInfo, mut window: Window) -> i32 {
+        let mut best = info.static_eval;
         if best >= window.beta || best + 2 * self.options.futility_margin < window.alpha {
             return best;
         }
         let (us, them) = (node.position.us(), node.position.them());
-        let mut queue = Queue::default();
-        self.enqueue(&mut queue, node, them & (us | them).neighbours(), Move::PASS);
+        let mut picker = MovePicker::default();
+        self.score_moves(&mut picker, node, them & (us | them).neighbours(), Move::PASS);
         window.depth -= 1;
-        while let Some(mv) = queue.pop().filter(|_| best < window.beta) {
+        while let Some(mv) = picker.pop().filter(|_| best < window.beta) {
             window.alpha = window.alpha.max(best);
-            best = best.max(self.try_move(node, outlook, mv, window));
+            best = best.max(self.try_move(node, info, mv, window));
         }
         best
     }
@@ -41,20 +54,20 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     pub(super) fn search_moves(
         &mut self,
         node: &Node,
-        outlook: &Outlook,
+        info: &NodeInfo,
         mut window: Window,
     ) -> (Move, i32) {
         let (options, position, depth) = (self.options, &node.position, window.depth);
-        // The hint is tried before any move is generated, since it often cuts off.
-        let hint = outlook.hint;
-        let mut pending =
-            (position.find_move(hint.origin(), hint.target()) == Ok(hint)).then_some(hint);
-        let (mut queue, mut is_generated) = (Queue::default(), false);
+        // The table's move is tried before any move is generated, since it often cuts off.
+        let tt_move = info.tt_move;
+        let mut pending = (position.find_move(tt_move.origin(), tt_move.target()) == Ok(tt_move))
+            .then_some(tt_move);
+        let (mut picker, mut is_generated) = (MovePicker::default(), false);
         let mut tried = ArrayVec::<Move, 256>::new();
         let (mut best, mut best_value) = (Move::PASS, -WIN);
         let is_futile = options.futility
             && depth <= 4
-            && outlook.standing + options.futility_margin * depth <= window.alpha;
+            && info.static_eval + options.futility_margin * depth <= window.alpha;
         let quota = match options.late_pruning && depth <= 4 {
             true => (options.late_moves + 2 * depth * depth) as usize,
             false => usize::MAX,
@@ -62,17 +75,17 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         loop {
             if pending.is_none() && !is_generated {
                 is_generated = true;
-                self.enqueue(&mut queue, node, !Bitboard::EMPTY, hint);
-                pending = queue.pop().or(tried.is_empty().then_some(Move::PASS));
+                self.score_moves(&mut picker, node, !Bitboard::EMPTY, tt_move);
+                pending = picker.pop().or(tried.is_empty().then_some(Move::PASS));
             }
             let Some(mv) = pending.take().or_else(
                 #[inline(always)]
-                || queue.pop(),
+                || picker.pop(),
             ) else {
                 break;
             };
             // Moves are skipped only once one is known not to lose, so a proven loss is real.
-            if best_value > -PROVEN && !outlook.is_threatened {
+            if best_value > -PROVEN && !info.is_threatened {
                 if tried.len() >= quota {
                     break;
                 }
@@ -80,7 +93,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
                     break;
                 }
             }
-            let value = self.search_move(node, outlook, mv, tried.len(), window);
+            let value = self.search_move(node, info, mv, tried.len(), window);
             if self.budget.is_exhausted() {
                 break;
             }
@@ -88,7 +101,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
                 (best, best_value) = (mv, value);
             }
             if value >= window.beta {
-                self.memory.experience.learn(options, node.context(), mv, &tried, depth);
+                self.memory.move_history.update(options, node.context(), mv, &tried, depth);
                 break;
             }
             if value > window.alpha {
@@ -105,7 +118,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     pub(super) fn search_move(
         &mut self,
         node: &Node,
-        outlook: &Outlook,
+        info: &NodeInfo,
         mv: Move,
         earlier: usize,
         window: Window,
@@ -113,15 +126,15 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         let full = Window { depth: window.depth - 1, ..window };
         let scouts = self.options.pvs && earlier > 0;
         let mut attempt = if scouts { Window::null(full.depth, window.alpha + 1) } else { full };
-        if self.options.reductions && window.depth >= 3 && earlier >= 2 && !outlook.is_threatened {
+        if self.options.reductions && window.depth >= 3 && earlier >= 2 && !info.is_threatened {
             let reduction =
                 i32::from(self.reductions[window.depth.min(63) as usize][earlier.min(63)])
                     - i32::from(window.beta - window.alpha > 1)
-                    - self.memory.experience.history(node.position.turn(), mv) / 8192;
+                    - self.memory.move_history.history(node.position.turn(), mv) / 8192;
             attempt.depth -= reduction.clamp(0, full.depth - 1);
         }
         loop {
-            let value = self.try_move(node, outlook, mv, attempt);
+            let value = self.try_move(node, info, mv, attempt);
             if value <= window.alpha {
                 return value;
             } else if attempt.depth < full.depth {

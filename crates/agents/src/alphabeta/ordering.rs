@@ -10,8 +10,8 @@ const HISTORY_CAP: i32 = 16_384;
 const KILLER_BONUS: i32 = 12_000;
 const COUNTER_BONUS: i32 = 6_000;
 
-/// What the search has learnt about moves in this game.
-pub(super) struct Experience {
+/// Killer moves, counter-moves and the history table, kept through one game.
+pub(super) struct MoveHistory {
     killers: [[Move; 2]; MAX_PLY],
     counters: [[Move; 64 * 64]; 2],
     history: [[i16; 64 * 64]; 2],
@@ -22,7 +22,7 @@ fn index(mv: Move) -> usize {
     mv.origin().index() | mv.target().index() << 6
 }
 
-impl Experience {
+impl MoveHistory {
     pub(super) fn new() -> Box<Self> {
         Box::new(Self {
             killers: [[Move::PASS; 2]; MAX_PLY],
@@ -42,7 +42,7 @@ impl Experience {
 
     /// Rewards the move that cut off, and marks down those that were tried before it.
     #[inline(always)]
-    pub(super) fn learn(
+    pub(super) fn update(
         &mut self,
         options: &Options,
         at: Context,
@@ -69,11 +69,11 @@ impl Experience {
         }
     }
 
-    /// Queues every move that lands in `area`, but for `skip`.
+    /// Gives the picker every move that lands in `area`, but for `skip`.
     #[inline(always)]
-    pub(super) fn enqueue(
+    pub(super) fn score_moves(
         &self,
-        queue: &mut Queue,
+        picker: &mut MovePicker,
         options: &Options,
         at: Context,
         position: &Position,
@@ -96,7 +96,7 @@ impl Experience {
                     + KILLER_BONUS / 2 * i32::from(mv == second_killer)
                     + COUNTER_BONUS * i32::from(mv == counter);
                 if mv != skip {
-                    queue.push(mv, priority);
+                    picker.push(mv, priority);
                 }
             },
         );
@@ -126,13 +126,13 @@ pub(super) struct Context {
 
 /// Moves by falling priority, sorted only as far as they are taken.
 #[derive(Default)]
-pub(super) struct Queue {
+pub(super) struct MovePicker {
     moves: ArrayVec<Move, 256>,
     /// A priority above a move's place in `moves`, so that the greatest key names its move.
     keys: ArrayVec<i32, 256>,
 }
 
-impl Queue {
+impl MovePicker {
     #[inline(always)]
     pub(super) fn push(&mut self, mv: Move, priority: i32) {
         self.keys.push(priority << 8 | (255 - self.moves.len() as i32));

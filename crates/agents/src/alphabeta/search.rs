@@ -10,7 +10,7 @@ use super::{
     MAX_PLY, Memory,
     options::Options,
     ordering::Context,
-    table::{Bound, Found},
+    table::{Bound, NodeResult},
 };
 use crate::{
     Evaluator,
@@ -36,7 +36,7 @@ pub(super) struct Search<'a, C, E> {
     /// Threats extend the search no further than this.
     pub(super) extension_limit: usize,
     /// The root move under way when the budget ran out, if all before it were proven lost.
-    pub(super) last_hope: Option<Move>,
+    pub(super) unrefuted_move: Option<Move>,
     /// The null moves on the way to the current node.
     pub(super) null_moves: u32,
     /// For each ply, the best line from there.
@@ -72,9 +72,9 @@ impl Window {
 
 /// What is known about a node before its moves are tried.
 #[derive(Clone, Copy)]
-pub(super) struct Outlook {
-    pub(super) standing: i32,
-    pub(super) hint: Move,
+pub(super) struct NodeInfo {
+    pub(super) static_eval: i32,
+    pub(super) tt_move: Move,
     /// The only squares on which the opponent could connect.
     pub(super) enemy_connecting: Bitboard,
     pub(super) is_threatened: bool,
@@ -94,7 +94,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     pub(super) fn try_move(
         &mut self,
         node: &Node,
-        outlook: &Outlook,
+        info: &NodeInfo,
         mv: Move,
         window: Window,
     ) -> i32 {
@@ -111,7 +111,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         self.boards.push(node.position.board());
         let (repeatable_from, connecting) = match mv.is_capture() {
             true => (self.boards.len(), position.us().connecting_squares()),
-            false => (node.repeatable_from, outlook.enemy_connecting),
+            false => (node.repeatable_from, info.enemy_connecting),
         };
         self.evaluator.push(&node.position, mv);
         let child = Node { position, previous: mv, ply, repeatable_from, connecting };
@@ -157,42 +157,45 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         } else if is_leaf {
             return self.evaluate(position);
         } else if window.depth <= 0 {
-            let standing = self.evaluate(position);
-            let outlook = Outlook { standing, hint: Move::PASS, enemy_connecting, is_threatened };
-            return self.quiesce(node, &outlook, window);
+            let static_eval = self.evaluate(position);
+            let info =
+                NodeInfo { static_eval, tt_move: Move::PASS, enemy_connecting, is_threatened };
+            return self.quiesce(node, &info, window);
         }
 
         // Has this position been searched before?
         let key = position.key();
         let entry = if options.table { self.memory.table.probe(key) } else { None };
-        let is_principal = options.pvs && window.beta - window.alpha > 1;
+        let is_pv = options.pvs && window.beta - window.alpha > 1;
         if let Some(entry) = &entry
-            && let Some(value) = self.answer_from(entry, ply, window)
-            && !is_principal
+            && let Some(value) = self.tt_cutoff(entry, ply, window)
+            && !is_pv
         {
             return value;
         }
-        let outlook = Outlook {
-            standing: match entry {
-                Some(entry) if i32::from(entry.standing) != UNEVALUATED => entry.standing.into(),
+        let info = NodeInfo {
+            static_eval: match entry {
+                Some(entry) if i32::from(entry.static_eval) != UNEVALUATED => {
+                    entry.static_eval.into()
+                }
                 _ if is_threatened || !self.prunes_by_evaluation() => UNEVALUATED,
                 _ => self.evaluate(position),
             },
-            hint: entry.map_or(Move::PASS, |entry| entry.best),
+            tt_move: entry.map_or(Move::PASS, |entry| entry.best),
             enemy_connecting,
             is_threatened,
         };
 
         // Is it so good that its moves need no full search?
         if !is_threatened
-            && !is_principal
+            && !is_pv
             && window.beta.abs() < PROVEN
-            && let Some(value) = self.prune(node, &outlook, window)
+            && let Some(value) = self.prune(node, &info, window)
         {
             return value;
         }
 
-        let (best, value) = self.search_moves(node, &outlook, window);
+        let (best, value) = self.search_moves(node, &info, window);
         if options.table
             && !self.budget.is_exhausted()
             && (value.abs() < PROVEN || self.proofs_travel())
@@ -202,8 +205,13 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
                 _ if value <= window.alpha => Bound::Upper,
                 _ => Bound::Exact,
             };
-            let found =
-                Found { best, value, standing: outlook.standing, depth: window.depth, bound };
+            let found = NodeResult {
+                best,
+                value,
+                static_eval: info.static_eval,
+                depth: window.depth,
+                bound,
+            };
             self.memory.table.store(key, found, ply);
         }
         value
@@ -225,7 +233,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     }
 
     #[inline(always)]
-    fn answer_from(&self, entry: &super::table::Entry, ply: usize, window: Window) -> Option<i32> {
+    fn tt_cutoff(&self, entry: &super::table::Entry, ply: usize, window: Window) -> Option<i32> {
         let depth = i32::from(entry.depth);
         if depth < window.depth || depth > window.depth && !self.options.deeper_entries {
             return None;

@@ -17,7 +17,7 @@ pub(super) struct Entry {
     age: u16,
     pub(super) best: Move,
     value: i16,
-    pub(super) standing: i16,
+    pub(super) static_eval: i16,
     pub(super) depth: i8,
     pub(super) bound: Bound,
     more_key: u16,
@@ -28,7 +28,7 @@ const VACANT: Entry = Entry {
     age: 0,
     best: Move::PASS,
     value: 0,
-    standing: 0,
+    static_eval: 0,
     depth: -1,
     bound: Bound::Exact,
     more_key: 0,
@@ -76,7 +76,7 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn store(&mut self, key: u64, found: Found, ply: usize) {
+    pub(super) fn store(&mut self, key: u64, found: NodeResult, ply: usize) {
         let (slot, age) = (self.slot(key), self.age);
         let old = &mut self.entries[slot];
         if old.age == age && i32::from(old.depth) > found.depth + 3 {
@@ -91,7 +91,7 @@ impl Table {
             age,
             best: if keeps_move { old.best } else { found.best },
             value: (found.value + shift) as i16,
-            standing: found.standing as i16,
+            static_eval: found.static_eval as i16,
             depth: found.depth as i8,
             bound: found.bound,
         };
@@ -106,10 +106,10 @@ impl Entry {
 }
 
 /// What the search of one node found.
-pub(super) struct Found {
+pub(super) struct NodeResult {
     pub(super) best: Move,
     pub(super) value: i32,
-    pub(super) standing: i32,
+    pub(super) static_eval: i32,
     pub(super) depth: i32,
     pub(super) bound: Bound,
 }

@@ -1,15 +1,18 @@
 //! Parameters: how they are declared, written down and checked.
 
-mod file;
+mod entry;
 mod param;
 mod settings;
 mod spec;
+mod sweep;
 mod value;
 
-pub(crate) use file::read_toml;
+pub use entry::{AgentEntry, Entrant};
+pub(crate) use param::FILES;
 pub use param::{Param, ParamType};
 pub use settings::Settings;
 pub use spec::AgentSpec;
+pub use sweep::SweepPoint;
 pub use value::{FromValue, Value};
 
 /// Why an agent cannot be set up as asked.
@@ -35,5 +38,11 @@ impl ConfigError {
     /// The key at fault, if it is known.
     pub fn key(&self) -> Option<&str> {
         self.key.as_deref()
+    }
+}
+
+impl From<loa_files::Error> for ConfigError {
+    fn from(error: loa_files::Error) -> Self {
+        Self::new(error.message)
     }
 }

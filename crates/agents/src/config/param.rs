@@ -7,6 +7,9 @@ use loa_core::did_you_mean;
 use super::{ConfigError, Value, spec::split_outside_brackets};
 use crate::Weights;
 
+pub(crate) const FILES: &str = "files";
+pub(crate) const ORDER: &str = "order";
+
 /// The values that a parameter accepts.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -53,6 +56,7 @@ pub struct Param {
     accepts: ParamType,
     default: Option<Value>,
     pub(super) textbook: Option<Value>,
+    pub(crate) formerly: Option<Value>,
     step: Option<f64>,
     pub(super) is_limit: bool,
 }
@@ -66,6 +70,7 @@ impl Param {
             accepts,
             default: None,
             textbook: None,
+            formerly: None,
             step: None,
             is_limit: false,
         }
@@ -116,6 +121,20 @@ impl Param {
         Self::optional(ParamType::Weights).with_default(default)
     }
 
+    /// The key `files`, by which users add to [`AgentKind::files`](crate::AgentKind::files).
+    pub fn files() -> Self {
+        Self::list().named(
+            FILES,
+            "More files that its play depends on; `!NAME` leaves one out, such as a log",
+        )
+    }
+
+    /// The key `order`, which keeps a table's entries as written for [`Settings::entries`](crate::Settings::entries).
+    pub fn order() -> Self {
+        Self::optional(ParamType::List)
+            .named(ORDER, "The order of its table's entries, if not as written")
+    }
+
     /// The limit `depth`. Like the other limits, it reaches the agent in its [`Limits`](crate::Limits).
     pub fn depth() -> Self {
         Self::limit("depth", "Plies to search for each move", 64, None)
@@ -147,6 +166,13 @@ impl Param {
     #[must_use]
     pub fn textbook(self, value: impl Into<Value>) -> Self {
         Self { textbook: Some(value.into()), ..self }
+    }
+
+    /// Sets the value that plays as the kind did before it had this parameter, if that is not the
+    /// default. Folders from that time then resume and reproduce, with no new revision.
+    #[must_use]
+    pub fn formerly(self, value: impl Into<Value>) -> Self {
+        Self { formerly: Some(value.into()), ..self }
     }
 
     /// Sets the tuning step: a change that is just large enough to matter in play.
@@ -225,14 +251,16 @@ impl Param {
                     items(&value.to_string(), '[', ']').into_iter().map(Value::Text).collect(),
                 )
             }),
-            (ParamType::Table, Value::Text(text)) => table_from_text(text).map(Value::Table),
+            (ParamType::Table, Value::Text(text)) => {
+                table_from_text(text).map(|entries| Value::Table(entries.into_iter().collect()))
+            }
             (ParamType::Table, _) => None,
             (ParamType::Weights, _) => {
                 let weights = match value {
                     Value::Table(table) => Weights::from_table(table),
                     Value::Text(text) => {
                         match table_from_text(text).filter(|_| text.starts_with('{')) {
-                            Some(table) => Weights::from_table(&table),
+                            Some(entries) => Weights::from_table(&entries.into_iter().collect()),
                             None => Weights::load(text, base),
                         }
                     }
@@ -263,7 +291,7 @@ fn items(text: &str, open: char, close: char) -> Vec<String> {
     split_outside_brackets(inner).map(|item| super::spec::unquote(item).to_owned()).collect()
 }
 
-fn table_from_text(text: &str) -> Option<BTreeMap<String, Value>> {
+pub(super) fn table_from_text(text: &str) -> Option<Vec<(String, Value)>> {
     let entry = |item: String| {
         let (key, value) = item.split_once('=')?;
         Some((key.trim().to_owned(), super::spec::unquote(value).into()))

@@ -7,8 +7,12 @@ use std::{
 };
 
 use loa_core::did_you_mean;
+use loa_files::plain_key;
 
-use super::{AgentSpec, ConfigError, FromValue, Param, ParamType, Value};
+use super::{
+    AgentSpec, ConfigError, FromValue, Param, ParamType, Value,
+    param::{ORDER, table_from_text},
+};
 use crate::{Limits, Weights};
 
 const PRESET: &str = "preset";
@@ -30,6 +34,14 @@ impl Settings {
             }),
         }
         .map_err(|message| ConfigError::new(message).at(name))
+    }
+
+    /// A table's entries: as written if the kind takes [`Param::order`], and else by name.
+    pub fn entries(&self, name: &str) -> Result<Vec<(String, String)>, ConfigError> {
+        let order: Vec<String> = self.get(ORDER).unwrap_or_default();
+        let mut entries = Vec::from_iter(self.get::<BTreeMap<String, String>>(name)?);
+        entries.sort_by_key(|(key, _)| order.iter().position(|at| at == key).unwrap_or(usize::MAX));
+        Ok(entries)
     }
 
     /// The folder that relative paths start from.
@@ -62,9 +74,13 @@ impl Settings {
     ) -> Result<Self, ConfigError> {
         let weights_param = params.iter().find(|param| *param.accepts() == ParamType::Weights);
         let (mut values, mut single_weights) = (BTreeMap::new(), Vec::new());
+        let mut order = spec.written_order.clone();
         for (written, value) in spec.settings() {
-            let key = written.trim().to_lowercase().replace('-', "_");
-            if let Some(param) = params.iter().find(|p| p.name().eq_ignore_ascii_case(&key)) {
+            let key = plain_key(written);
+            if let Some(param) = params.iter().find(|p| plain_key(p.name()) == key) {
+                if let (ParamType::Table, Value::Text(text)) = (param.accepts(), value) {
+                    order.extend(table_from_text(text).into_iter().flatten().map(|entry| entry.0));
+                }
                 let value = param.check(value, base).map_err(|error| error.at(written))?;
                 if values.insert(param.name(), value).is_some() {
                     return Err(ConfigError::new(format!("{key} is given twice")).at(written));
@@ -89,6 +105,18 @@ impl Settings {
         }
 
         let mut settings = Self { values, base: base.to_owned() };
+        if params.contains(&Param::order()) {
+            // Every name is written out, so that one order has one stored form.
+            settings
+                .values
+                .entry(ORDER)
+                .or_insert(Value::List(order.into_iter().map(Value::Text).collect()));
+            let tables = params.iter().filter(|param| *param.accepts() == ParamType::Table);
+            let entries =
+                tables.flat_map(|table| settings.entries(table.name()).unwrap_or_default());
+            let order = Value::List(entries.map(|(name, _)| name.into()).collect());
+            settings.values.insert(ORDER, order);
+        }
         if let Some(param) = weights_param.filter(|_| !single_weights.is_empty()) {
             let mut weights: Weights = settings.get(param.name())?;
             for (name, value, written) in single_weights {
@@ -100,8 +128,7 @@ impl Settings {
     }
 
     pub(crate) fn to_spec(&self, kind: &str) -> AgentSpec {
-        let with = |spec: AgentSpec, (&key, value): (&&str, &Value)| spec.with(key, value.clone());
-        self.values.iter().fold(AgentSpec::new(kind), with)
+        AgentSpec::new(kind).with_all(&self.values)
     }
 }
 

@@ -14,12 +14,15 @@ pub struct AgentSpec {
     kind: String,
     #[serde(flatten)]
     settings: BTreeMap<String, Value>,
+    /// The names in a table among the settings, as a file had them.
+    #[serde(skip)]
+    pub(super) written_order: Vec<String>,
 }
 
 impl AgentSpec {
     /// This kind, with no settings.
     pub fn new(kind: impl Into<String>) -> Self {
-        Self { kind: kind.into(), settings: BTreeMap::new() }
+        Self { kind: kind.into(), settings: BTreeMap::new(), written_order: Vec::new() }
     }
 
     /// The same agent with one key set or replaced.
@@ -27,6 +30,16 @@ impl AgentSpec {
     pub fn with(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
         self.settings.insert(key.into(), value.into());
         self
+    }
+
+    /// The same agent with each of these keys set or replaced.
+    pub(crate) fn with_all<'a, K: ToString>(
+        self,
+        settings: impl IntoIterator<Item = (K, &'a Value)>,
+    ) -> Self {
+        settings
+            .into_iter()
+            .fold(self, |spec, (key, value)| spec.with(key.to_string(), value.clone()))
     }
 
     /// The same agent with one key unset.
@@ -56,7 +69,10 @@ impl FromStr for AgentSpec {
     type Err = ConfigError;
 
     fn from_str(text: &str) -> Result<Self, ConfigError> {
-        let (kind, settings) = text.split_once(':').unwrap_or((text, ""));
+        // An agent's file may start with a Windows drive.
+        let is_drive = |at: usize| at == 1 && text[at + 1..].starts_with(['\\', '/']);
+        let colon = text.match_indices(':').map(|(at, _)| at).find(|&at| !is_drive(at));
+        let (kind, settings) = colon.map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
         let mut spec = Self::new(kind.trim());
         for setting in split_outside_brackets(settings) {
             let Some((key, value)) = setting.split_once('=') else {

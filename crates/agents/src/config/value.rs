@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use loa_files::{Content, Setting};
 use serde::{Deserialize, Serialize};
 
 /// A parameter's value, as TOML has them. Text stands for any type that it spells.
@@ -24,6 +25,24 @@ pub enum Value {
 }
 
 impl Value {
+    pub(crate) fn of(setting: &Setting) -> loa_files::Result<Self> {
+        let entry = |entry: &Setting| Ok((entry.written_key.clone(), Self::of(entry)?));
+        Ok(match &setting.content {
+            Content::Switch(on) => Self::Switch(*on),
+            Content::Integer(n) => Self::Integer(
+                (*n).try_into().map_err(|_| setting.error("the number is too large"))?,
+            ),
+            Content::Float(number) => Self::Number(*number),
+            Content::Text(text) => Self::Text(text.clone()),
+            Content::List(items) => {
+                Self::List(items.iter().map(Self::of).collect::<Result<_, _>>()?)
+            }
+            Content::Table(table) => {
+                Self::Table(table.iter().map(entry).collect::<loa_files::Result<_>>()?)
+            }
+        })
+    }
+
     /// The number that this is or spells.
     pub fn as_number(&self) -> Option<f64> {
         match self {

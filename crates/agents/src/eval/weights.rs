@@ -3,9 +3,10 @@
 use std::{collections::BTreeMap, fmt::Write as _, path::Path, sync::LazyLock};
 
 use loa_core::did_you_mean;
+use loa_files::{Setting, Table, plain_key};
 
 use super::features::FEATURES;
-use crate::{ConfigError, FromValue, Value, config::read_toml};
+use crate::{ConfigError, FromValue, Value};
 
 pub(super) const SIDE_TO_MOVE: &str = "side_to_move";
 const FORMAT_VERSION: i64 = 1;
@@ -53,7 +54,7 @@ impl Weights {
     pub fn load(source: &str, base_dir: &Path) -> Result<Self, ConfigError> {
         let source = source.trim();
         if let Some((_, text)) = BUILT_IN.iter().find(|set| set.0.eq_ignore_ascii_case(source)) {
-            return Self::from_file(toml::from_str(text).expect("the built-in sets are TOML"));
+            return Ok(Self::from_file(&Setting::parse(text, source.as_ref())?)?);
         }
         let path = base_dir.join(source);
         if !path.exists() && !source.contains(['.', '/', '\\']) {
@@ -62,29 +63,34 @@ impl Weights {
                 "no weight set or file is named {source:?}{hint}"
             )));
         }
-        read_toml(&path, |file| match file.is_empty() {
-            true => Err(ConfigError::new("it holds no weights; the set `zero` is all zeros")),
-            false => Self::from_file(file),
-        })
+        let file = Setting::read_any(&path)?;
+        if file.open_table()?.entries().is_empty() {
+            return Err(file.error("it holds no weights; the set `zero` is all zeros").into());
+        }
+        Ok(Self::from_file(&file)?)
     }
 
     /// Reads a file's `[weights]` table. A file of bare `name = value` lines will do as well.
-    fn from_file(file: BTreeMap<String, Value>) -> Result<Self, ConfigError> {
-        let mut flat = BTreeMap::new();
-        for (key, value) in file {
-            match (key.to_lowercase().as_str(), value) {
-                ("format_version", version)
-                    if version.as_number() == Some(FORMAT_VERSION as f64) => {}
-                ("format_version", other) => {
-                    let problem = format!("this loa reads weights of format 1, not {other}");
-                    return Err(ConfigError::new(problem).at(&key));
-                }
-                ("weights", Value::Table(table)) if flat.is_empty() => flat = table,
-                (_, value) if !flat.contains_key(&key) => drop(flat.insert(key, value)),
-                _ => return Err(ConfigError::new(format!("{key} is given twice")).at(&key)),
-            }
+    fn from_file(file: &Setting) -> loa_files::Result<Self> {
+        let (file, mut weights) = (file.open_table()?, Self::default());
+        if let Some(version) =
+            file.get("format_version").filter(|v| v.number().ok() != Some(FORMAT_VERSION as f64))
+        {
+            return Err(version
+                .error(format!("this loa reads weights of format 1, not {}", version.content)));
         }
-        Self::from_table(&flat)
+        let table = file.read("weights", Setting::open_table)?;
+        let bare =
+            file.entries().iter().filter(|e| !["format_version", "weights"].contains(&&*e.key()));
+        if let Some(twice) = bare.clone().find_map(|entry| table?.get(&entry.key())) {
+            return Err(twice.error("this weight is given twice"));
+        }
+        for entry in bare.chain(table.iter().flat_map(Table::entries)) {
+            weights
+                .set_value(&entry.key(), &Value::of(entry)?)
+                .map_err(|error| entry.error(error))?;
+        }
+        Ok(weights)
     }
 
     pub(crate) fn from_table(table: &BTreeMap<String, Value>) -> Result<Self, ConfigError> {
@@ -145,7 +151,8 @@ impl Weights {
 }
 
 fn index_of(name: &str) -> Result<usize, ConfigError> {
-    Weights::names().position(|known| known.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+    let key = plain_key(name);
+    Weights::names().position(|known| known == key).ok_or_else(|| {
         let hint = did_you_mean(name, Weights::names());
         ConfigError::new(format!("unknown weight {name:?}{hint}")).at(name)
     })

@@ -57,6 +57,12 @@ impl AgentKind for MctsKind {
             rng,
         }))
     }
+
+    fn is_deterministic(&self, settings: &Settings) -> bool {
+        // Unevaluated children are shuffled, and playouts draw on the seed unless they are greedy.
+        Options::read(settings)
+            .is_ok_and(|o| o.evaluates_children() && (o.cutoff == 0 || o.epsilon == 0.0))
+    }
 }
 
 /// What all games with the same settings share.

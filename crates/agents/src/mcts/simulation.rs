@@ -119,14 +119,14 @@ impl<C: Cpu> Simulator<'_, C> {
         }
         self.tree.adopt(parent, first);
         if options.evaluates_children() || options.decisive {
-            self.appraise_children(first, place);
+            self.evaluate_children(first, place);
             self.refresh(parent);
         }
     }
 
     /// Judges and evaluates the newest nodes, from `first` on.
     #[inline(always)]
-    fn appraise_children(&mut self, first: usize, place: &Place) {
+    fn evaluate_children(&mut self, first: usize, place: &Place) {
         let (cpu, shared, rules, position) =
             (self.cpu, self.shared, self.game.rules(), &place.position);
         let decisive_squares = position.us().connecting_squares() | position.them();
@@ -194,21 +194,21 @@ impl<C: Cpu> Simulator<'_, C> {
         let (options, parent) = (&self.shared.options, &self.tree.nodes[parent]);
         let (range, visits) = (parent.children(), parent.visits.max(1) as f32);
         let breadth = if options.priors { visits } else { libm::logf(visits) };
-        let curiosity = options.exploration * breadth.sqrt();
-        let (mut best, mut best_urgency) = (0, f32::NEG_INFINITY);
+        let exploration = options.exploration * breadth.sqrt();
+        let (mut best, mut best_bound) = (0, f32::NEG_INFINITY);
         for (offset, child) in self.tree.nodes[range.clone()].iter().enumerate() {
             let value = child.mean + options.minimax * (child.minimax - child.mean);
-            let urgency = if options.solver && matches!(child.proof, Proof::Loss(_)) {
+            let bound = if options.solver && matches!(child.proof, Proof::Loss(_)) {
                 -1.0
             } else if options.priors {
-                value + curiosity * child.prior / (1 + child.visits) as f32
+                value + exploration * child.prior / (1 + child.visits) as f32
             } else if child.visits == 0 {
                 1e3 + value
             } else {
-                value + curiosity / (child.visits as f32).sqrt()
+                value + exploration / (child.visits as f32).sqrt()
             };
-            if urgency > best_urgency {
-                (best, best_urgency) = (offset, urgency);
+            if bound > best_bound {
+                (best, best_bound) = (offset, bound);
             }
         }
         range.start + best

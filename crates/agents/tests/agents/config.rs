@@ -65,6 +65,10 @@ fn quotes_and_brackets_keep_commas() {
     let spec: AgentSpec = r#"ugi:command="a,b",args=[x,y]"#.parse().unwrap();
     assert_eq!(spec.get("command"), Some(&Value::from("a,b")));
     assert_eq!(spec.to_string().parse::<AgentSpec>().unwrap(), spec);
+    assert_eq!(
+        r"C:\tuned\agent.toml:nodes=5".parse::<AgentSpec>().unwrap().kind(),
+        r"C:\tuned\agent.toml"
+    );
 }
 
 #[test]
@@ -87,9 +91,9 @@ fn weights_files_read_as_people_save_them() {
     for (text, message) in [
         (
             "[weights]\nquads = 1\nwals = 2",
-            "w.toml, line 3: unknown weight \"wals\"; did you mean \"walls\"",
+            "w.toml, line 3, key `weights.wals`: unknown weight \"wals\"; did you mean \"walls\"",
         ),
-        ("quads = nan", "w.toml, line 1: the weight quads must be a number"),
+        ("quads = nan", "w.toml, line 1, key `quads`: the weight quads must be a number"),
         ("\nquads = ", "w.toml, line 2"),
         ("quads = -20,5", "decimal point"),
         ("quads =\u{a0}2", "special space"),

@@ -44,9 +44,35 @@ fn every_configuration_plays_legally_within_its_limits_and_repeats() {
         let rules = PRESETS[index % 3].with("max_plies", "40").unwrap();
         let game = game_at(layouts[index % layouts.len()], rules);
         let choices = self_play(agent, game.clone(), 7);
-        assert!(choices.iter().all(|choice| choice.nodes.unwrap_or(0) <= NODES), "{agent:?}");
-        assert_eq!(choices, self_play(agent, game, 7), "{agent:?}");
+        if agent.limits().nodes.is_some() {
+            assert!(
+                choices.iter().all(|choice| choice.nodes.is_some_and(|n| n <= NODES)),
+                "{agent:?}"
+            );
+        }
+        let seed = if agent.is_deterministic() { 70 } else { 7 };
+        assert_eq!(choices, self_play(agent, game, seed), "{agent:?}");
     }
+}
+
+#[test]
+fn an_agent_that_is_not_called_deterministic_does_depend_on_its_seed() {
+    for (spec, is_deterministic) in [
+        ("random", false),
+        ("greedy:weights=zero", false),
+        ("alphabeta:depth=2", true),
+        ("alphabeta:depth=1,weights=zero,random_ties=true", false),
+        ("mcts:nodes=30", true),
+        ("mcts:nodes=30,cutoff=4,epsilon=0", true),
+        ("mcts:nodes=30,cutoff=4", false),
+        ("mcts:nodes=30,preset=textbook", false),
+    ] {
+        let agent = prepare(spec);
+        let [first, second] =
+            [0, 10].map(|seed| self_play(&agent, game_at("6x6", Rules::STANDARD), seed));
+        assert_eq!([agent.is_deterministic(), first == second], [is_deterministic; 2], "{spec}");
+    }
+    assert!(!prepare("alphabeta:movetime=5").is_deterministic());
 }
 
 #[test]
@@ -73,7 +99,7 @@ fn a_stopped_search_still_gives_a_legal_move() {
 fn the_smallest_limits_are_kept() {
     for spec in ["alphabeta:nodes=1", "mcts:nodes=1", "mcts:preset=textbook,nodes=1"] {
         let choices = self_play(&prepare(spec), game_at("5x5", Rules::STANDARD), 0);
-        assert!(choices.iter().all(|choice| choice.nodes <= Some(1)), "{spec}");
+        assert!(choices.iter().all(|choice| choice.nodes.is_some_and(|n| n <= 1)), "{spec}");
     }
     assert_eq!(choose(&prepare("alphabeta:depth=3"), &Game::default(), 0).depth, Some(3));
 }

@@ -31,13 +31,19 @@ fn is_forced(game: &Game, mover_wins: bool, plies: u32) -> bool {
         return outcome.winner() == Some(if mover_wins { game.turn() } else { !game.turn() });
     }
     let goes_that_way = |&mv: &Move| is_forced(&after(game, mv), !mover_wins, plies - 1);
-    let moves = game.legal_moves();
-    plies > 0
-        && if mover_wins {
-            moves.iter().any(goes_that_way)
-        } else {
-            moves.iter().all(goes_that_way)
-        }
+    if plies == 0 || !mover_wins {
+        return plies > 0 && game.legal_moves().iter().all(goes_that_way);
+    }
+    // A search only suggests which move to try first, which keeps long proofs within reach.
+    let hint = (plies > 3).then(|| {
+        choose(&prepare(&format!("alphabeta:depth={},nodes=30000", 2 * plies.min(30))), game, 0).mv
+    });
+    game.position()
+        .winning_move(game.rules())
+        .iter()
+        .chain(&hint)
+        .chain(game.legal_moves().iter())
+        .any(goes_that_way)
 }
 
 #[test]
@@ -89,7 +95,7 @@ fn searchers_find_forced_wins_and_play_them() {
             let Some(Score::WinIn(claimed)) = choice.score else {
                 panic!("{agent:?} {}", game.fen())
             };
-            assert!(claimed > 7 || is_forced(&after(&game, choice.mv), false, claimed - 1));
+            assert!(is_forced(&after(&game, choice.mv), false, claimed - 1));
         }
     }
     assert!(found >= 20, "only {found} positions had a win to find");
@@ -98,10 +104,11 @@ fn searchers_find_forced_wins_and_play_them() {
 #[test]
 fn no_claimed_proof_is_false() {
     let (agents, mut checked) = (SEARCHERS.map(|spec| prepare(&spec.replace("0000", "00"))), 0);
+    let mut longest = 0;
     let short = Rules::STANDARD.with("max_plies", "14").unwrap();
     for seed in 0..48 {
         let rules = [PRESETS[0], PRESETS[1], PRESETS[2], short][seed as usize % 4];
-        let (layout, reach) = [("4x4", 7), ("5x5", 5), ("6x6", 4)][seed as usize % 3];
+        let layout = ["4x4", "5x5", "6x6"][seed as usize % 3];
         for agent in &agents {
             // Whole games, so that tables and trees carried between moves are tested too.
             let mut game = endgame(layout, rules, seed, 12);
@@ -111,15 +118,16 @@ fn no_claimed_proof_is_false() {
                     Some(Score::LossIn(plies)) => Some((false, plies)),
                     _ => None,
                 };
-                if let Some((wins, plies)) = claim.filter(|claim| claim.1 <= reach) {
+                if let Some((wins, plies)) = claim {
                     assert!(is_forced(&game, wins, plies), "{agent:?} {} {choice:?}", game.fen());
                     checked += 1;
+                    longest = longest.max(plies);
                 }
                 game.play(choice.mv).unwrap();
             }
         }
     }
-    assert!(checked > 300, "only {checked} claims were checked");
+    assert!(checked > 300 && longest > 7, "{checked} claims of up to {longest} plies were checked");
 }
 
 #[test]

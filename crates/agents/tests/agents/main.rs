@@ -6,6 +6,7 @@ mod evaluation;
 mod exhaustive;
 mod golden;
 mod greedy;
+mod incremental;
 
 use loa_agents::{
     Choice, PreparedAgent, Registry, Rng,

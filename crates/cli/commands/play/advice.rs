@@ -2,7 +2,9 @@
 
 use loa_core::{Bitboard, Blocked, DoubleConnection, Game, Repetition, Rules, Square};
 
-use crate::board::{self, counted};
+use loa_files::counted;
+
+use crate::terminal::board;
 
 pub(super) const HELP: &str = "\
 b1-b3          Move a piece (b1b3, b1 b3 and c1xa3 work too)
@@ -95,7 +97,7 @@ pub(super) fn reach(game: &Game, origin: Square) -> String {
             });
         }
         let verdicts = if verdicts.is_empty() { "no room".to_owned() } else { verdicts.join(", ") };
-        text += &format!("\n  {name:<11} {:<9} {verdicts}", counted(pieces, "piece") + ":");
+        text += &format!("\n  {name:<11} {:<9} {verdicts}", counted(pieces as u64, "piece") + ":");
     }
     format!("\n{}\n\n{owner}'s piece on {origin}:{text}", board::draw(game, targets))
 }

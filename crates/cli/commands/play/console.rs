@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
-use crate::output::outln;
+use crate::terminal::output::outln;
 
 const MAX_LINE_BYTES: u64 = 4096;
 

@@ -1,15 +1,13 @@
 //! Saving and loading a game.
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use loa_files::Draft;
 use loa_records::{ReadOptions, Record, RecordReader};
 
 use super::console;
-use crate::records::{draft_of, extension};
+use crate::commands::selection::extension;
 
 const DEFAULT_NAME: &str = "game.pgn";
 
@@ -29,10 +27,9 @@ pub(super) fn save(record: &Record, path: &Path) -> anyhow::Result<String> {
         return Ok("Not saved.".to_owned());
     }
     let text = if extension(path) == "sgf" { record.to_sgf() } else { record.to_pgn() };
-    let mut file = draft_of(path)?;
-    let failed = || format!("cannot write {}", path.display());
-    file.write_all(text.as_bytes()).with_context(failed)?;
-    file.persist(path).with_context(failed)?;
+    let mut file = Draft::of(path)?;
+    file.add(|file| file.write_all(text.as_bytes()))?;
+    file.finish()?;
     Ok(format!("Saved to {}.", path.display()))
 }
 

@@ -8,7 +8,7 @@ use loa_core::{Bitboard, Color, Ending, Game, Move, MoveError, did_you_mean};
 use loa_records::{Record, Termination, Verdict, move_number};
 
 use super::{advice, console, files};
-use crate::{board, failure::bad_input, output::outln};
+use crate::terminal::{board, failure::bad_input, output::outln};
 
 /// The name of a person in a saved game, by which loading it finds their side again.
 const PERSON: &str = "Player";
@@ -256,7 +256,7 @@ impl Session {
             Some(Score::WinIn(plies)) => {
                 format!(
                     ", which wins within {}",
-                    board::counted(plies.div_ceil(2) as usize, "move")
+                    loa_files::counted(plies.div_ceil(2).into(), "move")
                 )
             }
             Some(Score::LossIn(_)) => ", though the game is lost against best play".to_owned(),

@@ -1,20 +1,15 @@
 //! The file that `--out` names.
 
-use std::{
-    io::{BufWriter, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
+use loa_files::{Draft, counted};
 use loa_plot::{Diagram, Viewer};
 use loa_records::Record;
-use tempfile::NamedTempFile;
 
 use crate::{
-    board::counted,
-    failure::bad_input,
-    output::note,
-    records::{draft_of, extension},
+    commands::selection::extension,
+    terminal::{failure::bad_input, output::note},
 };
 
 pub(super) enum Format {
@@ -29,7 +24,7 @@ pub(super) struct Export {
     pub(super) format: Format,
     path: PathBuf,
     title: String,
-    file: BufWriter<NamedTempFile>,
+    file: Draft,
 }
 
 impl Export {
@@ -48,7 +43,7 @@ impl Export {
         }
         let name = input.file_name().filter(|_| input.exists());
         let title = name.map_or("Lines of Action".into(), |name| name.to_string_lossy().into());
-        Ok(Self { format, path: path.to_owned(), title, file: BufWriter::new(draft_of(path)?) })
+        Ok(Self { format, path: path.to_owned(), title, file: Draft::of(path).map_err(bad_input)? })
     }
 
     pub(super) fn add(&mut self, record: &Record) -> anyhow::Result<()> {
@@ -62,16 +57,14 @@ impl Export {
                 return Ok(());
             }
         };
-        self.file.write_all(&bytes).with_context(|| format!("cannot write {}", self.path.display()))
+        Ok(self.file.add(|file| file.write_all(&bytes))?)
     }
 
-    pub(super) fn finish(mut self, games: usize) -> anyhow::Result<()> {
-        let failed = || format!("cannot write {}", self.path.display());
+    pub(super) fn finish(mut self, games: u64) -> anyhow::Result<()> {
         if let Format::Html(viewer) = &self.format {
-            self.file.write_all(viewer.page(&self.title).as_bytes()).with_context(failed)?;
+            self.file.add(|file| file.write_all(viewer.page(&self.title).as_bytes()))?;
         }
-        let file = self.file.into_inner().map_err(|e| e.into_error()).with_context(failed)?;
-        file.persist(&self.path).with_context(failed)?;
+        self.file.finish()?;
         note!("Wrote {} from {}", self.path.display(), counted(games, "game"));
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! `loa submit`.
 
-mod progress;
 mod slurm;
 
 use std::{
@@ -10,16 +9,11 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 use loa_agents::Registry;
-use loa_runner::{
-    Experiment, Shard,
-    support::{Folder, SLURM},
-};
+use loa_files::{Folder, Purpose, SLURM, Setting};
+use loa_runner::{Experiment, RunOptions, Shard};
 
 use self::slurm::{Job, Resources, THREADS, quote};
-use crate::{
-    failure::bad_input,
-    output::{note, outln},
-};
+use crate::terminal::{failure::bad_input, output::outln, results::note_moved};
 
 const LAST_ARRAY: &str = "array-job-id";
 
@@ -46,6 +40,9 @@ pub(crate) struct Args {
     /// Move earlier results aside and start over
     #[arg(long)]
     fresh: bool,
+    /// Resume although an agent's files have changed; the report will say so
+    #[arg(long)]
+    allow_changed_files: bool,
     /// Print the scripts and submit nothing
     #[arg(long)]
     dry_run: bool,
@@ -61,8 +58,14 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let shards = (0..args.shards).map(|index| Shard::new(index, args.shards));
     let shards = shards.collect::<Result<Vec<_>, _>>().map_err(bad_input)?;
 
-    let is_done = |shard| -> Result<bool> {
-        Ok(!args.fresh && progress::is_done(&variants, shard, &out, registry).map_err(bad_input)?)
+    let mut options = RunOptions::default();
+    (options.fresh, options.allow_changed_files) = (args.fresh, args.allow_changed_files);
+    // A folder that a job would refuse is an error now, rather than after hours in the queue.
+    let is_done = |shard: Option<Shard>| {
+        variants.iter().try_fold(true, |all, variant| {
+            let share = shard.into_iter().fold(variant.clone(), Experiment::with_shard);
+            share.is_finished_under(&out, registry, &options).map(|is_finished| all && is_finished)
+        })
     };
     if is_done(None)? && out.join("report.html").exists() {
         return Ok(outln!("Nothing to submit: {} is finished.", out.display())?);
@@ -83,10 +86,8 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
 
     refuse_if_queued(&out)?;
     let new_folders: Vec<_> = out.ancestors().take_while(|dir| !dir.exists()).collect();
-    let folder = Folder::claim(&out, args.fresh).map_err(bad_input)?;
-    if let Some(old) = folder.moved_aside() {
-        note!("Moved the earlier results to {}", old.display());
-    }
+    let folder = Folder::claim(&out, args.fresh)?;
+    note_moved(folder.moved_aside());
     // The merge job needs the lock, and may start at once.
     drop(folder);
 
@@ -109,11 +110,11 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
 /// The experiment, or one for each rule variant, checked for what sharding needs.
 fn load(args: &Args, registry: &Registry) -> Result<Vec<Experiment>> {
     let first_shard = Shard::new(0, args.shards).map_err(bad_input)?;
-    let variants = Experiment::load(&args.file, registry).map_err(|error| {
-        let is_tune = error.to_string().contains("`loa tune`");
-        let why = "\nA tune, SPSA included, cannot be sharded: each step depends on the last.";
-        bad_input(anyhow!("{error}{}", if is_tune { why } else { "" }))
-    })?;
+    if Setting::read(&args.file)?.purpose() == Purpose::Tune {
+        let why = "cannot be sharded: each step depends on the last; use `loa tune`";
+        return Err(bad_input(anyhow!("a tune, SPSA included, {why}")));
+    }
+    let variants = Experiment::load(&args.file, registry)?;
     for variant in &variants {
         let manifest = variant.clone().with_shard(first_shard).manifest().map_err(bad_input)?;
         let openings = manifest.games_per_pairing() / 2;
@@ -134,8 +135,9 @@ fn jobs(args: &Args, name: &str, out: &Path, unfinished: &[u64]) -> Result<(Opti
     let start = format!("#!/bin/sh\nset -eu\ncd {}\n", quote(env::current_dir()?)?);
     let (file, dir, count) = (quote(path::absolute(&args.file)?)?, quote(out)?, args.shards);
     let seed = args.seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();
+    let consent = if args.allow_changed_files { " --allow-changed-files" } else { "" };
     let play = format!(
-        "{start}exec {loa} run {file}{seed} \\\n    \
+        "{start}exec {loa} run {file}{seed}{consent} \\\n    \
          --shard \"$SLURM_ARRAY_TASK_ID/{count}\" \\\n    \
          --out {dir}/\"shard-$SLURM_ARRAY_TASK_ID-of-{count}\" \\\n    \
          --threads {THREADS}\n"

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 
-use crate::failure::bad_input;
+use crate::terminal::failure::bad_input;
 
 /// The CPUs that Slurm has granted, as a shell word. The node may have many more.
 pub(super) const THREADS: &str = r#""${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}""#;

@@ -41,6 +41,7 @@ pub struct Report {
     move_times: Vec<Option<Duration>>,
     reproduction: Option<(String, String)>,
     settings: Option<String>,
+    added_warnings: Vec<String>,
 }
 
 impl Report {
@@ -69,6 +70,7 @@ impl Report {
             sweeps: Vec::new(),
             reproduction: None,
             settings: None,
+            added_warnings: Vec::new(),
         })
     }
 
@@ -95,6 +97,12 @@ impl Report {
     #[doc(hidden)]
     pub fn set_reproduction(&mut self, introduction: &str, command: &str) {
         self.reproduction = Some((introduction.to_owned(), command.to_owned()));
+    }
+
+    /// Adds to the [`warnings`](Self::warnings).
+    #[doc(hidden)]
+    pub fn add_warning(&mut self, warning: String) {
+        self.added_warnings.push(printable(&warning));
     }
 
     /// Gives the run's settings, which the page shows as they are.

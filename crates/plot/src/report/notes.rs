@@ -41,7 +41,7 @@ impl Report {
     /// What may make the figures mislead, as clauses to follow `warning: `.
     pub fn warnings(&self) -> Vec<String> {
         let summary = &self.summary;
-        let mut warnings = Vec::new();
+        let mut warnings = self.added_warnings.clone();
         if let Some(scheduled) = self.scheduled_games.filter(|_| self.is_unfinished()) {
             let (games, scheduled) = (grouped(summary.games()), counted(scheduled, "game"));
             let most = if self.sprt.is_some() { "at most " } else { "" };

@@ -44,7 +44,11 @@ impl AgentKind for UgiKind {
 
     fn params(&self) -> Vec<Param> {
         let limits = [Param::depth(), Param::nodes(None), Param::movetime(Some(100))];
-        program::Options::params().into_iter().chain(limits).collect()
+        program::Options::params()
+            .into_iter()
+            .chain([Param::order(), Param::files()])
+            .chain(limits)
+            .collect()
     }
 
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
@@ -57,6 +61,10 @@ impl AgentKind for UgiKind {
 
     fn is_external(&self) -> bool {
         true
+    }
+
+    fn files(&self, settings: &Settings) -> Vec<String> {
+        Program::new(settings).map(|program| program.named_paths()).unwrap_or_default()
     }
 }
 

@@ -67,6 +67,18 @@ impl Program {
         command
     }
 
+    /// Whatever may name a file: the program if given by path, each argument, and each option.
+    pub(super) fn named_paths(&self) -> Vec<String> {
+        let command = self.command();
+        let program = Some(Path::new(command.get_program())).filter(|path| path.is_absolute());
+        let program =
+            program.map(|path| path.strip_prefix(&self.folder).unwrap_or(path).as_os_str());
+        let words = program.into_iter().chain(command.get_args()).filter_map(|word| word.to_str());
+        // `--weights=net.bin` names a file too.
+        let words = words.flat_map(|word| [Some(word), word.split_once('=').map(|parts| parts.1)]);
+        words.flatten().map(str::to_owned).chain(self.options.options.values().cloned()).collect()
+    }
+
     /// Why the system would not start it, in terms of what the user wrote.
     pub(super) fn explain(&self, error: &io::Error) -> String {
         let program = PathBuf::from(self.command().get_program());

@@ -10,7 +10,7 @@ use loa_core::did_you_mean;
 use loa_files::plain_key;
 
 pub(super) struct Player {
-    registry: Registry,
+    name: String,
     params: Vec<Param>,
     /// Only what the user has set, under the keys' own spelling.
     spec: AgentSpec,
@@ -23,15 +23,16 @@ pub(super) struct Player {
 impl Player {
     pub(super) fn new(registry: &Registry, given: &AgentSpec) -> Result<Self, ConfigError> {
         let prepared = registry.prepare(given, Path::new("."))?;
+        let (name, given) = (given.to_string(), prepared.given());
         let spec = given.settings().fold(AgentSpec::new(given.kind()), |spec, (name, value)| {
             spec.with(plain_key(name), value.clone())
         });
         let params = registry.params(spec.kind())?;
-        Ok(Self { registry: registry.clone(), params, spec, prepared, seed: 0, agent: None })
+        Ok(Self { name, params, spec, prepared, seed: 0, agent: None })
     }
 
     pub(super) fn name(&self) -> String {
-        self.spec.to_string()
+        self.name.clone()
     }
 
     /// This game's agent, which the caller puts back when done with it.
@@ -88,7 +89,7 @@ impl Player {
         let unsets = value == "<empty>" || (value == "0" && param.is_some_and(Param::is_limit));
         let spec = self.spec.clone();
         let spec = if unsets { spec.without(&key) } else { spec.with(key, value) };
-        self.prepared = self.registry.prepare(&spec, Path::new(".")).map_err(|e| e.to_string())?;
+        self.prepared = self.prepared.with_spec(&spec).map_err(|e| e.to_string())?;
         (self.spec, self.agent) = (spec, None);
         Ok(())
     }

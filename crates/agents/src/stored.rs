@@ -1,0 +1,212 @@
+//! What a folder keeps of an agent: exactly who played.
+
+use std::{collections::BTreeMap, path::Path};
+
+use loa_files::{plain_key, sha256};
+use serde::{Deserialize, Serialize};
+
+use crate::{AgentSpec, ConfigError, Param, PreparedAgent, Registry, Value, config::FILES};
+
+/// A kind, its revision, every parameter and the hashes of its files.
+///
+/// It reads without a registry, so a folder opens whatever has become of its kinds.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StoredAgent {
+    kind: String,
+    revision: u32,
+    reproducible: bool,
+    external: bool,
+    #[serde(default)]
+    deterministic: bool,
+    params: BTreeMap<String, Value>,
+    #[serde(default, skip_serializing_if = "AgentFiles::is_empty")]
+    files: AgentFiles,
+}
+
+/// The files on which an agent's play depends.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AgentFiles {
+    /// Where its paths start, from the experiment's folder.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    base_dir: String,
+    sha256: BTreeMap<String, String>,
+}
+
+impl AgentFiles {
+    /// Whether there is nothing to store.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl PreparedAgent {
+    /// The folder that its paths start from.
+    pub fn base_dir(&self) -> &Path {
+        self.source.settings.base_dir()
+    }
+
+    fn takes_files(&self) -> bool {
+        self.source.kind.params().contains(&Param::files())
+    }
+
+    /// Those that the user declared, and those of its kind's candidates that exist.
+    pub(crate) fn paths(&self) -> Vec<String> {
+        let (kind, settings) = (&self.source.kind, &self.source.settings);
+        let declared: Vec<String> =
+            settings.get(FILES).ok().filter(|_| self.takes_files()).unwrap_or_default();
+        let (left_out, declared): (Vec<_>, _) =
+            declared.into_iter().partition(|p| p.starts_with('!'));
+        let found =
+            kind.files(settings).into_iter().filter(|path| self.base_dir().join(path).is_file());
+        found.chain(declared).filter(|path| !left_out.contains(&format!("!{path}"))).collect()
+    }
+}
+
+impl StoredAgent {
+    /// Describes `agent`, and hashes its files.
+    pub fn of(agent: &PreparedAgent) -> Result<Self, ConfigError> {
+        let hash = |name: String| {
+            let path = agent.base_dir().join(&name);
+            let hash = loa_files::open_file(&path, u64::MAX).and_then(sha256);
+            let fault = |error| ConfigError::new(format!("{}: {error}", path.display())).at(FILES);
+            Ok((name, hash.map_err(fault)?))
+        };
+        let files = AgentFiles {
+            base_dir: agent.source.subfolder.to_string_lossy().into_owned(),
+            sha256: agent.paths().into_iter().map(hash).collect::<Result<_, ConfigError>>()?,
+        };
+        Ok(Self::from_parts(agent.spec(), agent.revision(), files).with_traits_of(agent))
+    }
+
+    /// From a manifest that keeps these three apart, as a tune's does.
+    pub fn from_parts(spec: &AgentSpec, revision: u32, files: AgentFiles) -> Self {
+        let params = spec.settings().map(|(key, value)| (key.to_owned(), value.clone())).collect();
+        Self {
+            kind: spec.kind().to_owned(),
+            revision,
+            reproducible: true,
+            params,
+            files,
+            ..Self::default()
+        }
+    }
+
+    fn with_traits_of(self, agent: &PreparedAgent) -> Self {
+        let (reproducible, external) = (agent.is_reproducible(), agent.is_external());
+        Self { reproducible, external, deterministic: agent.is_deterministic(), ..self }
+    }
+
+    /// Its kind.
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    /// Its kind and parameters.
+    pub fn spec(&self) -> AgentSpec {
+        AgentSpec::new(&self.kind).with_all(&self.params)
+    }
+
+    /// Its kind's revision when it was stored.
+    pub fn revision(&self) -> u32 {
+        self.revision
+    }
+
+    /// The files on which its play depends.
+    pub fn files(&self) -> &AgentFiles {
+        &self.files
+    }
+
+    /// Whether it starts another program.
+    pub fn is_external(&self) -> bool {
+        self.external
+    }
+
+    /// Whether it is known to play the same moves whatever the seed. Release 1 did not record it.
+    pub fn is_deterministic(&self) -> bool {
+        self.deterministic
+    }
+
+    /// The agent as it played. An outside program's paths start from the working directory.
+    pub fn prepare(&self, registry: &Registry) -> Result<PreparedAgent, ConfigError> {
+        let gained = registry.params(&self.kind)?;
+        let gained =
+            gained.iter().filter_map(|param| Some((param.name(), param.formerly.as_ref()?)));
+        let spec = AgentSpec::new(&self.kind).with_all(gained).with_all(&self.params);
+        registry.prepare_within(&spec, Path::new(""), self.files.base_dir.as_ref())
+    }
+
+    /// The form in which two are compared: with the parameters that its kind has gained since it
+    /// was stored, and without its files, which [`changed_files`](Self::changed_files) compares.
+    #[must_use]
+    pub fn comparable(&self, registry: &Registry) -> Self {
+        let complete = |agent: PreparedAgent| match agent.takes_files() {
+            true => agent.spec().clone().without(FILES),
+            false => agent.spec().clone(),
+        };
+        let spec = self.prepare(registry).map_or_else(|_| self.spec(), complete);
+        Self::from_parts(&spec, self.revision, AgentFiles::default())
+    }
+
+    /// Lines that name each file whose content differs in `now`.
+    pub fn changed_files(&self, now: &Self) -> Vec<String> {
+        let changed = self.files.sha256.iter().filter_map(|(path, old)| {
+            let new = now.files.sha256.get(path).filter(|&new| new != old)?;
+            Some(format!("{path}: {old:.12} -> {new:.12}"))
+        });
+        changed.collect()
+    }
+
+    /// `agent` as it must play to go on from this one, and what the folder should then keep.
+    ///
+    /// Parameters that its kind has gained keep their former values, unless the user has set them.
+    /// They stay out of the stored form, which is how the next resume will know them.
+    pub fn continued_by(
+        &self,
+        agent: &PreparedAgent,
+        now: &Self,
+        registry: &Registry,
+    ) -> Result<(PreparedAgent, Self), ConfigError> {
+        let Some(then) = self.prepare(registry).ok().filter(|_| self.kind == now.kind) else {
+            return Ok((agent.clone(), now.clone()));
+        };
+        let is_set = |key: &str| agent.given().settings().any(|(set, _)| plain_key(set) == key);
+        let gained = || {
+            then.spec()
+                .settings()
+                .filter(|&(key, _)| !self.params.contains_key(key) && !is_set(key))
+        };
+        let agent = agent.with_spec(&agent.spec().clone().with_all(gained()))?;
+        let mut now = now.clone().with_traits_of(&agent);
+        gained().for_each(|(key, _)| drop(now.params.remove(key)));
+        for path in self.files.sha256.keys().filter(|path| !agent.base_dir().join(path).exists()) {
+            now.files.sha256.insert(path.clone(), "(missing)".to_owned());
+        }
+        Ok((agent, now))
+    }
+
+    /// The agent, if its games can be played again, and adds to `changes` what might make them differ.
+    ///
+    /// A manifest may be anyone's, so it is the kind that says whether a program would be started.
+    pub fn for_reproduction(
+        &self,
+        registry: &Registry,
+        allow_external: bool,
+        changes: &mut Vec<String>,
+    ) -> Result<Option<PreparedAgent>, ConfigError> {
+        if !(if self.external { allow_external } else { self.reproducible }) {
+            return Ok(None);
+        }
+        let (agent, Self { kind, revision, .. }) = (self.prepare(registry)?, self);
+        let change = format!("{kind} has changed from revision {revision} to {}", agent.revision());
+        if agent.revision() != *revision && !changes.contains(&change) {
+            changes.push(change);
+        }
+        if agent.limits().movetime.is_some() || agent.is_external() && !allow_external {
+            return Ok(None);
+        }
+        let files = self.changed_files(&Self::of(&agent)?);
+        changes.extend(files.iter().map(|file| format!("a file has changed: {file}")));
+        Ok(Some(agent))
+    }
+}

@@ -1,0 +1,119 @@
+//! What `replay`, `analyze` and `play` share: choosing and naming games.
+
+use std::{
+    io::{self, Cursor},
+    path::Path,
+};
+
+use anyhow::{Context, anyhow};
+use loa_core::{Color, Game, Position, Rules};
+use loa_files::{Contents, counted};
+use loa_records::{ReadOptions, Record, RecordReader};
+
+use crate::terminal::failure::bad_input;
+
+/// Which games to read, and how.
+#[derive(clap::Args)]
+pub(crate) struct Selection {
+    /// Only this game: its `game` cell in a games.csv, or else its place in the file from 1
+    #[arg(long, value_name = "N")]
+    pub(crate) game: Option<u64>,
+    /// The position after this many plies
+    #[arg(long, value_name = "N")]
+    pub(crate) ply: Option<usize>,
+    /// Play by these rules [default: the record's own, or else standard]
+    #[arg(long, value_name = "R")]
+    rules: Option<Rules>,
+    /// Where a game starts if it does not say: standard, scrambled-eggs, 4x4 to 8x8, or a FEN
+    #[arg(long, value_parser = Position::from_layout)]
+    layout: Option<Position>,
+}
+
+impl Selection {
+    /// Opens a file, a run's folder, `-` for standard input, or a FEN or moves written out.
+    pub(crate) fn open(&self, input: &Path) -> anyhow::Result<RecordReader> {
+        let options = ReadOptions::default().with_start(self.layout.unwrap_or_default());
+        let options = self.rules.map_or(options, |rules| options.with_rules(rules));
+        let options = self.game.map_or(options, |game| options.with_number(game));
+        let reader = match input.to_str() {
+            Some("-") => RecordReader::new("standard input", io::stdin(), options),
+            Some(text) if !input.exists() && is_notation(text) => {
+                RecordReader::new("the argument", Cursor::new(text.to_owned()), options)
+            }
+            _ if Contents::of(input).is_ok_and(|it| it == Contents::Tune) => {
+                return Err(bad_input(anyhow::anyhow!(
+                    "{} holds a tune, which keeps no games",
+                    input.display()
+                )));
+            }
+            _ if input.is_dir() => RecordReader::open(&loa_records::games_file(input), options),
+            _ => RecordReader::open(input, options),
+        };
+        reader.map_err(bad_input)
+    }
+
+    /// The one game that `input` and `--game` name, cut at `--ply`.
+    pub(crate) fn single(&self, input: Option<&Path>) -> anyhow::Result<Record> {
+        let Some(input) = input else {
+            let start = self.layout.unwrap_or_default();
+            return self.cut(Record::new(Game::new(start, self.rules.unwrap_or_default())));
+        };
+        let mut records = self.open(input)?;
+        let first = records.next().context("no game found")?;
+        if records.next().is_some() {
+            let input = input.display();
+            return Err(bad_input(anyhow!(
+                "{input} holds several games; choose one with --game N"
+            )));
+        }
+        self.cut(first.map_err(bad_input)?)
+    }
+
+    fn cut(&self, record: Record) -> anyhow::Result<Record> {
+        let (Some(ply), plies) = (self.ply, record.game().moves().len()) else { return Ok(record) };
+        if ply > plies {
+            return Err(bad_input(anyhow!(
+                "--ply is {ply}, but the game has {}",
+                counted(plies as u64, "ply")
+            )));
+        }
+        Ok(record.truncated(ply))
+    }
+}
+
+/// Tells `b1-b3 h4-f2` or a FEN from the name of a file that is missing.
+fn is_notation(text: &str) -> bool {
+    let first = text.split_whitespace().next().unwrap_or_default();
+    let has_extension = text.rsplit_once('.').is_some_and(|(_, extension)| {
+        (2..=4).contains(&extension.len()) && extension.chars().all(char::is_alphabetic)
+    });
+    let is_board = first.matches('/').count() >= 3 && !first.starts_with(['/', '.']);
+    let is_move = first.contains(|c: char| c.is_ascii_digit()) && !first.contains('/');
+    !has_extension && (is_board || is_move || text.contains(' '))
+}
+
+/// Such as `Game 3: Ann (Black) against Bo (White)`.
+pub(crate) fn heading(record: &Record) -> String {
+    let about = match Color::ALL.map(|color| record.player(color)) {
+        [None, None] => record.title().map(|title| {
+            // A heading may number its game already.
+            title.strip_prefix(&format!("{}: ", record.number())).unwrap_or(title).to_owned()
+        }),
+        players => {
+            let [black, white] = players.map(|name| name.unwrap_or("?"));
+            Some(format!("{black} (Black) against {white} (White)"))
+        }
+    };
+    format!("Game {}{}", record.number(), about.map_or(String::new(), |text| format!(": {text}")))
+}
+
+/// How the game ended, or who is to move.
+pub(crate) fn status(record: &Record) -> String {
+    let unfinished = || format!("Unfinished, {} to move", record.game().turn());
+    record.verdict().map_or_else(unfinished, |verdict| verdict.to_string())
+}
+
+/// The lower-case ending of a file's name.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

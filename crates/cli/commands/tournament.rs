@@ -1,0 +1,165 @@
+//! What `loa run` and `loa match` share: play an experiment into its folder, or list its games.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use loa_agents::Registry;
+use loa_core::Move;
+use loa_runner::{Comparison, DryRun, Experiment, Progress, Run, RunOptions};
+
+use crate::terminal::{
+    output::{note, outln, table},
+    progress::{self, Threads},
+    results::{PublishOptions, note_moved, print_comparison, publish_run},
+};
+
+const GAMES_LISTED: usize = 24;
+
+/// The flags of every command that plays into a folder and resumes there.
+#[derive(clap::Args)]
+pub(crate) struct WorkFlags {
+    /// The folder to write to [default: results/<name>]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+    /// The master seed [default: the file's, or else 0]
+    #[arg(long, value_name = "N")]
+    pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) threads: Threads,
+    /// Move earlier results aside and start over, instead of resuming
+    #[arg(long)]
+    pub(crate) fresh: bool,
+    /// Resume although an agent's files have changed; the report will say so
+    #[arg(long)]
+    pub(crate) allow_changed_files: bool,
+}
+
+/// The flags of both commands.
+#[derive(clap::Args)]
+pub(crate) struct Flags {
+    #[command(flatten)]
+    work: WorkFlags,
+    /// Print the schedule, and play and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    report: PublishOptions,
+}
+
+/// Plays one experiment, or each of a file's rule variants.
+pub(crate) fn play(
+    mut experiments: Vec<Experiment>,
+    flags: Flags,
+    registry: &Registry,
+) -> Result<()> {
+    if let Some(seed) = flags.work.seed {
+        experiments = experiments.into_iter().map(|one| one.with_seed(seed)).collect();
+    }
+    let Some(first) = experiments.first() else { return Ok(()) };
+    let dir = flags.work.out.clone().unwrap_or_else(|| first.default_folder());
+    let folder_of =
+        |one: &Experiment| one.variant().map_or_else(|| dir.clone(), |name| dir.join(name));
+    if flags.dry_run {
+        return experiments.iter().try_for_each(|one| print_schedule(one, &folder_of(one)));
+    }
+    flags.report.load_font()?;
+    // Refused before the games, and not by the report after them.
+    first.manifest()?.check_anchor(flags.report.anchor.as_deref())?;
+    let mut options = RunOptions::default();
+    options.workers = flags.work.threads.workers();
+    (options.fresh, options.allow_changed_files) =
+        (flags.work.fresh, flags.work.allow_changed_files);
+    if first.variant().is_none() {
+        return finish(&mut Run::open(first, &dir, registry, &options)?, &dir, &options, &flags);
+    }
+
+    let (comparison, mut runs) = Comparison::open(&experiments, &dir, registry, &options)?;
+    note_moved(comparison.moved_aside());
+    for (one, run) in experiments.iter().zip(&mut runs) {
+        finish(run, &folder_of(one), &options, &flags)?;
+    }
+    match first.manifest()?.shard() {
+        None => print_comparison(&comparison, &dir),
+        Some(_) => Ok(()),
+    }
+}
+
+fn finish(run: &mut Run, dir: &Path, options: &RunOptions, flags: &Flags) -> Result<()> {
+    note_moved(run.moved_aside());
+    run.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+    let (before, sprt) = (run.progress(), run.manifest().sprt());
+    let (name, threads) = (run.manifest().name(), options.workers.threads());
+    let cap = if sprt.is_some() { "at most " } else { "" };
+    note!(
+        "{name}: {cap}{} games on {}",
+        before.scheduled,
+        loa_files::counted(threads as u64, "thread")
+    );
+    sprt.iter().for_each(|sprt| note!("{sprt}"));
+    if before.games > 0 {
+        note!("Resuming: {} holds {} of them", dir.display(), before.games);
+    }
+
+    let bar = progress::bar(before.games, before.scheduled, "games");
+    let ending = run.play(|Progress { games, llr, .. }| {
+        if let Some((llr, (lower, upper))) = llr.zip(sprt.map(|sprt| sprt.bounds())) {
+            bar.set_message(format!("LLR {llr:+.2} ({lower:.2}, {upper:.2})"));
+        }
+        bar.set_position(games);
+    });
+    drop(bar);
+    run.first_forfeits().iter().for_each(|forfeit| note!("warning: {forfeit}"));
+    let after = ending.inspect_err(|_| {
+        note!(
+            "The finished games are kept in {}; {} the run",
+            dir.display(),
+            how_to_resume(flags.work.fresh)
+        );
+    })?;
+    note!("Played {} new games", after.played);
+    match run.manifest().shard() {
+        Some(shard) => Ok(outln!(
+            "Shard {shard} is finished: {} games in {}. `loa merge` joins the shards.",
+            after.games,
+            dir.display()
+        )?),
+        None => publish_run(dir, dir, &flags.report),
+    }
+}
+
+pub(crate) fn how_to_resume(fresh: bool) -> &'static str {
+    if fresh { "the same command without --fresh resumes" } else { "the same command resumes" }
+}
+
+fn print_schedule(experiment: &Experiment, dir: &Path) -> Result<()> {
+    let plan = DryRun::new(experiment)?;
+    plan.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+    let manifest = plan.manifest();
+    let (pairings, total) = (manifest.pairings(), manifest.scheduled_games());
+    outln!(
+        "{}: a {} of {} agents, {total} games, seed {}, rules {}, into {}",
+        manifest.name(),
+        manifest.format(),
+        manifest.agents().len(),
+        manifest.seed(),
+        manifest.rules(),
+        dir.display()
+    )?;
+    if let Some(sprt) = manifest.sprt() {
+        outln!("It stops early when decided: {sprt}")?;
+    }
+    let each = (total / pairings.len() as u64).to_string();
+    let rows =
+        pairings.iter().map(|&[first, second]| vec![first.into(), second.into(), each.clone()]);
+    outln!("\n{}", table(&["Agent", "Opponent", "Games"], 2, rows))?;
+    let rows = plan.games().take(GAMES_LISTED).map(|game| {
+        let opening: Vec<_> = game.opening.moves().iter().map(Move::to_string).collect();
+        let opening = if opening.is_empty() { game.opening.fen() } else { opening.join(" ") };
+        vec![game.number.to_string(), game.black.into(), game.white.into(), opening]
+    });
+    outln!("\n{}", table(&["Game", "Black", "White", "Opening"], 4, rows))?;
+    if total > GAMES_LISTED as u64 {
+        outln!("and {} more, by opening, then pairing, then colour", total - GAMES_LISTED as u64)?;
+    }
+    Ok(())
+}

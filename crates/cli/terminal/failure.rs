@@ -1,0 +1,53 @@
+//! How an error becomes a message and an exit status.
+
+use std::{error::Error, fmt, io, process::ExitCode};
+
+use loa_runner::{ErrorKind, Remedy};
+
+/// An error that the user caused and can mend: exit status 2.
+#[derive(Debug)]
+struct BadInput(anyhow::Error);
+
+impl fmt::Display for BadInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#}", self.0)
+    }
+}
+
+impl Error for BadInput {}
+
+/// Marks an error as the user's to mend.
+pub(crate) fn bad_input(error: impl Into<anyhow::Error>) -> anyhow::Error {
+    BadInput(error.into()).into()
+}
+
+/// Prints the error and picks the exit status.
+pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
+    let closed_pipe =
+        error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe);
+    if closed_pipe {
+        return ExitCode::SUCCESS;
+    }
+    super::output::note!("error: {error:#}");
+    let ours = error.downcast_ref::<loa_files::Error>().cloned().map(loa_runner::Error::from);
+    let ours = ours.as_ref().or(error.downcast_ref());
+    if let Some(remedy) = ours.and_then(loa_runner::Error::remedy) {
+        super::output::note!("{}", advice(remedy));
+    }
+    let is_bad_input =
+        error.is::<BadInput>() || ours.is_some_and(|e| e.kind() == ErrorKind::BadInput);
+    ExitCode::from(if is_bad_input { 2 } else { 1 })
+}
+
+fn advice(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::StartOver => {
+            "Use --fresh to move the old folder aside and start over, or --out to choose another."
+        }
+        Remedy::AllowChangedFiles => {
+            "Use --fresh to move the old folder aside and start over, or --allow-changed-files to go on.\n\
+             If the agent writes that file itself, as it would a log, give the agent files = [\"!NAME\"]."
+        }
+        _ => "Choose an empty or new folder with --out.",
+    }
+}

@@ -1,0 +1,122 @@
+//! From a folder's games to its tables, charts and report, on disk and in the terminal.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use loa_plot::{Font, Report, Summary, Table};
+use loa_runner::Comparison;
+use loa_tune::Tuned;
+
+use super::{
+    failure::bad_input,
+    output::{note, outln, table},
+};
+
+/// The flags of every command that ends in a report.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct PublishOptions {
+    /// A TrueType or OpenType font for the charts [default: DejaVu Sans, built in]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) font: Option<PathBuf>,
+    /// The agent whose rating is zero [default: the experiment's anchor, or else the mean]
+    #[arg(long, value_name = "AGENT")]
+    pub(crate) anchor: Option<String>,
+}
+
+impl PublishOptions {
+    /// Call it before long work too, so that a bad font is refused at once.
+    pub(crate) fn load_font(&self) -> Result<Font> {
+        self.font.as_deref().map_or_else(|| Ok(Font::default()), Font::load).map_err(bad_input)
+    }
+}
+
+/// Reports on the run in `dir`, finished or not, into `out`.
+pub(crate) fn publish_run(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
+    let font = options.load_font()?;
+    write_and_print(&loa_runner::report(dir, options.anchor.as_deref())?, out, &font)
+}
+
+/// Reports on a file of games of which nothing else is known.
+pub(crate) fn publish_csv(games: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
+    let font = options.load_font()?;
+    let summary = Summary::read(games).map_err(bad_input)?;
+    if summary.games() == 0 {
+        return Err(bad_input(anyhow!("{} holds no games", games.display())));
+    }
+    let title = games.file_name().unwrap_or_default().to_string_lossy();
+    let report = Report::new(&title, summary, options.anchor.as_deref()).map_err(bad_input)?;
+    write_and_print(&report, out, &font)
+}
+
+/// Writes first, so that a closed pipe costs no files.
+fn write_and_print(report: &Report, out: &Path, font: &Font) -> Result<()> {
+    let font_warnings = report.write(out, font)?;
+    for warning in report.warnings().into_iter().chain(font_warnings) {
+        note!("warning: {warning}");
+    }
+    outln!("{}\n", lay_out(&report.standings()))?;
+    match report.crosstable() {
+        Some(crosstable) => outln!("{}\n", lay_out(&crosstable))?,
+        None => outln!("There are too many agents for a crosstable; see pairings.csv.\n")?,
+    }
+    for paragraph in [report.match_result(), report.sprt_verdict()].into_iter().flatten() {
+        outln!("{paragraph}\n")?;
+    }
+    for note in report.notes() {
+        outln!("{note}")?;
+    }
+    outln!(
+        "\nTables  {}, {}",
+        out.join("standings.csv").display(),
+        out.join("pairings.csv").display()
+    )?;
+    outln!("Charts  {}", out.join("charts").display())?;
+    outln!("Report  {}", out.join("report.html").display())?;
+    Ok(())
+}
+
+/// Reports on the tune in `dir`, finished or not, into `out`.
+pub(crate) fn publish_tune(tuned: &Tuned, dir: &Path, out: &Path, font: &Font) -> Result<()> {
+    let font_warnings = tuned.write_report(out, font)?;
+    for warning in tuned.warnings().into_iter().chain(font_warnings) {
+        note!("warning: {warning}");
+    }
+    tuned.tables().iter().try_for_each(|table| outln!("{}\n", lay_out(table)))?;
+    outln!("{}\n", tuned.verdict())?;
+    if !tuned.matches().is_empty() {
+        outln!("Result   {}", dir.join(tuned.file_name()).display())?;
+        outln!("History  {}", dir.join("history.csv").display())?;
+    }
+    outln!("Charts   {}", out.join("charts").display())?;
+    Ok(outln!("Report   {}", out.join("report.html").display())?)
+}
+
+pub(crate) fn print_comparison(comparison: &Comparison, dir: &Path) -> Result<()> {
+    let rows = comparison.summarize()?.into_iter().map(|variant| {
+        let (games, score) = (variant.first_player.games(), variant.first_player.score());
+        let share = |count: u64| format!("{:.1}%", 100.0 * count as f64 / games.max(1) as f64);
+        let endings: Vec<_> =
+            variant.endings.iter().map(|(how, count)| format!("{how} {count}")).collect();
+        let [value, low, high] = [score.value(), score.low(), score.high()].map(|x| 100.0 * x);
+        vec![
+            variant.rules.to_string(),
+            endings.join(", "),
+            games.to_string(),
+            format!("{value:.1}% ({low:.1} to {high:.1})"),
+            share(variant.draws),
+            format!("{:.1}", variant.mean_plies),
+        ]
+    });
+    let header = ["Rules", "Endings", "Games", "First player (95%)", "Draws", "Plies"];
+    outln!("\n{}\n\nSaved in {}", table(&header, 2, rows), dir.join("comparison.csv").display())?;
+    Ok(())
+}
+
+pub(crate) fn note_moved(aside: Option<&Path>) {
+    aside.iter().for_each(|aside| note!("Moved the earlier results to {}", aside.display()));
+}
+
+fn lay_out(cells: &Table) -> String {
+    let header: Vec<_> = cells.header().iter().map(String::as_str).collect();
+    table(&header, cells.text_columns(), cells.rows().iter().cloned())
+}

@@ -1,0 +1,230 @@
+//! An output folder that one process at a time may write to.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use crate::{Draft, Error, MANIFEST, Remedy, Result, derive_seed, draft::UNFINISHED, refuse};
+
+const LOCK: &str = ".loa-lock";
+/// Where `loa submit` keeps its scripts and logs.
+pub const SLURM: &str = "slurm";
+/// File managers leave these in any folder that they show.
+const LITTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
+
+/// A claimed folder. The operating system releases it when the process ends, however it ends.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    moved_aside: Option<PathBuf>,
+    lock: File,
+}
+
+impl Folder {
+    /// Creates the folder if need be, and locks it. With `fresh`, earlier results move aside first.
+    ///
+    /// A folder that is in use, or that holds other files and no manifest, is refused untouched.
+    pub fn claim(path: &Path, fresh: bool) -> Result<Self> {
+        let entries = entries(path)?;
+        let is_ours = has_our_manifest(path)
+            || [LOCK, MANIFEST].iter().all(|name| entries.iter().any(|entry| entry == name));
+        let others = || entries.iter().filter(|name| !is_leftover(name));
+        let is_shard = |name: &str| name.starts_with("shard-") && name.contains("-of-");
+        if !is_ours && let Some(name) = others().find(|name| *name != SLURM && !is_shard(name)) {
+            let problem =
+                format!("{} holds files that are not a run's, such as {name}", path.display());
+            return Err(Error::bad_input(problem).with_remedy(Remedy::OtherFolder));
+        }
+        let mut folder = Self { lock: lock(path)?, path: path.to_owned(), moved_aside: None };
+        if fresh && others().next().is_some() {
+            let inner = others().map(|name| path.join(name)).filter(|dir| dir.join(LOCK).exists());
+            inner.into_iter().try_for_each(|dir| lock(&dir).map(drop))?;
+            folder.moved_aside = Some(move_aside(path)?);
+            folder.lock = lock(path)?;
+        }
+        for name in entries.iter().filter(|name| name.starts_with(UNFINISHED)) {
+            // A kill left it, and it does no harm if it stays.
+            let _ = fs::remove_file(path.join(name));
+        }
+        Ok(folder)
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Where `fresh` put the earlier results.
+    pub fn moved_aside(&self) -> Option<&Path> {
+        self.moved_aside.as_deref()
+    }
+
+    /// Writes a file so that a kill or a full disk leaves either its old content or its new.
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
+        self.write_with(name, |file| file.write_all(content.as_ref()))
+    }
+
+    /// As [`write`](Self::write), for content that is streamed.
+    pub fn write_with(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        let mut draft = Draft::of(&self.path.join(name))?;
+        draft.add(fill)?;
+        draft.sync()?;
+        draft.finish()
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        // Closing would not do while a child that another thread has just forked shares the file.
+        let _ = self.lock.unlock();
+    }
+}
+
+/// Requires a name that can only mean one folder directly inside another.
+pub fn check_folder_name(name: &str) -> Result<()> {
+    if name.trim().is_empty() {
+        refuse!("the name is empty");
+    }
+    if let Some(bad) = name.chars().find(|&c| c.is_control() || matches!(c, '/' | '\\' | ':')) {
+        refuse!("{name:?} names a folder, so it cannot contain {bad:?}");
+    }
+    if name.starts_with('.') {
+        refuse!("{name:?} names a folder, so it cannot start with a dot");
+    }
+    if name.len() > 200 {
+        refuse!("the name is too long for a folder: the limit is 200 bytes");
+    }
+    Ok(())
+}
+
+/// Turns any text into a folder name. Text that has to be shortened, or that loses more than an
+/// agent's punctuation, gets a hash so that it stays apart from its neighbours.
+pub fn folder_name_for(text: &str) -> String {
+    let is_kept = |c: char| c.is_alphanumeric() || matches!(c, '.' | '_' | '-');
+    let mut name: String = text.chars().map(|c| if is_kept(c) { c } else { '-' }).collect();
+    let is_plain = text.chars().all(|c| is_kept(c) || matches!(c, ':' | '=' | ',' | ' ' | '#'));
+    if !is_plain || name.len() > 120 || name.starts_with(['.', '-']) {
+        name = name.trim_start_matches(['.', '-']).chars().take(45).collect();
+        name += &format!("_{:08x}", derive_seed(0, &[text], 0) >> 16);
+    }
+    name
+}
+
+/// The names in a folder, sorted; none if it does not exist.
+pub fn entries(path: &Path) -> Result<Vec<String>> {
+    let list = || -> io::Result<Vec<String>> {
+        fs::read_dir(path)?.map(|e| Ok(e?.file_name().to_string_lossy().into_owned())).collect()
+    };
+    if path.as_os_str().is_empty() {
+        refuse!("the folder's name is empty");
+    }
+    let mut names = match list() {
+        Ok(names) => names,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        Err(error) => refuse!("cannot use {} as a folder: {error}", path.display()),
+    };
+    names.sort();
+    Ok(names)
+}
+
+fn is_leftover(name: &str) -> bool {
+    name == LOCK || name.starts_with(UNFINISHED) || LITTER.contains(&name)
+}
+
+/// Other programs call their files `manifest.toml` too.
+fn has_our_manifest(path: &Path) -> bool {
+    let mut head = Vec::new();
+    let read =
+        File::open(path.join(MANIFEST)).and_then(|file| file.take(4096).read_to_end(&mut head));
+    let head = String::from_utf8_lossy(&head);
+    read.is_ok() && head.contains("format_version") && head.contains("program_version")
+}
+
+fn lock(dir: &Path) -> Result<File> {
+    let unusable = |error: io::Error| match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Error::unwritable(dir, error),
+        _ => Error::bad_input(format!("cannot write to {}: {error}", dir.display())),
+    };
+    fs::create_dir_all(dir).map_err(unusable)?;
+    let file = File::options().create(true).append(true).open(dir.join(LOCK)).map_err(unusable)?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => {
+            let problem = format!("{} is in use by another loa process", dir.display());
+            Err(Error::bad_input(problem).with_remedy(Remedy::OtherFolder))
+        }
+        // Some cluster file systems are mounted without locks, and runs must still work there.
+        Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => Ok(file),
+        Err(TryLockError::Error(error)) => Err(Error::unwritable(dir, error)),
+    }
+}
+
+fn move_aside(path: &Path) -> Result<PathBuf> {
+    let failure = |e| Error::bad_input(format!("cannot move {} aside: {e}", path.display()));
+    let real = path.canonicalize().map_err(failure)?;
+    if std::env::current_dir().is_ok_and(|here| here.starts_with(&real)) {
+        refuse!("cannot move {} aside while working inside it", path.display());
+    }
+    // A link stays where it is, and leads to the new folder.
+    let tidy: PathBuf = path.components().collect();
+    let old = if tidy.is_symlink() || tidy.file_name().is_none() { real } else { tidy };
+    let mut number = 1;
+    loop {
+        let mut aside = old.clone().into_os_string();
+        aside.push(format!(".old-{number}"));
+        if !Path::new(&aside).exists() {
+            fs::rename(&old, &aside).and_then(|()| fs::create_dir(&old)).map_err(failure)?;
+            return Ok(aside.into());
+        }
+        number += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_leave_its_parent() {
+        for name in ["", " ", "..", ".", "../x", "/etc", "a/b", r"a\b", "C:x", "a\nb"] {
+            assert!(check_folder_name(name).is_err(), "{name:?}");
+            assert!(name.is_empty() || check_folder_name(&folder_name_for(name)).is_ok());
+        }
+        assert!(check_folder_name("深さ 3 v1.2").is_ok());
+    }
+
+    #[test]
+    fn texts_that_lose_characters_keep_separate_folders() {
+        assert_eq!(folder_name_for("alphabeta:depth=3 vs mcts"), "alphabeta-depth-3-vs-mcts");
+        assert_ne!(folder_name_for("weights=a/b"), folder_name_for("weights=a?b"));
+        let long = "語".repeat(300);
+        assert_ne!(folder_name_for(&format!("{long}1")), folder_name_for(&format!("{long}2")));
+        assert!(check_folder_name(&folder_name_for(&long)).is_ok());
+    }
+
+    #[test]
+    fn what_an_early_kill_leaves_is_not_foreign() {
+        let dir = tempfile::tempdir().unwrap();
+        fs::write(dir.path().join(LOCK), "").unwrap();
+        fs::write(dir.path().join(UNFINISHED), "format_ver").unwrap();
+        let folder = Folder::claim(dir.path(), false).unwrap();
+        let second = Folder::claim(dir.path(), true).unwrap_err();
+        assert!(second.to_string().contains("in use"), "{second}");
+        drop(folder);
+        Folder::claim(dir.path(), false).unwrap();
+    }
+
+    #[test]
+    fn another_programs_manifest_is_foreign_even_with_fresh() {
+        let dir = tempfile::tempdir().unwrap();
+        fs::write(dir.path().join(MANIFEST), "julia_version = \"1.10\"\n").unwrap();
+        assert!(Folder::claim(dir.path(), true).is_err());
+        assert_eq!(entries(dir.path()).unwrap(), [MANIFEST]);
+    }
+}

@@ -1,0 +1,106 @@
+//! Having an agent explain a position or a game.
+
+mod game;
+mod position;
+
+use std::ops::ControlFlow;
+
+pub use game::PlyAnalysis;
+use loa_agents::{Agent, PreparedAgent, Rng, Score, rand::SeedableRng};
+use loa_core::{Game, Move};
+pub use position::{Candidate, Feature, PositionAnalysis};
+
+use crate::{Error, Result, Workers};
+
+/// Searches many positions with one agent. The result is the same at any thread count.
+#[derive(Clone, Debug)]
+pub struct Analyst {
+    agent: PreparedAgent,
+    seed: u64,
+}
+
+/// What a search found, for the side to move.
+struct Finding {
+    score: Score,
+    /// Starts with the best move; empty once the game is over.
+    line: Vec<Move>,
+}
+
+impl Analyst {
+    /// The agent's limits apply to each position.
+    pub fn new(agent: PreparedAgent, seed: u64) -> Self {
+        Self { agent, seed }
+    }
+
+    /// Searches each game's position, and tells `report` how many are done.
+    fn search(
+        &self,
+        mut games: impl Iterator<Item = Game> + Send,
+        mut report: impl FnMut(usize) + Send,
+    ) -> Result<Vec<Finding>> {
+        let spawn = || self.agent.spawn(Rng::seed_from_u64(self.seed)).map_err(Error::bad_input);
+        let mut findings = Vec::new();
+        let mut accept = |finding| {
+            findings.push(finding);
+            report(findings.len());
+            Ok(ControlFlow::Continue(()))
+        };
+        if self.agent.is_external() {
+            let mut agent = spawn()?;
+            games.try_for_each(|game| accept(self.search_one(&mut *agent, &game)?).map(drop))?;
+        } else {
+            Workers::default().in_order(
+                games,
+                |game, _| self.search_one(&mut *spawn()?, &game),
+                accept,
+            )?;
+        }
+        Ok(findings)
+    }
+
+    fn search_one(&self, agent: &mut dyn Agent, game: &Game) -> Result<Finding> {
+        if let Some(outcome) = game.outcome() {
+            let score = match outcome.winner() {
+                Some(winner) if winner == game.turn() => Score::WinIn(0),
+                Some(_) => Score::LossIn(0),
+                None => Score::Points(0),
+            };
+            return Ok(Finding { score, line: Vec::new() });
+        }
+        let choice = agent.choose(game, self.agent.limits()).map_err(Error::failed)?;
+        let mut next = game.clone();
+        next.play(choice.mv)
+            .map_err(|error| Error::failed(format!("the agent chose {}: {error}", choice.mv)))?;
+        match choice.score {
+            Some(score) if choice.line.first() == Some(&choice.mv) => {
+                Ok(Finding { score, line: choice.line })
+            }
+            Some(score) => Ok(Finding { score, line: vec![choice.mv] }),
+            // An agent may play a forced move without a search.
+            None if game.legal_moves().len() == 1 || next.outcome().is_some() => {
+                Ok(self.search_one(agent, &next)?.before(choice.mv))
+            }
+            None => Err(Error::bad_input(format!(
+                "the agent `{}` gives no scores; analyze with one that does, such as alphabeta",
+                self.agent.spec().kind()
+            ))),
+        }
+    }
+}
+
+impl Finding {
+    /// The same finding, for the side whose move `mv` led to the position.
+    fn before(self, mv: Move) -> Self {
+        Self { score: for_opponent(self.score, 1), line: [vec![mv], self.line].concat() }
+    }
+}
+
+/// The value to the other side, `plies` earlier.
+fn for_opponent(score: Score, plies: u32) -> Score {
+    match score {
+        Score::Points(points) => Score::Points(points.saturating_neg()),
+        Score::WinIn(distance) => Score::LossIn(distance.saturating_add(plies)),
+        Score::LossIn(distance) => Score::WinIn(distance.saturating_add(plies)),
+        other => other,
+    }
+}

@@ -1,0 +1,99 @@
+//! The best moves in a position, and its evaluation.
+
+use loa_agents::{FromValue, Score, Weights};
+use loa_core::{Game, Move};
+use serde::Serialize;
+
+use super::{Analyst, Finding};
+use crate::{Error, Result};
+
+/// A position, for its side to move.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PositionAnalysis {
+    turn: String,
+    /// Every legal move, the best first.
+    pub moves: Vec<Candidate>,
+    /// The points with no search.
+    pub evaluation: i32,
+    /// Whose weights give those: `agent`, or `default` if the agent has none.
+    pub weights: &'static str,
+    /// What each feature adds to them.
+    pub features: Vec<Feature>,
+}
+
+/// One legal move.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    r#move: String,
+    /// Its value.
+    pub score: Score,
+    /// The move, and the expected continuation.
+    pub line: Vec<String>,
+}
+
+/// One feature of the evaluation.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Feature {
+    /// Its name.
+    pub name: &'static str,
+    /// What it measures for Black.
+    pub black: f64,
+    /// What it measures for White.
+    pub white: f64,
+    /// What that is worth to the side to move.
+    pub points: f64,
+}
+
+impl Analyst {
+    /// Searches each legal move, and tells `report` how many are done.
+    pub fn position(
+        &self,
+        game: &Game,
+        report: impl FnMut(usize) + Send,
+    ) -> Result<PositionAnalysis> {
+        let legal = game.legal_moves();
+        let children = legal.iter().filter_map(|&mv| {
+            let mut child = game.clone();
+            child.play(mv).ok().map(|()| child)
+        });
+        let candidate = |(finding, &mv): (Finding, &Move)| {
+            let Finding { score, line } = finding.before(mv);
+            Candidate {
+                r#move: mv.to_string(),
+                score,
+                line: line.iter().map(Move::to_string).collect(),
+            }
+        };
+        let mut moves: Vec<_> =
+            self.search(children, report)?.into_iter().zip(legal.iter()).map(candidate).collect();
+        // Quick wins, then points, then slow losses.
+        moves.sort_by_key(|candidate| match candidate.score {
+            Score::WinIn(plies) => (-1, i64::from(plies)),
+            Score::Points(points) => (0, -i64::from(points)),
+            Score::LossIn(plies) => (1, -i64::from(plies)),
+            _ => (0, 0),
+        });
+        let (source, weights) = match self.agent.spec().get("weights").and_then(Weights::from_value)
+        {
+            Some(weights) => ("agent", weights),
+            None => ("default", Weights::load("default", "".as_ref()).map_err(Error::failed)?),
+        };
+        let features = weights.explain(game.position()).into_iter().map(|term| {
+            let mut values = [term.mover, term.other];
+            values.rotate_left(game.turn().index());
+            Feature { name: term.feature, black: values[0], white: values[1], points: term.points }
+        });
+        let (turn, evaluation) =
+            (game.turn().to_string().to_lowercase(), weights.evaluate(game.position()));
+        Ok(PositionAnalysis {
+            turn,
+            moves,
+            evaluation,
+            weights: source,
+            features: features.collect(),
+        })
+    }
+}

@@ -1,0 +1,265 @@
+//! manifest.toml: everything needed to play a run again.
+
+use std::{collections::HashSet, path::Path};
+
+use loa_agents::{Registry, StoredAgent, SweepPoint};
+use loa_core::{Position, Rules};
+use loa_files::{Contents, Differences, MANIFEST, Versions, refuse, stored_forms, to_toml};
+use loa_stats::Sprt;
+use serde::{Deserialize, Serialize};
+
+use super::schedule::Schedule;
+use crate::{Format, OpeningSource, Result, Shard, limits};
+
+/// The keys that do not bear on the games.
+const NOT_COMPARED: [&str; 4] =
+    ["program_version", "reproducible", "changed_files", "agents.*.sweep"];
+
+/// What a run's folder says about its experiment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    #[serde(flatten)]
+    pub(crate) versions: Versions,
+    pub(crate) name: String,
+    pub(crate) seed: u64,
+    pub(crate) games: u64,
+    pub(crate) format: Format,
+    #[serde(with = "stored_forms::layout")]
+    pub(crate) layout: Position,
+    pub(crate) anchor: Option<String>,
+    pub(crate) shard: Option<Shard>,
+    pub(crate) reproducible: bool,
+    /// The changes to agents' files that the user chose to go on through.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) changed_files: Vec<String>,
+    #[serde(with = "stored_forms::rules")]
+    pub(crate) rules: Rules,
+    #[serde(default, with = "super::stored_sprt", skip_serializing_if = "Option::is_none")]
+    pub(crate) sprt: Option<Sprt>,
+    pub(crate) agents: Vec<ManifestAgent>,
+    pub(crate) openings: OpeningSource,
+}
+
+/// One agent of a run, after sweeps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ManifestAgent {
+    pub(crate) name: String,
+    #[serde(flatten)]
+    pub(crate) stored: StoredAgent,
+    pub(crate) sweep: Option<SweepPoint>,
+}
+
+impl Manifest {
+    /// Reads the manifest of the run in `dir`.
+    pub fn read(dir: &Path) -> Result<Self> {
+        let manifest: Self = loa_files::read_manifest(dir, &Contents::Run)?;
+        manifest.check().map_err(|error| error.within(dir.join(MANIFEST).display()))?;
+        Ok(manifest)
+    }
+
+    /// The experiment's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The release of `loa` that made the run.
+    pub fn program_version(&self) -> &str {
+        &self.versions.program_version
+    }
+
+    /// The master seed.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The games of each pairing; with SPRT, the most.
+    pub fn games_per_pairing(&self) -> u64 {
+        self.games
+    }
+
+    /// The games that this folder holds when it is finished; with SPRT, the most.
+    pub fn scheduled_games(&self) -> u64 {
+        self.schedule().games()
+    }
+
+    /// Which agents meet.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The rules.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// The agents in the experiment's order.
+    pub fn agents(&self) -> &[ManifestAgent] {
+        &self.agents
+    }
+
+    /// The names of the agents that meet, in the order that they play each opening.
+    pub fn pairings(&self) -> Vec<[&str; 2]> {
+        let pairings = self.format.pairings(self.agents.len()).into_iter();
+        pairings.map(|pairing| pairing.map(|agent| self.agents[agent].name())).collect()
+    }
+
+    /// The agent whose rating is zero, if one was named.
+    pub fn anchor(&self) -> Option<&str> {
+        self.anchor.as_deref()
+    }
+
+    /// The test of the first agent against the second, if this is one.
+    pub fn sprt(&self) -> Option<Sprt> {
+        self.sprt
+    }
+
+    /// The share that this folder holds, if not the whole.
+    pub fn shard(&self) -> Option<Shard> {
+        self.shard
+    }
+
+    /// Whether every game repeats exactly: no agent has a clock or is an outside program.
+    pub fn is_reproducible(&self) -> bool {
+        self.reproducible
+    }
+
+    /// The manifest as TOML for people to read, with a book given only by its size.
+    pub(crate) fn settings_text(&self) -> String {
+        let OpeningSource::Book(book) = &self.openings else { return to_toml(self) };
+        let text = to_toml(&Self { openings: OpeningSource::Book(Vec::new()), ..self.clone() });
+        let before = text.rsplit_once("book = ").map_or(text.as_str(), |(before, _)| before);
+        format!("{before}# a book of {} openings, listed in {MANIFEST}\n", book.len())
+    }
+
+    /// Refuses an anchor that is none of the agents.
+    pub fn check_anchor(&self, anchor: Option<&str>) -> Result<()> {
+        let names = || self.agents.iter().map(ManifestAgent::name);
+        if let Some(anchor) = anchor.filter(|&anchor| names().all(|name| name != anchor)) {
+            let hint = loa_core::did_you_mean(anchor, names());
+            refuse!("the anchor {anchor:?} is not one of the agents{hint}");
+        }
+        Ok(())
+    }
+
+    /// Every difference that bears on the games, but for the agents' files.
+    pub(crate) fn differences(&self, new: &Self, registry: &Registry) -> Differences {
+        let [old, new] = [self, new].map(|manifest| {
+            let mut manifest = manifest.clone();
+            manifest
+                .agents
+                .iter_mut()
+                .for_each(|agent| agent.stored = agent.stored.comparable(registry));
+            manifest
+        });
+        Differences::between(&old, &new, &NOT_COMPARED)
+    }
+
+    /// What keeps `new` from extending this: everything but more games and more agents.
+    pub(crate) fn differences_beyond_extension(
+        &self,
+        new: &Self,
+        registry: &Registry,
+    ) -> Differences {
+        let mut cut = Self { games: new.games.min(self.games), ..new.clone() };
+        if self.agents.iter().all(|agent| new.agent(&agent.name).is_some()) {
+            let is_host = |name: &str| new.format == Format::Gauntlet && name == new.agents[0].name;
+            cut.agents.retain(|agent| self.agent(&agent.name).is_some() || is_host(&agent.name));
+        }
+        self.differences(&cut, registry)
+    }
+
+    pub(crate) fn changed_files(&self, new: &Self) -> Differences {
+        let changes = self.agents.iter().flat_map(|ManifestAgent { name, stored, .. }| {
+            let files =
+                new.agent(name).into_iter().flat_map(|now| stored.changed_files(&now.stored));
+            files.map(move |file| format!("agent {name}, {file}"))
+        });
+        Differences(changes.collect())
+    }
+
+    pub(crate) fn agent(&self, name: &str) -> Option<&ManifestAgent> {
+        self.agents.iter().find(|agent| agent.name == name)
+    }
+
+    pub(crate) fn schedule(&self) -> Schedule {
+        Schedule {
+            seed: self.seed,
+            names: self.agents.iter().map(|agent| agent.name.clone()).collect(),
+            pairings: self.format.pairings(self.agents.len()),
+            openings: self.games / 2,
+            shard: self.shard,
+        }
+    }
+
+    /// What must hold of every experiment, however it was made.
+    pub(crate) fn check(&self) -> Result<()> {
+        let agents = self.agents.len();
+        if !(2..=limits::AGENTS).contains(&agents) {
+            refuse!("an experiment takes from 2 to {} agents, not {agents}", limits::AGENTS);
+        }
+        check_games(self.games)?;
+        let total = self.games * self.format.pairings(agents).len() as u64;
+        if total > limits::GAMES {
+            refuse!("that makes {total} games in all, and the limit is {}", limits::GAMES);
+        }
+        let mut names = HashSet::new();
+        for agent in &self.agents {
+            check_agent_name(&agent.name)?;
+            if !names.insert(&agent.name) {
+                refuse!("two agents are named {:?}", agent.name);
+            }
+        }
+        self.check_anchor(self.anchor())?;
+        if self.sprt.is_some() && agents != 2 {
+            refuse!("an SPRT compares exactly two agents, not {agents}");
+        }
+        if self.sprt.is_some() && self.shard.is_some() {
+            refuse!(
+                "an SPRT cannot be sharded: it stops by the results of all earlier games; \
+                 give one process more threads instead"
+            );
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn check_games(games: u64) -> Result<()> {
+    if !(2..=limits::GAMES_PER_PAIRING).contains(&games) {
+        refuse!("games must be from 2 to {}, not {games}", limits::GAMES_PER_PAIRING);
+    }
+    if !games.is_multiple_of(2) {
+        refuse!("games must be even, not {games}: each opening is played with both colours");
+    }
+    Ok(())
+}
+
+/// A name must read back from a CSV cell as it was written, and keep its row on one line.
+pub(crate) fn check_agent_name(name: &str) -> Result<()> {
+    if name.is_empty() || name.trim() != name {
+        refuse!("an agent's name cannot be empty, or start or end with a space");
+    }
+    if name.chars().count() > limits::NAME_CHARS {
+        refuse!("an agent's name may have at most {} characters", limits::NAME_CHARS);
+    }
+    if name.contains(char::is_control) {
+        refuse!("the name {name:?} holds a control character");
+    }
+    Ok(())
+}
+
+impl ManifestAgent {
+    /// Its name in games.csv.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its kind.
+    pub fn kind(&self) -> &str {
+        self.stored.kind()
+    }
+
+    /// Exactly who it is.
+    pub fn stored(&self) -> &StoredAgent {
+        &self.stored
+    }
+}

@@ -1,0 +1,254 @@
+//! What to play: agents, rules, openings and how many games.
+
+pub(crate) mod dry_run;
+mod file;
+pub(crate) mod manifest;
+pub(crate) mod opening_source;
+pub(crate) mod schedule;
+mod stored_sprt;
+
+use std::path::{Path, PathBuf};
+
+use loa_agents::{AgentEntry, Entrant, PreparedAgent, Registry, StoredAgent};
+use loa_core::{Color, Position, Rules};
+use loa_files::{Versions, derive_seed, folder_name_for};
+use loa_stats::Sprt;
+
+use self::manifest::check_agent_name;
+use crate::{
+    Error, Format, Manifest, ManifestAgent, OpeningSource, Result, Shard, limits,
+    play::seed::seat_rng,
+};
+
+const DEFAULT_GAMES: u64 = 100;
+const DEFAULT_SPRT_GAMES: u64 = 100_000;
+
+/// A tournament, read from a file by [`load`](Self::load) or built up from [`new`](Self::new).
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Experiment {
+    pub(crate) name: Option<String>,
+    is_variant: bool,
+    seed: u64,
+    games: Option<u64>,
+    format: Format,
+    rules: Rules,
+    layout: Position,
+    openings: OpeningSource,
+    sprt: Option<Sprt>,
+    anchor: Option<String>,
+    pub(crate) shard: Option<Shard>,
+    /// Each as its folder will keep it, and ready to play.
+    agents: Vec<(ManifestAgent, PreparedAgent)>,
+}
+
+impl Experiment {
+    /// A round-robin with no agents yet: 100 games a pairing from four random plies, with seed 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds the agent, or the sweep of agents, that `KIND:key=value,...` describes.
+    ///
+    /// The key `name` names it, and `KIND` may be an agent's `.toml` file.
+    pub fn with_agent(mut self, text: &str, registry: &Registry) -> Result<Self> {
+        let entry = AgentEntry::from_text(text, Path::new(""), registry);
+        let added = entry.and_then(|entry| self.add(&entry, registry));
+        added.map_err(|error| Error::from(error).within(format!("agent {text:?}")))?;
+        Ok(self)
+    }
+
+    fn add(&mut self, entry: &AgentEntry, registry: &Registry) -> loa_files::Result<()> {
+        for Entrant { name: wanted, has_own_name, agent, sweep } in entry.expand(registry)? {
+            check_agent_name(&wanted).map_err(|error| entry.error(Some("name"), error))?;
+            let (mut name, mut copies) = (wanted.clone(), 1);
+            while self.names().contains(&name.as_str()) {
+                if has_own_name {
+                    return Err(entry.error(Some("name"), format!("two agents are named {name:?}")));
+                }
+                copies += 1;
+                name = format!("{wanted}#{copies}");
+            }
+            if self.agents.len() == limits::AGENTS {
+                let problem = format!("an experiment may have at most {} agents", limits::AGENTS);
+                return Err(entry.error(None, problem));
+            }
+            let stored =
+                StoredAgent::of(&agent).map_err(|error| entry.error(error.key(), &error))?;
+            self.agents.push((ManifestAgent { name, stored, sweep }, agent));
+        }
+        Ok(())
+    }
+
+    /// Sets the master seed.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets the games of each pairing, an even number.
+    pub fn with_games(self, games: u64) -> Self {
+        Self { games: Some(games), ..self }
+    }
+
+    /// Sets which agents meet.
+    pub fn with_format(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// Sets the rules.
+    pub fn with_rules(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
+
+    /// Sets the position that openings start from.
+    pub fn with_layout(self, layout: Position) -> Self {
+        Self { layout, ..self }
+    }
+
+    /// Opens each game with this many seeded random plies.
+    pub fn with_random_openings(self, plies: u32) -> Self {
+        Self { openings: OpeningSource::Plies(plies), ..self }
+    }
+
+    /// Reads a book by the rules and layout set so far, each opening cut to `plies` if given.
+    pub fn with_book(self, path: &Path, plies: Option<u32>) -> Result<Self> {
+        Ok(Self {
+            openings: OpeningSource::read_book(path, plies, self.layout, self.rules)?,
+            ..self
+        })
+    }
+
+    /// Stops when this test of the first agent against the second is decided. The games are then
+    /// a cap, 100,000 unless they are set.
+    pub fn with_sprt(self, sprt: Sprt) -> Self {
+        Self { sprt: Some(sprt), ..self }
+    }
+
+    /// Plays only this share of the schedule.
+    pub fn with_shard(self, shard: Shard) -> Self {
+        Self { shard: Some(shard), ..self }
+    }
+
+    /// Its name, which is fit for a folder. Without one of its own it is named after its settings,
+    /// the number of games aside, so that more games extend the same folder.
+    pub fn name(&self) -> String {
+        self.name.clone().unwrap_or_else(|| folder_name_for(&self.summary()))
+    }
+
+    /// `results/<name>`, or `results/<name>/shard-I-of-N`.
+    pub fn default_folder(&self) -> PathBuf {
+        let parts = ["results".to_owned(), self.name()].into_iter();
+        parts.chain(self.shard.map(Shard::folder_name)).collect()
+    }
+
+    /// The subfolder that it runs in, if it is one of a file's list of rule variants.
+    pub fn variant(&self) -> Option<String> {
+        self.is_variant.then(|| folder_name_for(&self.rules.to_string()))
+    }
+
+    /// The test that stops it, if any.
+    pub fn sprt(&self) -> Option<Sprt> {
+        self.sprt
+    }
+
+    /// Checks it, and returns what its folder's manifest.toml would say.
+    pub fn manifest(&self) -> Result<Manifest> {
+        let usual_games = if self.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES };
+        let manifest = Manifest {
+            versions: Versions::default(),
+            name: match &self.name {
+                Some(name) if self.is_variant => format!("{name} ({})", self.rules),
+                Some(name) => name.clone(),
+                None => self.contestants(),
+            },
+            seed: self.seed,
+            games: self.games.unwrap_or(usual_games),
+            format: self.format,
+            layout: self.layout,
+            anchor: self.anchor.clone(),
+            shard: self.shard,
+            reproducible: self.agents.iter().all(|(_, agent)| agent.is_reproducible()),
+            changed_files: Vec::new(),
+            rules: self.rules,
+            sprt: self.sprt,
+            agents: self.agents.iter().map(|(entry, _)| entry.clone()).collect(),
+            openings: self.openings.clone(),
+        };
+        manifest.check().map(|()| manifest)
+    }
+
+    /// The experiment as it must be played to go on from `old`.
+    pub(crate) fn continuing(&self, old: &Manifest, registry: &Registry) -> Result<Self> {
+        let mut this = self.clone();
+        for (entry, agent) in &mut this.agents {
+            if let Some(old) = old.agent(&entry.name) {
+                let continued = old.stored.continued_by(agent, &entry.stored, registry);
+                (*agent, entry.stored) = continued.map_err(Error::bad_input)?;
+            }
+        }
+        Ok(this)
+    }
+
+    pub(crate) fn agents(&self) -> Vec<PreparedAgent> {
+        self.agents.iter().map(|(_, agent)| agent.clone()).collect()
+    }
+
+    /// Starts each outside engine once, so that one that cannot start costs no games, and returns
+    /// their warnings.
+    pub(crate) fn check_engines(&self) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for (ManifestAgent { name, .. }, agent) in
+            self.agents.iter().filter(|it| it.1.is_external())
+        {
+            let started = agent.spawn(seat_rng(self.seed, Color::Black));
+            let started = started
+                .map_err(|error| Error::bad_input(format!("agent {name} cannot start: {error}")))?;
+            warnings.extend(started.warnings().iter().map(|text| format!("agent {name}: {text}")));
+        }
+        Ok(warnings)
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.agents.iter().map(|(entry, _)| entry.name.as_str()).collect()
+    }
+
+    fn contestants(&self) -> String {
+        let names = self.names();
+        match names.as_slice() {
+            [first, others @ ..] if others.len() > 3 => {
+                format!("{first} and {} others", others.len())
+            }
+            _ => names.join(" vs "),
+        }
+    }
+
+    /// The agents, and every setting that is not the default.
+    fn summary(&self) -> String {
+        let hash = |text: &str| format!("{:06x}", derive_seed(0, &[text], 0) >> 24);
+        let usual = Self::default();
+        let settings = [
+            (self.format != usual.format).then(|| self.format.to_string()),
+            (self.rules != usual.rules).then(|| self.rules.to_string()),
+            (self.layout != usual.layout)
+                .then(|| format!("layout {}", hash(&self.layout.short_fen()))),
+            (self.openings != usual.openings).then(|| match &self.openings {
+                OpeningSource::Plies(plies) => format!("plies {plies}"),
+                OpeningSource::Book(book) => format!("book {}", hash(&book.join("\n"))),
+            }),
+            self.sprt.map(|test| {
+                let rates = [test.alpha(), test.beta()];
+                let rates = if rates == [0.05; 2] {
+                    String::new()
+                } else {
+                    format!(" {} {}", rates[0], rates[1])
+                };
+                format!("sprt {} {} {}{rates}", test.model(), test.elo0(), test.elo1())
+            }),
+            (self.seed != usual.seed).then(|| format!("seed {}", self.seed)),
+        ];
+        settings
+            .into_iter()
+            .flatten()
+            .fold(self.names().join(" vs "), |text, part| format!("{text}_{part}"))
+    }
+}

@@ -1,0 +1,93 @@
+//! Where an experiment's openings come from.
+
+use std::path::Path;
+
+use loa_core::{Game, Move, Position, Rules};
+use loa_files::Setting;
+
+use crate::{Error, Openings, Result, limits};
+
+/// Where openings come from, in the form that a manifest stores.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum OpeningSource {
+    /// Seeded random plies.
+    Plies(u32),
+    /// A line per opening: its moves, after `FEN;` if it does not start from the layout.
+    Book(Vec<String>),
+}
+
+impl Default for OpeningSource {
+    fn default() -> Self {
+        Self::Plies(4)
+    }
+}
+
+impl OpeningSource {
+    /// An `[openings]` table: random `plies`, or a book in `file`, cut to `plies` if that is given.
+    #[doc(hidden)]
+    pub fn read(setting: &Setting, layout: Position, rules: Rules) -> loa_files::Result<Self> {
+        let table = setting.table(&["plies", "file"])?;
+        let plies = table.read("plies", |plies| plies.whole(0..=limits::OPENING_PLIES.into()))?;
+        let plies = plies.map(|plies| plies as u32);
+        match table.get("file") {
+            Some(file) => {
+                Self::read_book(&file.path()?, plies, layout, rules).map_err(|e| file.error(e))
+            }
+            None => Ok(plies.map_or_else(Self::default, Self::Plies)),
+        }
+    }
+
+    pub(crate) fn read_book(
+        path: &Path,
+        plies: Option<u32>,
+        layout: Position,
+        rules: Rules,
+    ) -> Result<Self> {
+        let games = loa_records::read_book(path, layout, rules, plies.map(|plies| plies as usize));
+        let games = games.map_err(Error::bad_input)?;
+        Ok(Self::Book(games.iter().map(|game| Self::book_line(game, layout)).collect()))
+    }
+
+    /// The whole book, or the first `count` random openings.
+    pub fn openings(
+        &self,
+        layout: Position,
+        rules: Rules,
+        seed: u64,
+        count: u64,
+    ) -> Result<Openings> {
+        match self {
+            Self::Plies(plies) => Openings::random(layout, rules, *plies, seed, count),
+            Self::Book(lines) => {
+                let mut fault = None;
+                let games = (1..).zip(lines).map_while(|(number, line)| {
+                    let within = |e: Error| e.within(format!("opening {number} of the book"));
+                    read_line(line, layout, rules).map_err(|e| fault = Some(within(e))).ok()
+                });
+                let book = Openings::book(rules, games);
+                fault.map_or(book, Err)
+            }
+        }
+    }
+
+    pub(crate) fn book_line(game: &Game, layout: Position) -> String {
+        let start = (*game.start() != layout).then(|| format!("{};", game.start().short_fen()));
+        let words: Vec<_> =
+            start.into_iter().chain(game.moves().iter().map(Move::to_string)).collect();
+        words.join(" ")
+    }
+}
+
+fn read_line(line: &str, layout: Position, rules: Rules) -> Result<Game> {
+    let (start, moves) = match line.split_once(';') {
+        Some((fen, moves)) => (fen.parse().map_err(Error::bad_input)?, moves),
+        None => (layout, line),
+    };
+    let mut game = Game::new(start, rules);
+    for text in moves.split_whitespace() {
+        game.parse_move(text).and_then(|mv| game.play(mv)).map_err(Error::bad_input)?;
+    }
+    Ok(game)
+}

@@ -1,0 +1,119 @@
+//! timings.csv: the time and nodes that each side used in each game.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use loa_files::{Error, Result, TextReader};
+use loa_records::{push_cell, unguard_cell};
+
+use crate::Usage;
+
+pub(crate) const TIMINGS: &str = "timings.csv";
+pub(crate) const TIMINGS_HEADER: &str = "game,agent,moves,seconds,nodes\n";
+
+/// A row of timings.csv.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Timing {
+    pub(crate) game: u64,
+    pub(crate) agent: String,
+    pub(crate) usage: Usage,
+}
+
+/// Streams the rows of a run's timings.csv: Black's, then White's, for each game.
+pub(crate) struct Timings {
+    path: PathBuf,
+    rows: Option<csv::Reader<TextReader>>,
+    cells: csv::StringRecord,
+}
+
+impl Timings {
+    /// Opens the file in the run folder `dir`. A folder without one has no rows.
+    pub(crate) fn open(dir: &Path) -> Result<Self> {
+        let path = dir.join(TIMINGS);
+        let text = path.exists().then(|| TextReader::open(&path, u64::MAX));
+        let rows = text.transpose().map_err(|error| Error::unreadable(&path, error))?;
+        let rows = rows.map(|text| csv::ReaderBuilder::new().flexible(true).from_reader(text));
+        Ok(Self { path, rows, cells: csv::StringRecord::new() })
+    }
+
+    fn parse(&self) -> Option<Timing> {
+        let cell = |place| self.cells.get(place).map(str::trim);
+        let nodes = match cell(4)? {
+            "" => None,
+            nodes => Some(nodes.parse().ok()?),
+        };
+        let time = Duration::try_from_secs_f64(cell(3)?.parse().ok()?).ok()?;
+        let usage = Usage { moves: cell(2)?.parse().ok()?, time, nodes };
+        Some(Timing {
+            game: cell(0)?.parse().ok()?,
+            agent: unguard_cell(cell(1)?).to_owned(),
+            usage,
+        })
+    }
+}
+
+impl Iterator for Timings {
+    type Item = Result<Timing>;
+
+    /// Ends after the first error. A last row that was cut short is left out.
+    fn next(&mut self) -> Option<Self::Item> {
+        let fault = match self.rows.as_mut()?.read_record(&mut self.cells) {
+            Ok(false) => return None,
+            Ok(true) => match self.parse() {
+                Some(timing) => return Some(Ok(timing)),
+                None => {
+                    let _row_after = self.rows.as_mut()?.records().next()?;
+                    let line = self.cells.position().map_or(0, csv::Position::line);
+                    format!("line {line} is not {}", TIMINGS_HEADER.trim())
+                }
+            },
+            Err(error) => error.to_string(),
+        };
+        self.rows = None;
+        Some(Err(Error::unreadable(&self.path, fault)))
+    }
+}
+
+pub(crate) fn write_timing(out: &mut Vec<u8>, game: u64, agent: &str, usage: Usage) {
+    // Writing to a `Vec` cannot fail.
+    let _ = write!(out, "{game},");
+    push_cell(out, agent);
+    let _ =
+        write!(out, ",{},{}.{:09},", usage.moves, usage.time.as_secs(), usage.time.subsec_nanos());
+    if let Some(nodes) = usage.nodes {
+        let _ = write!(out, "{nodes}");
+    }
+    out.push(b'\n');
+}
+
+/// The number at the start of a whole line of timings.csv or games.csv.
+pub(crate) fn game_of_line(line: &[u8]) -> Option<u64> {
+    let first = line.strip_suffix(b"\n")?.split(|&byte| byte == b',').next()?;
+    str::from_utf8(first).ok()?.parse().ok()
+}
+
+/// Cuts off a torn row, and the rows of games from `next_game` on, which games.csv lacks.
+pub(crate) fn trim_timings(dir: &Path, next_game: u64) -> Result<()> {
+    let path = dir.join(TIMINGS);
+    let trim = || -> io::Result<()> {
+        let mut file = BufReader::new(File::open(&path)?);
+        let mut line = Vec::new();
+        let mut kept = file.read_until(b'\n', &mut line)?;
+        if !line.ends_with(b"\n") {
+            return fs::remove_file(&path);
+        }
+        loop {
+            line.clear();
+            file.read_until(b'\n', &mut line)?;
+            if game_of_line(&line).is_none_or(|game| game >= next_game) {
+                return File::options().write(true).open(&path)?.set_len(kept as u64);
+            }
+            kept += line.len();
+        }
+    };
+    if path.exists() { trim().map_err(|error| Error::unwritable(&path, error)) } else { Ok(()) }
+}

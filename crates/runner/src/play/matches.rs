@@ -1,0 +1,89 @@
+//! Two agents against each other, in memory.
+
+use std::ops::{ControlFlow, Range};
+
+use loa_agents::PreparedAgent;
+use loa_stats::Tally;
+
+use loa_files::derive_seed;
+
+use super::score::{PairCounter, PairResult};
+use crate::{Error, Openings, Referee, Workers};
+
+/// A match that writes no files: each opening is played twice, with colours swapped.
+///
+/// The result is the same at any thread count.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Match<'a> {
+    agents: [&'a PreparedAgent; 2],
+    openings: &'a Openings,
+    range: Range<u64>,
+    seed: u64,
+    workers: Option<&'a Workers>,
+}
+
+impl<'a> Match<'a> {
+    /// A pair of games from each of `openings`, with seed 0, on every core.
+    pub fn new(
+        first: &'a PreparedAgent,
+        second: &'a PreparedAgent,
+        openings: &'a Openings,
+    ) -> Self {
+        Self {
+            agents: [first, second],
+            openings,
+            range: 0..openings.count(),
+            seed: 0,
+            workers: None,
+        }
+    }
+
+    /// Plays only the openings with these numbers.
+    pub fn with_range(self, range: Range<u64>) -> Self {
+        Self { range, ..self }
+    }
+
+    /// Sets the seed that the agents' own come from.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets the threads and the stop flag.
+    pub fn with_workers(self, workers: &'a Workers) -> Self {
+        Self { workers: Some(workers), ..self }
+    }
+
+    /// Plays it, and returns the first agent's results.
+    pub fn play(&self) -> Result<Tally, Error> {
+        self.play_with_progress(|_| {})
+    }
+
+    /// As [`play`](Self::play), and shows `report` the results so far about ten times a second.
+    pub fn play_with_progress(&self, mut report: impl FnMut(&Tally)) -> Result<Tally, Error> {
+        let mut score = PairCounter::default();
+        self.workers.cloned().unwrap_or_default().in_order_with_ticks(
+            self.range.clone(),
+            |opening, cancel| {
+                let play = |half: usize| {
+                    let game = 2 * opening + half as u64;
+                    Referee::new(self.agents[half], self.agents[1 - half])
+                        .cancel_on(cancel)
+                        .play(self.openings.game(opening), derive_seed(self.seed, &["match"], game))
+                        .map_err(|error| error.within(format!("game {game}")))
+                };
+                Ok(PairResult::of(&[play(0)?, play(1)?]))
+            },
+            &mut score,
+            |score, result| {
+                score.add(result);
+                Ok(ControlFlow::Continue(()))
+            },
+            |score| {
+                report(&score.tally);
+                Ok(())
+            },
+        )?;
+        Ok(score.tally)
+    }
+}

@@ -1,0 +1,8 @@
+//! Playing games, with no files.
+
+pub(crate) mod matches;
+pub(crate) mod openings;
+pub(crate) mod referee;
+pub(crate) mod score;
+pub(crate) mod seed;
+pub(crate) mod workers;

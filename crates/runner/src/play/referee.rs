@@ -1,0 +1,210 @@
+//! One game between two agents, with every move checked.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    thread,
+    time::{Duration, Instant},
+};
+
+use loa_agents::{Agent, AgentError, Choice, Forfeit, Limits, PreparedAgent};
+use loa_core::{Color, Game};
+use loa_records::{Termination, Verdict};
+
+use super::seed::seat_rng;
+use crate::{Cancel, Error, Result};
+
+/// Reading the clock twice costs as much as a random move. So after a move this quick, an agent
+/// that has no limits is charged the same for its next few moves without being timed.
+const QUICK_MOVE: Duration = Duration::from_micros(2);
+const UNTIMED_MOVES: u32 = 31;
+/// A signal that stops a run may reach an engine first. That is no forfeit, so wait and see.
+const SIGNAL_DELAY: Duration = Duration::from_millis(50);
+
+/// Plays games between two agents.
+///
+/// An outside engine that misbehaves forfeits the game. A fault of any other agent is an error,
+/// since a bug must not turn into Elo.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Referee<'a> {
+    agents: [&'a PreparedAgent; 2],
+    cancel: Option<&'a Cancel>,
+}
+
+/// What one side used in one game, the opening aside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Usage {
+    /// The moves that it chose.
+    pub moves: u64,
+    /// The time that it took.
+    pub time: Duration,
+    /// The nodes that it searched, if it said.
+    pub nodes: Option<u64>,
+}
+
+/// A finished game.
+#[derive(Clone, Debug)]
+pub struct PlayedGame {
+    pub(crate) game: Game,
+    pub(crate) verdict: Verdict,
+    pub(crate) seed: u64,
+    pub(crate) usage: [Usage; 2],
+    /// What the loser did to forfeit.
+    pub(crate) complaint: Option<String>,
+}
+
+impl PlayedGame {
+    /// Its moves, the opening included.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// Who won, and how.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// What one side used.
+    pub fn usage(&self, color: Color) -> Usage {
+        self.usage[color.index()]
+    }
+}
+
+impl<'a> Referee<'a> {
+    /// A referee for these seats.
+    pub fn new(black: &'a PreparedAgent, white: &'a PreparedAgent) -> Self {
+        Self { agents: [black, white], cancel: None }
+    }
+
+    /// Gives up a game, even in mid-search, when its job is cancelled.
+    pub fn cancel_on(self, cancel: &'a Cancel) -> Self {
+        Self { cancel: Some(cancel), ..self }
+    }
+
+    /// Plays on from `opening` to the end. `seed` gives both agents their generators.
+    pub fn play(&self, opening: Game, seed: u64) -> Result<PlayedGame> {
+        self.play_observed(opening, seed, |_, _| {})
+    }
+
+    /// As [`play`](Self::play), and shows `observe` each choice with the game before that move.
+    pub fn play_observed(
+        &self,
+        opening: Game,
+        seed: u64,
+        mut observe: impl FnMut(&Game, &Choice),
+    ) -> Result<PlayedGame> {
+        let mut game = opening;
+        let mut seats = self.agents.map(|prepared| Seat::new(prepared, self.cancel));
+        let ending = catch_unwind(AssertUnwindSafe(|| {
+            loop {
+                if let Some(outcome) = game.outcome() {
+                    return Ok(Some(outcome));
+                }
+                let seat = &mut seats[game.turn().index()];
+                let choice = seat.choose(&game, seed)?;
+                // A search that was stopped gives a move that it would not have played.
+                if self.is_cancelled() {
+                    return Ok(None);
+                }
+                observe(&game, &choice);
+                game.play(choice.mv).map_err(|why| {
+                    AgentError::Forfeit(Forfeit::IllegalMove, format!("its move is illegal: {why}"))
+                })?;
+            }
+        }));
+        let mover = game.turn();
+        let fault = |what: String| {
+            let (kind, ply) = (self.agents[mover.index()].spec().kind(), game.moves().len() + 1);
+            Error::failed(format!(
+                "{mover} ({kind}) failed at ply {ply}, in {}: {what}",
+                game.fen()
+            ))
+        };
+        let (verdict, complaint) = match ending {
+            Ok(Ok(Some(outcome))) => (outcome.into(), None),
+            Ok(Ok(None)) => return Err(Error::interrupted()),
+            Ok(Err(AgentError::Forfeit(how, what))) if self.agents[mover.index()].is_external() => {
+                thread::sleep(SIGNAL_DELAY);
+                (Verdict::new(Some(!mover), termination(how)), Some(what))
+            }
+            Ok(Err(_)) if self.is_cancelled() => return Err(Error::interrupted()),
+            Ok(Err(error)) => return Err(fault(error.to_string())),
+            Err(panic) => {
+                let text = panic.downcast_ref::<String>().map(String::as_str);
+                let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
+                return Err(fault(format!("it panicked: {}", text.unwrap_or("no message"))));
+            }
+        };
+        if self.is_cancelled() {
+            return Err(Error::interrupted());
+        }
+        Ok(PlayedGame { game, verdict, seed, usage: seats.map(|seat| seat.usage), complaint })
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.cancel.is_some_and(Cancel::is_set)
+    }
+}
+
+fn termination(forfeit: Forfeit) -> Termination {
+    match forfeit {
+        Forfeit::Crash => Termination::Crash,
+        Forfeit::Timeout => Termination::Timeout,
+        Forfeit::Flood => Termination::Flood,
+        Forfeit::IllegalMove => Termination::IllegalMove,
+        _ => Termination::Protocol,
+    }
+}
+
+struct Seat<'a> {
+    prepared: &'a PreparedAgent,
+    /// Spawned at its first turn, so that every fault is the mover's.
+    agent: Option<Box<dyn Agent>>,
+    limits: Limits,
+    usage: Usage,
+    last_time: Duration,
+    untimed_moves: u32,
+}
+
+impl<'a> Seat<'a> {
+    fn new(prepared: &'a PreparedAgent, cancel: Option<&Cancel>) -> Self {
+        let mut limits = prepared.limits().clone();
+        if let Some(cancel) = cancel {
+            limits = limits.with_stop(cancel.halt.clone());
+        }
+        Self {
+            prepared,
+            agent: None,
+            limits,
+            usage: Usage::default(),
+            last_time: Duration::ZERO,
+            untimed_moves: 0,
+        }
+    }
+
+    #[inline]
+    fn choose(&mut self, game: &Game, seed: u64) -> Result<Choice, AgentError> {
+        let agent = match &mut self.agent {
+            Some(agent) => agent,
+            empty => empty.insert(self.prepared.spawn(seat_rng(seed, game.turn()))?),
+        };
+        let began = (self.untimed_moves == 0).then(Instant::now);
+        let choice = agent.choose(game, &self.limits)?;
+        if let Some(began) = began {
+            self.last_time = began.elapsed();
+            let Limits { depth, nodes, movetime, .. } = self.limits;
+            if self.last_time < QUICK_MOVE && (depth, nodes, movetime) == (None, None, None) {
+                self.untimed_moves = UNTIMED_MOVES;
+            }
+        } else {
+            self.untimed_moves -= 1;
+        }
+        self.usage.time += self.last_time;
+        self.usage.moves += 1;
+        if let Some(nodes) = choice.nodes {
+            self.usage.nodes = Some(self.usage.nodes.unwrap_or(0).saturating_add(nodes));
+        }
+        Ok(choice)
+    }
+}

@@ -1,0 +1,76 @@
+//! A run's folder as a report.
+
+use std::{collections::BTreeMap, path::Path, time::Duration};
+
+use loa_plot::{Report, Summary};
+
+use crate::{
+    Error, Manifest, Result,
+    folder::timings::{Timing, Timings},
+};
+
+/// The report on the run in `dir`, finished or not. `anchor` replaces the experiment's.
+pub fn report(dir: &Path, anchor: Option<&str>) -> Result<Report> {
+    let (manifest, games) = (Manifest::read(dir)?, loa_records::games_file(dir));
+    // A run may have been killed at its very start.
+    let summary = match games.exists() && !games.metadata().is_ok_and(|file| file.len() == 0) {
+        true => Summary::read(&games).map_err(Error::bad_input)?,
+        false => Summary::default(),
+    };
+    let has_played = |name: &&str| summary.agents().any(|agent| agent == *name);
+    let anchor = anchor.or(manifest.anchor().filter(has_played));
+    let title = match manifest.shard() {
+        Some(shard) => format!("{}, shard {shard}", manifest.name()),
+        None => manifest.name().to_owned(),
+    };
+    let mut report = Report::new(&title, summary, anchor).map_err(Error::bad_input)?;
+    describe_experiment(&mut report, &manifest);
+    if let Err(error) = add_move_times(&mut report, dir) {
+        report.add_warning(format!("there is no chart of strength against time: {error}"));
+    }
+    Ok(report)
+}
+
+fn describe_experiment(report: &mut Report, manifest: &Manifest) {
+    report.set_scheduled_games(manifest.scheduled_games());
+    report.set_settings(&manifest.settings_text());
+    if let Some((test, first)) = manifest.sprt().zip(manifest.agents().first()) {
+        report.set_sprt(test, first.name());
+    }
+    for agent in manifest.agents() {
+        if let Some(point) = &agent.sweep {
+            report.set_sweep_point(agent.name(), &point.base, &point.at);
+        }
+    }
+    for change in &manifest.changed_files {
+        report.add_warning(format!(
+            "games from before and after a file changed are pooled ({change})"
+        ));
+    }
+    let outcome = if manifest.is_reproducible() {
+        "this plays every game again and compares"
+    } else {
+        "this checks that the games are legal. They are not reproducible, \
+         because an agent plays by the clock or is an outside program"
+    };
+    let (version, seed) = (manifest.program_version(), manifest.seed());
+    let introduction =
+        format!("Played by loa {version} with seed {seed}. In the run's folder, {outcome}:");
+    report.set_reproduction(&introduction, "loa reproduce .");
+}
+
+fn add_move_times(report: &mut Report, dir: &Path) -> Result<()> {
+    let mut totals = BTreeMap::<String, (f64, f64)>::new();
+    for timing in Timings::open(dir)? {
+        let Timing { agent, usage, .. } = timing?;
+        let (seconds, moves) = totals.entry(agent).or_default();
+        *seconds += usage.time.as_secs_f64();
+        *moves += usage.moves as f64;
+    }
+    for (agent, (seconds, moves)) in totals {
+        if let Ok(time) = Duration::try_from_secs_f64(seconds / moves) {
+            report.set_move_time(&agent, time);
+        }
+    }
+    Ok(())
+}

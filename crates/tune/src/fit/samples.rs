@@ -1,0 +1,82 @@
+//! The positions that a fit learns from, and their files.
+
+use loa_core::{Bitboard, Color, Position, Rules};
+
+use super::regression::Sample;
+
+/// Positions from whole games: no game has some in each part.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Samples {
+    pub(crate) training: Vec<Sample>,
+    pub(crate) validation: Vec<Sample>,
+}
+
+/// The mover's and the other side's pieces, the target, the board's size, and 1 if held out.
+const RECORD_BYTES: usize = 8 + 8 + 4 + 1 + 1;
+
+/// A search never evaluates a position in which a side is about to connect, so none is fitted.
+pub(crate) fn is_quiet(position: &Position, rules: &Rules) -> bool {
+    position.winning_move(rules).is_none() && position.passed().winning_move(rules).is_none()
+}
+
+/// The result of a game for `side`.
+pub(crate) fn result_for(side: Color, winner: Option<Color>) -> f64 {
+    winner.map_or(0.5, |winner| f64::from(winner == side))
+}
+
+impl Samples {
+    /// Adds a game's positions. It holds out an evenly spread `share` of the openings, since games
+    /// from one opening are alike, or even the same.
+    pub(crate) fn add_game(&mut self, opening: u64, share: f64, positions: Vec<Sample>) {
+        let held_before = |openings: u64| (openings as f64 * share) as u64;
+        let is_held = held_before(opening + 1) > held_before(opening);
+        if is_held { &mut self.validation } else { &mut self.training }.extend(positions);
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for (part, is_held) in [(&self.training, 0), (&self.validation, 1)] {
+            for sample in part {
+                bytes.extend(sample.us.0.to_le_bytes());
+                bytes.extend(sample.them.0.to_le_bytes());
+                bytes.extend(sample.target.to_le_bytes());
+                bytes.extend([sample.size, is_held]);
+            }
+        }
+        bytes
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let mut samples = Self::default();
+        for record in bytes.chunks(RECORD_BYTES) {
+            let (us, rest) = record.split_first_chunk()?;
+            let (them, rest) = rest.split_first_chunk()?;
+            let (target, &[size, is_held]) = rest.split_first_chunk()? else { return None };
+            let [us, them] = [us, them].map(|bytes| Bitboard(u64::from_le_bytes(*bytes)));
+            let position = Position::new(size, us, them, Color::Black).ok()?;
+            let target = Some(f32::from_le_bytes(*target)).filter(|t| (0.0..=1.0).contains(t))?;
+            let part = if is_held == 1 { &mut samples.validation } else { &mut samples.training };
+            part.push(Sample::new(&position, target.into()));
+        }
+        Some(samples)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_games_are_held_out_and_files_read_back() {
+        let mut samples = Samples::default();
+        for game in 0..20 {
+            let sample = Sample::new(&Position::start(), game as f64 / 20.0);
+            samples.add_game(game, 0.25, vec![sample; 3]);
+        }
+        assert_eq!((samples.training.len(), samples.validation.len()), (45, 15));
+        assert!(samples.validation.iter().all(|held| !samples.training.contains(held)));
+        let bytes = samples.to_bytes();
+        assert_eq!(Samples::from_bytes(&bytes), Some(samples));
+        assert_eq!(Samples::from_bytes(&bytes[1..]), None);
+    }
+}
