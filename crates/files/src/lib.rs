@@ -21,5 +21,5 @@ pub use error::{Error, Remedy, Result};
 pub use folder::{Folder, SLURM, check_folder_name, entries, folder_name_for};
 pub use manifest::{Contents, MANIFEST, Versions, read_manifest, read_toml, to_toml};
 pub use setting::{Content, Purpose, Setting, Table};
-pub use text::{TextReader, decode, open_file, read_text, size, too_large};
+pub use text::{TextReader, decode, decode_declared, open_file, read_text, size, too_large};
 pub use words::{counted, excerpt, grouped, plain_key};

@@ -8,7 +8,7 @@ use std::{
 };
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::{Error, Result};
@@ -37,12 +37,25 @@ pub fn decode(bytes: &[u8]) -> String {
         let end = rest[ascii..].iter().position(ends_word).map_or(rest.len(), |end| ascii + end);
         let word = &rest[start..end];
         text += str::from_utf8(&rest[..start]).expect("ASCII is UTF-8");
+        if ascii == rest.len() {
+            return text + &String::from_utf8_lossy(word);
+        }
         text += known.entry(word).or_insert_with(|| {
             guess_encoding(word).decode_without_bom_handling(word).0.replace('\u{feff}', "")
         });
         rest = &rest[end..];
     }
     text
+}
+
+/// The same for bytes whose file names their encoding, unless it has since been saved as UTF-8.
+pub fn decode_declared(bytes: &[u8], label: &[u8]) -> String {
+    match Encoding::for_label_no_replacement(label).map(Encoding::output_encoding) {
+        Some(declared) if declared != UTF_8 && str::from_utf8(bytes).is_err() => {
+            declared.decode_without_bom_handling(bytes).0.into_owned()
+        }
+        _ => decode(bytes),
+    }
 }
 
 fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
@@ -64,7 +77,9 @@ pub struct TextReader<R = File> {
     bytes_read: u64,
     /// The start of a word or of a CRLF, which waits for the next chunk.
     tail: Vec<u8>,
+    chunk: Vec<u8>,
     text: Cursor<Vec<u8>>,
+    decodes: bool,
     ended: bool,
 }
 
@@ -95,8 +110,25 @@ impl<R: Read> TextReader<R> {
             .bom_override(true)
             .utf8_passthru(true)
             .build(Cursor::new(head).chain(source));
-        let (tail, text) = Default::default();
-        Self { source, fault, max_bytes, bytes_read: 0, tail, text, ended: false }
+        let (tail, chunk, text) = Default::default();
+        Self {
+            source,
+            fault,
+            max_bytes,
+            bytes_read: 0,
+            tail,
+            chunk,
+            text,
+            decodes: true,
+            ended: false,
+        }
+    }
+
+    /// Before any is consumed: leaves the bytes of a format that names its own encoding as they are,
+    /// for [`decode_declared`]. UTF-16 and line ends are still converted.
+    #[must_use]
+    pub fn undecoded(self) -> Self {
+        Self { text: Cursor::new(self.chunk.clone()), decodes: false, ..self }
     }
 
     fn next_chunk(&mut self) -> io::Result<Vec<u8>> {
@@ -130,7 +162,9 @@ impl<R: Read> TextReader<R> {
 impl<R: Read> BufRead for TextReader<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         while self.text.fill_buf()?.is_empty() && !self.ended {
-            self.text = Cursor::new(decode(&self.next_chunk()?).into_bytes());
+            self.chunk = self.next_chunk()?;
+            let text = if self.decodes { decode(&self.chunk).into() } else { self.chunk.clone() };
+            self.text = Cursor::new(text);
         }
         self.text.fill_buf()
     }

@@ -1,10 +1,10 @@
 //! Records as an opening book.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use loa_core::{Game, Position, Rules};
 
-use crate::{ReadError, ReadOptions, RecordReader};
+use crate::{ReadError, ReadOptions, Record, RecordReader};
 
 const MAX_OPENINGS: usize = 1_000_000;
 const MAX_PLIES: usize = 10_000_000;
@@ -20,32 +20,65 @@ pub fn read_book(
     rules: Rules,
     plies: Option<usize>,
 ) -> Result<Vec<Game>, ReadError> {
-    // A whole game is read by its own rules: `rules` might end it in the part that is cut off.
-    let mut options = ReadOptions::default().with_start(start);
-    options.game_per_line = true;
-    let mut openings = Vec::new();
-    let mut total_plies = 0;
-    for record in RecordReader::open(path, options)? {
-        let record = record?;
-        let refuse = |why| ReadError::new(path, why).at_line(record.line).in_game(record.number);
-        let kept = plies.or(record.opening_plies()).unwrap_or(usize::MAX);
-        let mut opening = Game::new(*record.game().start(), rules);
+    BookReader::open(path, start, rules, plies)?.collect()
+}
+
+/// The openings of [`read_book`] one at a time, in constant memory.
+pub struct BookReader {
+    path: PathBuf,
+    records: RecordReader,
+    rules: Rules,
+    plies: Option<usize>,
+    openings: usize,
+    total_plies: usize,
+}
+
+impl BookReader {
+    /// Takes what [`read_book`] takes.
+    pub fn open(
+        path: &Path,
+        start: Position,
+        rules: Rules,
+        plies: Option<usize>,
+    ) -> Result<Self, ReadError> {
+        // A whole game is read by its own rules: `rules` might end it in the part that is cut off.
+        let mut options = ReadOptions::default().with_start(start);
+        options.game_per_line = true;
+        let records = RecordReader::open(path, options)?;
+        Ok(Self { path: path.to_owned(), records, rules, plies, openings: 0, total_plies: 0 })
+    }
+
+    fn opening(&mut self, record: &Record) -> Result<Game, String> {
+        let kept = self.plies.or(record.opening_plies()).unwrap_or(usize::MAX);
+        let mut opening = Game::new(*record.game().start(), self.rules);
         let played = record.game().moves().iter().take(kept).try_for_each(|&mv| opening.play(mv));
         if let Some(outcome) = opening.outcome() {
-            return Err(refuse(format!(
+            return Err(format!(
                 "an opening must be unfinished, but this is over after {} plies ({outcome}); \
                  set `plies` to take only the start of each game",
                 opening.moves().len()
-            )));
+            ));
         }
-        played.map_err(|error| refuse(error.to_string()))?;
-        total_plies += opening.moves().len();
-        if openings.len() == MAX_OPENINGS || total_plies > MAX_PLIES {
-            return Err(refuse(format!(
+        played.map_err(|error| error.to_string())?;
+        self.openings += 1;
+        self.total_plies += opening.moves().len();
+        if self.openings > MAX_OPENINGS || self.total_plies > MAX_PLIES {
+            return Err(format!(
                 "a book may hold {MAX_OPENINGS} openings and {MAX_PLIES} plies in all"
-            )));
+            ));
         }
-        openings.push(opening);
+        Ok(opening)
     }
-    Ok(openings)
+}
+
+impl Iterator for BookReader {
+    type Item = Result<Game, ReadError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.records.next()?.and_then(|record| {
+            self.opening(&record).map_err(|reason| {
+                ReadError::new(&self.path, reason).at_line(record.line).in_game(record.number)
+            })
+        }))
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, path::Path};
 
-use loa_core::{Color, Game, Position, Rules};
+use loa_core::{Color, Game, Move, Position, Rules};
 use loa_files::excerpt;
 
 use crate::{
@@ -34,6 +34,10 @@ impl ReadOptions {
     /// Reads only the game with this [number](Record::number), whatever faults the others have.
     pub fn with_number(self, number: u64) -> Self {
         Self { only: Some(number), ..self }
+    }
+
+    pub(crate) fn is_default(&self) -> bool {
+        self.rules.is_none() && self.start == Position::start() && self.only.is_none()
     }
 
     pub(crate) fn new_game(&self) -> Game {
@@ -96,7 +100,22 @@ impl RecordBuilder {
         }
     }
 
-    pub(crate) fn refuse_move(&mut self, line: u64, text: &str, reason: impl Display) {
+    /// Plays a move that the record gives to `side`.
+    pub(crate) fn play_as(&mut self, line: u64, side: Color, text: &str) {
+        if side != self.game().turn() && *self.game().legal_moves() == [Move::PASS] {
+            self.play(line, "pass");
+        }
+        if side != self.game().turn() && self.game().outcome().is_none() {
+            self.refuse_move(line, text, format!("the record gives this move to {side}"));
+        }
+        self.play(line, text);
+    }
+
+    pub(crate) fn warn(&mut self, doubt: impl Display) {
+        self.record.doubts.push(doubt.to_string());
+    }
+
+    fn refuse_move(&mut self, line: u64, text: &str, reason: impl Display) {
         let number = move_number(self.game(), self.game().moves().len());
         let (number, side) = (number.trim_end_matches('.'), self.game().turn());
         self.fail(line, format!("move {number} ({side}), {}: {reason}", excerpt(text)));

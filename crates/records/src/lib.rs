@@ -13,9 +13,11 @@ mod book;
 mod builder;
 mod cell;
 mod error;
+mod format;
 mod games_csv;
 mod movetext;
 mod notation;
+mod rated;
 mod reader;
 mod record;
 mod sgf;
@@ -32,8 +34,10 @@ pub use termination::{Termination, Verdict};
 // Hidden items join this workspace's crates to each other, and may change in any release.
 #[doc(hidden)]
 pub use {
+    book::BookReader,
     cell::{push_cell, unguard_cell},
-    games_csv::{GAMES_HEADER, GameRow, GamesReader, NewRow},
+    games_csv::{GAMES_HEADER, GameRow, GamesReader, GamesWriter, NewRow},
+    rated::RatedGames,
     record::move_number,
     source::{games_file, is_compressed},
 };

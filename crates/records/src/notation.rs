@@ -27,6 +27,18 @@ pub(crate) fn is_move(text: &str) -> bool {
     is_pass(text) || is_long() || ShortMove::parse(text).is_some()
 }
 
+/// The moves of a CSV cell, without the numbers, the result or the punctuation of a list.
+pub(crate) fn words(cell: &str) -> impl Iterator<Item = &str> {
+    let words = cell.split(|c: char| {
+        c.is_whitespace() || matches!(c, ',' | ';' | '|' | '[' | ']' | '\'' | '"')
+    });
+    let moves = words.map(|word| match word.trim_start_matches(|c: char| c.is_ascii_digit()) {
+        rest if rest.starts_with('.') => rest.trim_start_matches('.'),
+        _ => word,
+    });
+    moves.filter(|word| !["", "1-0", "0-1", "1/2-1/2", "*"].contains(word))
+}
+
 pub(crate) fn is_square(text: &str) -> bool {
     matches!(text.as_bytes(), [b'a'..=b'h' | b'A'..=b'H', b'1'..=b'8'])
 }

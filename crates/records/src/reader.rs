@@ -10,14 +10,16 @@ use loa_files::too_large;
 use crate::{
     GamesReader, ReadError, ReadOptions, Record,
     builder::RecordBuilder,
-    games_csv::Header,
+    format::{Format, table_fault},
     movetext::MovetextReader,
     sgf::{self, SgfParser},
-    source::{Fatal, MAX_TITLE_LINES, Text, decode_source, open_source},
+    source::{Fatal, Text, decode_source, open_source},
 };
 
 /// The limit for SGF, PGN and move lists. A run's games.csv may be far larger.
 const MAX_FILE_BYTES: u64 = 4 << 30;
+const FORMATS: &str =
+    "the formats are SGF, PGN, move lists, and CSV with black, white and winner columns";
 
 /// Streams the games of a CSV, SGF, PGN or move-list file, telling the format from the content.
 ///
@@ -26,13 +28,14 @@ const MAX_FILE_BYTES: u64 = 4 << 30;
 pub struct RecordReader {
     path: PathBuf,
     options: ReadOptions,
-    format: Format,
+    parser: Parser,
     /// The numbers of the first and the latest game.
     numbers: Option<(u64, u64)>,
+    table_fault: Option<Fatal>,
     ended: bool,
 }
 
-enum Format {
+enum Parser {
     Csv(Box<GamesReader>),
     Builders(Box<dyn FnMut() -> Result<Option<RecordBuilder>, Fatal> + Send>),
 }
@@ -42,7 +45,7 @@ impl RecordReader {
     pub fn open(path: &Path, options: ReadOptions) -> Result<Self, ReadError> {
         let reader = Self::of_text(path, open_source(path)?, options)?;
         let is_large = path.metadata().is_ok_and(|file| file.len() > MAX_FILE_BYTES);
-        if is_large && !matches!(reader.format, Format::Csv(_)) {
+        if is_large && !matches!(reader.parser, Parser::Csv(_)) {
             return Err(ReadError::new(path, too_large(MAX_FILE_BYTES)));
         }
         Ok(reader)
@@ -58,27 +61,46 @@ impl RecordReader {
     }
 
     fn of_text(path: &Path, mut text: Text, options: ReadOptions) -> Result<Self, ReadError> {
-        let head = read_ahead(&mut text).map_err(|error| ReadError::new(path, error))?;
-        let is_csv = || head.lines().any(|line| Header::parse(line).is_plausible());
-        let format = if let Some(offset) = sgf_offset(&head) {
-            let mut trees = SgfParser::new(text, offset);
-            Format::Builders(Box::new(move || {
-                Ok(trees.next_tree()?.map(|tree| sgf::build(&tree, &options)))
-            }))
-        } else if is_csv() {
-            Format::Csv(Box::new(GamesReader::new(path, text)?))
-        } else {
-            let mut games = MovetextReader::new(text, options);
-            Format::Builders(Box::new(move || games.next_game()))
-        };
-        Ok(Self { path: path.to_owned(), options, format, numbers: None, ended: false })
+        let head = text.fill_buf().map_err(|error| ReadError::new(path, error))?;
+        let head = String::from_utf8_lossy(head);
+        let (format, table_fault) = (Format::of(&head), table_fault(&head));
+        let parser =
+            match format.map_err(|what| ReadError::new(path, format!("{what}; {FORMATS}")))? {
+                Format::Sgf { preamble } => {
+                    let mut trees = SgfParser::new(text, preamble);
+                    Parser::Builders(Box::new(move || {
+                        Ok(trees.next_tree()?.map(|tree| sgf::build(&tree, &options)))
+                    }))
+                }
+                Format::Csv => Parser::Csv(Box::new(GamesReader::new(path, text)?)),
+                Format::Movetext => {
+                    let mut games = MovetextReader::new(text, options);
+                    Parser::Builders(Box::new(move || games.next_game()))
+                }
+            };
+        Ok(Self {
+            path: path.to_owned(),
+            options,
+            parser,
+            numbers: None,
+            table_fault,
+            ended: false,
+        })
     }
 
     /// After the last game: the line of a final CSV row that was cut short, and so left out.
     pub fn torn_line(&self) -> Option<u64> {
-        match &self.format {
-            Format::Csv(rows) => rows.torn_line(),
-            Format::Builders(_) => None,
+        match &self.parser {
+            Parser::Csv(rows) => rows.torn_line(),
+            Parser::Builders(_) => None,
+        }
+    }
+
+    /// The rows, if this is a CSV file and the options ask for no game to be played again.
+    pub(crate) fn into_rows(self) -> Result<Box<GamesReader>, Box<Self>> {
+        match self.parser {
+            Parser::Csv(rows) if self.options.is_default() => Ok(rows),
+            _ => Err(Box::new(self)),
         }
     }
 
@@ -87,8 +109,8 @@ impl RecordReader {
         let only = self.options.only;
         let is_wanted = |number: u64| only.is_none_or(|only| only == number);
         loop {
-            let (number, item) = match &mut self.format {
-                Format::Csv(rows) => match rows.next_row() {
+            let (number, item) = match &mut self.parser {
+                Parser::Csv(rows) => match rows.next_game() {
                     Ok(None) => return Ok(None),
                     Ok(Some(row)) => {
                         (row.number(), is_wanted(row.number()).then(|| row.record(self.options)))
@@ -98,7 +120,7 @@ impl RecordReader {
                         None => return Err(error),
                     },
                 },
-                Format::Builders(next_game) => {
+                Parser::Builders(next_game) => {
                     let fatal = |(line, why)| ReadError::new(&self.path, why).at_line(line);
                     let Some(builder) = next_game().map_err(fatal)? else { return Ok(None) };
                     let number = self.numbers.map_or(1, |(_, last)| last + 1);
@@ -115,7 +137,13 @@ impl RecordReader {
     /// Why reaching the end of the file is a fault, if it is.
     fn nothing_found(&self) -> Option<ReadError> {
         let reason = match (self.numbers, self.options.only) {
-            (None, _) => "no game found; the formats are games.csv, SGF, PGN and move lists".into(),
+            (None, _) if self.table_fault.is_some() => {
+                let (line, fault) = self.table_fault.as_ref()?;
+                return Some(
+                    ReadError::new(&self.path, format!("no game found; {fault}")).at_line(*line),
+                );
+            }
+            (None, _) => format!("no game found; {FORMATS}"),
             (Some((first, last)), Some(only)) => {
                 format!("there is no game {only}; the games run from {first} to {last}")
             }
@@ -137,24 +165,4 @@ impl Iterator for RecordReader {
         self.ended = self.options.only.is_some() || item.as_ref().is_none_or(is_fatal);
         item
     }
-}
-
-/// Gives the first lines, and puts them back to be read again.
-fn read_ahead(text: &mut Text) -> std::io::Result<String> {
-    let (ahead, rest) = text.get_mut();
-    let mut rest = rest.take(256 << 10);
-    for _ in 0..MAX_TITLE_LINES {
-        rest.read_until(b'\n', ahead.get_mut())?;
-    }
-    Ok(String::from_utf8_lossy(ahead.get_ref()).into_owned())
-}
-
-/// Where a line opens with `(;`. Records sent by mail have other text before that.
-fn sgf_offset(head: &str) -> Option<usize> {
-    let line_starts = [0].into_iter().chain(head.match_indices('\n').map(|(end, _)| end + 1));
-    line_starts.into_iter().find(|&start| {
-        let tree = head[start..].trim_start().strip_prefix('(');
-        tree.is_some_and(|tree| tree.trim_start_matches(['(', ' ', '\t', '\n']).starts_with(';'))
-            || tree.is_some_and(|tree| tree.starts_with("(((("))
-    })
 }

@@ -14,6 +14,10 @@ pub struct Record {
     pub(crate) opening_plies: Option<usize>,
     pub(crate) number: u64,
     pub(crate) line: u64,
+    pub(crate) pair: Option<u64>,
+    pub(crate) seed: Option<u64>,
+    /// What the reader had to assume, or could not use.
+    pub(crate) doubts: Vec<String>,
 }
 
 impl Record {
@@ -27,6 +31,9 @@ impl Record {
             opening_plies: None,
             number: 1,
             line: 1,
+            pair: None,
+            seed: None,
+            doubts: Vec::new(),
         }
     }
 
@@ -91,6 +98,18 @@ impl Record {
     pub fn overruled_verdict(&self) -> Option<Verdict> {
         let on_board = self.game.outcome()?;
         self.stated.filter(|stated| stated.winner() != on_board.winner())
+    }
+
+    /// What a user should know of how the record was read, as clauses to follow `warning: `.
+    #[doc(hidden)]
+    pub fn warnings(&self) -> Vec<String> {
+        let overruled = self.overruled_verdict().zip(self.verdict()).map(|(stated, actual)| {
+            let (stated, rules) = (stated.winner_name(), self.game.rules());
+            format!(
+                "the record's result is `{stated}`, but under the rules `{rules}` it is: {actual}"
+            )
+        });
+        self.doubts.iter().cloned().chain(overruled).collect()
     }
 
     /// How many of the plies are an opening that the players were given.

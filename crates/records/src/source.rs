@@ -1,7 +1,7 @@
 //! A file of games as text, and the limits that its readers share.
 
 use std::{
-    io::{self, Read},
+    io::Read,
     path::{Path, PathBuf},
 };
 
@@ -20,8 +20,7 @@ pub(crate) const MAX_DEPTH: usize = 2000;
 /// A fault that ends the reading of a file: its line and its cause.
 pub(crate) type Fatal = (u64, String);
 
-/// A file's text, after whatever was read ahead to tell its format.
-pub(crate) type Text = io::Chain<io::Cursor<Vec<u8>>, TextReader<Box<dyn Read + Send>>>;
+pub(crate) type Text = TextReader<Box<dyn Read + Send>>;
 
 pub(crate) fn open_source(path: &Path) -> Result<Text, ReadError> {
     let file = open_file(path, MAX_CSV_BYTES).map_err(|error| ReadError::new(path, error))?;
@@ -44,5 +43,5 @@ pub fn games_file(dir: &Path) -> PathBuf {
 }
 
 pub(crate) fn decode_source(bytes: impl Read + Send + 'static) -> Text {
-    io::Cursor::new(Vec::new()).chain(TextReader::new(Box::new(bytes) as _, MAX_CSV_BYTES))
+    TextReader::new(Box::new(bytes), MAX_CSV_BYTES)
 }

@@ -83,6 +83,7 @@ fn other_peoples_files_give_the_same_games() {
         "black,white,winner\nAnn,Bo,black\nBo,Ann,draw",
         "\u{feff}Club night; results\r\n\r\nWinner;Note;WHITE;Black\r\nAnn;x,y;Bo;Ann\r\n;;;\r\n½-½;;Ann;Bo\r\n",
         " black \t white\twinner \n\n Ann \t Bo\t BLACK \n  \nblack\twhite\twinner\nBo\tAnn\tDraw\n",
+        "note,black,white,winner\n\"one, two,\nthree\",Ann,Bo,Ann\n5\" disk,Bo,Ann,draw\n",
         "black, white, result\r\"Ann\", \"Bo\", B\rBo, Ann, tie\r",
     ] {
         let (rows, reader) = read(text).unwrap();
@@ -98,6 +99,15 @@ fn faults_name_the_line_and_the_cause() {
         ("black,white,winner\na,b,black\na,b,blak", 3, "`blak`"),
         ("black,white,winner\na,a,a\n", 2, "both sides"),
         ("black,white,winner\na,b\n", 2, "is empty"),
+        ("black,white,winner\na,White,White\nWhite,a,White\n", 3, "a player's name"),
+        ("black,white,winner\nDraw,a,draw\n", 2, "a player's name"),
+        ("black,white,winner\nA,B,B\nA,B,A\nA,B,W\n", 4, "name on line 2"),
+        ("a,b,black\nblack,white,winner\nc,d,white\n", 1, "above the header"),
+        ("black,white,winner,note\na,b,a,x\nb,a,a,\"best\na,b,b,y\n", 3, "quote"),
+        ("black,white,winner,note\na,b,a,\"6 inch\nb,a,a,5\" z\na,b,b,y\n", 2, "quote"),
+        ("black,white,winner,note\na,b,a,\"6\nb,a,a,5\"\na,b,b,y\n", 2, "quote"),
+        ("black,white,winner\n\"a,b,black\nb,a,white", 2, "quote"),
+        ("black;white;winner;note\na;b;;\"off\nb;a;a;x\n", 2, "quote"),
         ("black,white,winner\na,b,c,white\n", 2, "4 cells"),
         ("x\nblack,whit,winner\na,b,draw\n", 2, "no column is named `white`"),
         ("black,white,winner,Black\n", 1, "two columns"),

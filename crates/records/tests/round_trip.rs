@@ -3,7 +3,9 @@
 use std::fs;
 
 use loa_core::{Color, Game, Move, Position, Rules, Square};
-use loa_records::{GAMES_HEADER, NewRow, ReadOptions, Record, RecordReader, Termination, Verdict};
+use loa_records::{
+    GAMES_HEADER, GamesWriter, NewRow, ReadOptions, Record, RecordReader, Termination, Verdict,
+};
 use proptest::{
     prelude::*,
     sample::select,
@@ -95,6 +97,13 @@ proptest! {
             .opening_plies(record.opening_plies().unwrap())
             .write_to(&mut bytes);
         prop_assert_eq!(facts(&read(bytes), false), facts(&[record], false));
+    }
+
+    #[test]
+    fn exported_csv(records in prop::collection::vec(records(), 1..4)) {
+        let mut writer = GamesWriter::default();
+        let bytes: Vec<u8> = records.iter().flat_map(|record| writer.text(record)).collect();
+        prop_assert_eq!(facts(&read(bytes), false), facts(&records, false));
     }
 
     #[test]

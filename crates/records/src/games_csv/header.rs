@@ -50,7 +50,8 @@ impl Header {
     pub(crate) fn parse(line: &str) -> Self {
         let others = [b';', b'\t', b'|'].map(|delimiter| Self::split(line, delimiter));
         others.into_iter().fold(Self::split(line, b','), |best, other| {
-            if other.required_found() > best.required_found() { other } else { best }
+            let merit = |header: &Self| (header.required_found(), header.is_by_ply());
+            if merit(&other) > merit(&best) { other } else { best }
         })
     }
 
@@ -66,7 +67,7 @@ impl Header {
     }
 
     /// How many of `black`, `white` and `winner` it has.
-    pub(super) fn required_found(&self) -> usize {
+    pub(crate) fn required_found(&self) -> usize {
         let required = [Column::Black, Column::White, Column::Winner];
         required.into_iter().filter_map(|column| self.place(column)).count()
     }
@@ -76,12 +77,28 @@ impl Header {
         self.is_complete() || self.required_found() > 0 && self.place(Column::Moves).is_some()
     }
 
+    /// Whether the rows are plies. Two or three columns of them read well as one move list.
+    pub(crate) fn is_by_ply(&self) -> bool {
+        let has = |name: &str| self.cells.iter().any(|cell| cell == name);
+        let numbers_plies = ["ply", "turn", "movenumber", "moveno"].into_iter().any(has);
+        let has_squares = has("from") && has("to");
+        // In a table of games, `from` and `to` may be dates.
+        let names_a_move =
+            numbers_plies && (has_squares || has("move")) || has_squares && !self.is_complete();
+        names_a_move && !has("moves") && (self.cells.len() > 3 || has("game"))
+    }
+
+    /// Whether it has the columns that we write, in any order.
+    pub(super) fn is_ours(&self) -> bool {
+        self.places[..=Column::Moves as usize].iter().all(Option::is_some)
+    }
+
     pub(super) fn is_complete(&self) -> bool {
         self.required_found() == REQUIRED.len()
     }
 
     /// Why this header will not do.
-    pub(super) fn fault(&self) -> Option<String> {
+    pub(crate) fn fault(&self) -> Option<String> {
         let count = |name: &str| self.cells.iter().filter(|cell| *cell == name).count();
         if self.is_complete() {
             let doubled = NAMES.into_iter().find(|name| count(name) > 1)?;
@@ -98,7 +115,7 @@ impl Header {
         self.places[column as usize]
     }
 
-    pub(super) fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.cells.len()
     }
 

@@ -1,10 +1,14 @@
 //! games.csv: a row per game.
 
+mod export;
 mod header;
 mod read;
 mod row;
+mod winner;
 mod write;
 
+pub use export::GamesWriter;
+pub(crate) use export::RowBuffer;
 pub(crate) use header::Header;
 pub use read::GamesReader;
 pub use row::GameRow;

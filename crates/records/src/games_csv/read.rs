@@ -6,12 +6,12 @@ use std::{
 };
 
 use csv::StringRecord;
-use loa_core::Color;
 use loa_files::size;
 
 use super::{
     GameRow,
     header::{Column, Header},
+    winner::{Winner, WinnerColumn},
 };
 use crate::{
     ReadError,
@@ -30,6 +30,9 @@ pub struct GamesReader {
     header: Header,
     rows: csv::Reader<Source>,
     cells: StringRecord,
+    line: u64,
+    winner: Winner,
+    winners: WinnerColumn,
     header_line: u64,
     games: u64,
     whole_lines_only: bool,
@@ -44,7 +47,7 @@ impl GamesReader {
     }
 
     pub(crate) fn new(path: &Path, mut text: Text) -> Result<Self, ReadError> {
-        let (header, header_line) = find_header(path, &mut text)?;
+        let (header, title) = find_header(path, &mut text)?;
         let source = Source { text, allowance: MAX_ROW_BYTES, ended: false };
         let rows = csv::ReaderBuilder::new()
             .delimiter(header.delimiter)
@@ -52,17 +55,27 @@ impl GamesReader {
             .flexible(true)
             .buffer_capacity(64 << 10)
             .from_reader(source);
-        Ok(Self {
+        let reader = Self {
             path: path.to_owned(),
+            line: 0,
+            winner: Winner::Unfinished,
+            winners: WinnerColumn::new(header.is_ours()),
             header,
             rows,
             cells: StringRecord::new(),
-            header_line,
+            header_line: title.len() as u64 + 1,
             games: 0,
             whole_lines_only: false,
             last_had_fen: false,
             torn_line: None,
-        })
+        };
+        // Sorting a file's lines moves its header down.
+        match (1..).zip(&title).find(|(_, line)| reader.current().would_be_game(line)) {
+            Some((line, _)) => {
+                Err(ReadError::new(path, "a game stands above the header").at_line(line))
+            }
+            None => Ok(reader),
+        }
     }
 
     /// Counts a last row with no line end as torn even if it looks whole, as a resume must.
@@ -71,8 +84,14 @@ impl GamesReader {
         Self { whole_lines_only: true, ..self }
     }
 
-    /// The next game, or `None` at the end. After a bad row, reading can go on.
+    /// The next game, which must have players and a result. After a bad row, reading can go on.
     pub fn next_row(&mut self) -> Result<Option<GameRow<'_>>, ReadError> {
+        let Some(row) = self.next_game()? else { return Ok(None) };
+        row.gap().map_or(Ok(Some(row)), |gap| Err(row.error(gap).in_game(row.number())))
+    }
+
+    /// The same, but the game may be unfinished and its players unknown.
+    pub(crate) fn next_game(&mut self) -> Result<Option<GameRow<'_>>, ReadError> {
         loop {
             self.rows.get_mut().allowance = MAX_ROW_BYTES;
             let first_line = self.header_line + self.rows.position().line();
@@ -86,21 +105,28 @@ impl GamesReader {
             if line > first_line {
                 line -= self.cells.as_slice().matches('\n').count() as u64;
             }
-            let row = self.row(line, None);
-            let winner = row.check();
+            self.line = line;
+            let (row, mut winners) = (self.current(), self.winners);
+            let winner = row.check(&mut winners);
             let has_fen = !row.fen().is_empty();
+            let is_game = winner.as_ref().is_ok_and(|&winner| winner != Winner::Unfinished);
+            if row.swallows_games(is_game) {
+                return Err(row.error(
+                    "a quote that opens on this line is not closed, and takes in the games below it",
+                ));
+            }
             if !has_line_end && self.is_torn(&row, winner.is_ok()) {
                 self.torn_line = Some(line);
                 return Ok(None);
             }
-            if winner.is_err() && is_filler(&row) {
+            if !is_game && is_filler(&row) {
                 continue;
             }
             self.games += 1;
-            let row = self.row(line, None);
-            let winner = winner.map_err(|reason| row.error(reason).in_game(row.number()))?;
-            self.last_had_fen = has_fen;
-            return Ok(Some(self.row(line, winner)));
+            (self.winners, self.last_had_fen) = (winners, has_fen);
+            let row = self.current();
+            self.winner = winner.map_err(|reason| row.error(reason).in_game(row.number()))?;
+            return Ok(Some(self.current()));
         }
     }
 
@@ -109,14 +135,15 @@ impl GamesReader {
         self.torn_line
     }
 
-    fn row(&self, line: u64, winner: Option<Color>) -> GameRow<'_> {
+    /// The row that was read last.
+    pub(crate) fn current(&self) -> GameRow<'_> {
         GameRow {
             path: &self.path,
             header: &self.header,
             cells: &self.cells,
-            line,
+            line: self.line,
             place: self.games,
-            winner,
+            winner: self.winner,
         }
     }
 
@@ -144,26 +171,29 @@ fn is_filler(row: &GameRow<'_>) -> bool {
             .all(|(column, name)| letters(row.cell(column)) == name)
 }
 
-fn find_header(path: &Path, text: &mut Text) -> Result<(Header, u64), ReadError> {
+/// The header, and the lines above it.
+fn find_header(path: &Path, text: &mut Text) -> Result<(Header, Vec<String>), ReadError> {
+    let mut title = Vec::new();
     let mut nearest: Option<(Header, u64)> = None;
     for number in 1..=MAX_TITLE_LINES {
         let mut line = String::new();
         let read = text.by_ref().take(64 << 10).read_line(&mut line);
         read.map_err(|error| ReadError::new(path, error))?;
-        if line.trim().is_empty() {
-            continue;
-        }
         let header = Header::parse(&line);
         if header.is_complete() {
             return match header.fault() {
                 Some(fault) => Err(ReadError::new(path, fault).at_line(number)),
-                None => Ok((header, number)),
+                None => Ok((header, title)),
             };
         }
-        if nearest.as_ref().is_none_or(|(best, _)| header.required_found() > best.required_found())
+        if !line.trim().is_empty()
+            && nearest
+                .as_ref()
+                .is_none_or(|(best, _)| header.required_found() > best.required_found())
         {
             nearest = Some((header, number));
         }
+        title.push(line);
     }
     Err(match nearest.and_then(|(header, number)| Some((header.fault()?, number))) {
         Some((fault, number)) => ReadError::new(path, fault).at_line(number),

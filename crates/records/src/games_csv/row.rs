@@ -6,8 +6,13 @@ use csv::StringRecord;
 use loa_core::{Color, Position, Rules};
 use loa_files::excerpt;
 
-use super::header::{Column, Header};
-use crate::{ReadError, ReadOptions, Record, Termination, builder::RecordBuilder, unguard_cell};
+use super::{
+    header::{Column, Header},
+    winner::{Winner, WinnerColumn},
+};
+use crate::{
+    ReadError, ReadOptions, Record, Termination, builder::RecordBuilder, notation, unguard_cell,
+};
 
 /// One game of a CSV file. What the file has no column or no value for is `None`.
 #[derive(Clone, Copy)]
@@ -17,7 +22,7 @@ pub struct GameRow<'a> {
     pub(super) cells: &'a StringRecord,
     pub(super) line: u64,
     pub(super) place: u64,
-    pub(super) winner: Option<Color>,
+    pub(super) winner: Winner,
 }
 
 impl<'a> GameRow<'a> {
@@ -48,7 +53,10 @@ impl<'a> GameRow<'a> {
 
     /// The winner, or `None` for a draw.
     pub fn winner(&self) -> Option<Color> {
-        self.winner
+        match self.winner {
+            Winner::Side(color) => Some(color),
+            Winner::Draw | Winner::Unfinished => None,
+        }
     }
 
     /// How the game ended, if the file says so in our words.
@@ -72,9 +80,10 @@ impl<'a> GameRow<'a> {
         self.cell(Column::Seed).parse().ok()
     }
 
-    /// The moves as the file spells them, unchecked.
+    /// The moves as the file spells them, unchecked; `None` if the cell holds a count or a note.
     pub fn moves(&self) -> Option<&'a str> {
-        self.header.place(Column::Moves).map(|_| self.cell(Column::Moves))
+        let cell = self.header.place(Column::Moves).map(|_| self.cell(Column::Moves));
+        cell.filter(|cell| cell.is_empty() || notation::words(cell).any(notation::is_move))
     }
 
     /// The starting position as the file spells it, unchecked; empty for the standard one.
@@ -105,25 +114,44 @@ impl<'a> GameRow<'a> {
 
     /// Checks the moves and gives the whole game.
     pub fn record(&self, options: ReadOptions) -> Result<Record, ReadError> {
-        let moves = self.moves().ok_or_else(|| self.error("no column is named `moves`"))?;
+        let moves = self.moves().ok_or_else(|| match self.cell(Column::Moves) {
+            "" => self.error("no column is named `moves`"),
+            cell => {
+                let reason =
+                    format!("column `moves` holds {}, not moves such as b1-b3", excerpt(cell));
+                self.error(reason).in_game(self.number())
+            }
+        })?;
+        // Such as a row of totals.
+        if moves.is_empty() && self.cell(Column::Winner).is_empty() {
+            return Err(self
+                .error("the row has neither moves nor a result")
+                .in_game(self.number()));
+        }
         let line = self.line();
         let mut builder = RecordBuilder::new(&options, line);
         builder.set_rules(line, self.cell(Column::Rules));
         if self.header.place(Column::Fen).is_some() {
             builder.set_start(line, self.start().map_err(|error| error.reason().to_owned()));
         }
-        let is_number = |word: &str| word.ends_with('.') && word.starts_with(char::is_numeric);
-        for text in moves.split_whitespace().filter(|word| !is_number(word)) {
+        for text in notation::words(moves) {
             builder.play(line, text);
         }
         let played = builder.game().moves().len();
         if let Some(plies) = self.plies().filter(|&plies| plies != played) {
             builder.fail(line, format!("column `plies` says {plies}, but `moves` holds {played}"));
         }
-        builder.state(self.winner(), self.termination());
+        if self.has_result() {
+            builder.state(self.winner(), self.termination());
+        }
         builder.record = builder.record.with_players(self.black(), self.white());
         builder.record.opening_plies = self.opening_plies();
+        (builder.record.pair, builder.record.seed) = (self.pair(), self.seed());
         builder.finish(self.path, self.number())
+    }
+
+    pub(crate) fn has_result(&self) -> bool {
+        self.winner != Winner::Unfinished
     }
 
     /// The number that messages give the game: its `game` cell, or else its place from 1.
@@ -141,7 +169,7 @@ impl<'a> GameRow<'a> {
     }
 
     /// Checks what every reader needs, and finds the winner.
-    pub(super) fn check(&self) -> Result<Option<Color>, String> {
+    pub(super) fn check(&self, winners: &mut WinnerColumn) -> Result<Winner, String> {
         let (found, expected) = (self.cells.len(), self.header.width());
         // Spreadsheets may drop empty cells from the end of a row, and ours ends with one.
         let needed = match self.header.is_a_runs() {
@@ -151,11 +179,6 @@ impl<'a> GameRow<'a> {
         if found < needed || self.cells.iter().skip(expected).any(|cell| !cell.trim().is_empty()) {
             return Err(format!("the row has {found} cells, but the header has {expected}"));
         }
-        for (name, column) in [("black", self.black()), ("white", self.white())] {
-            if column.is_empty() {
-                return Err(format!("column `{name}` is empty"));
-            }
-        }
         // Other programs' game labels may be any text, but a run's pairing depends on its numbers.
         for (name, column) in [("game", Column::Game), ("pair", Column::Pair)] {
             let text = self.cell(column);
@@ -163,36 +186,45 @@ impl<'a> GameRow<'a> {
                 return Err(format!("column `{name}` holds {}, not a whole number", excerpt(text)));
             }
         }
-        self.parse_winner().map_err(|reason| format!("column `winner` {reason}"))
+        self.read_winner(winners).map_err(|reason| format!("column `winner` {reason}"))
     }
 
-    fn parse_winner(&self) -> Result<Option<Color>, String> {
-        const CHOICES: &str = "write black, white, draw or the winner's name";
-        let text = unguard_cell(self.cell(Column::Winner));
-        let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-        let refuse = |why: &str| Err(format!("holds {}{why}; {CHOICES}", excerpt(text)));
-        match text {
-            _ if is(&["black"]) => Ok(Some(Color::Black)),
-            _ if is(&["white"]) => Ok(Some(Color::White)),
-            _ if is(&["draw"]) => Ok(None),
-            "" => Err(format!("is empty; {CHOICES}")),
-            _ if text == self.black() && text == self.white() => refuse(", who played both sides"),
-            _ if text == self.black() => Ok(Some(Color::Black)),
-            _ if text == self.white() => Ok(Some(Color::White)),
-            _ if is(&[self.black()]) != is(&[self.white()]) => {
-                Ok(Some(if is(&[self.black()]) { Color::Black } else { Color::White }))
-            }
-            _ if is(&["b", "black wins"]) => Ok(Some(Color::Black)),
-            _ if is(&["w", "white wins"]) => Ok(Some(Color::White)),
-            _ if is(&["d", "drawn", "tie", "1/2-1/2", "½-½", "0.5-0.5", "1/2", "0.5"]) => {
-                Ok(None)
-            }
-            _ if is(&["1-0", "0-1", "1–0", "0–1", "1:0", "0:1", "1", "0", "-1"]) => refuse(
-                ", which is ambiguous: chess scores put White first, \
-                 and Lines of Action scores put Black first",
-            ),
-            _ => refuse(""),
+    /// Why a run could not have written the row, although it is a game.
+    pub(super) fn gap(&self) -> Option<&'static str> {
+        match (self.black(), self.white()) {
+            ("", _) => Some("column `black` is empty"),
+            (_, "") => Some("column `white` is empty"),
+            _ => (!self.has_result()).then_some("column `winner` is empty or holds no result"),
         }
+    }
+
+    /// Whether a line that was not read as a row has the players and the result of one.
+    pub(super) fn would_be_game(&self, line: &str) -> bool {
+        let cells = line.split(char::from(self.header.delimiter));
+        let cells = cells.map(|cell| cell.trim().trim_matches('"')).collect();
+        let row = GameRow { cells: &cells, ..*self };
+        [Column::Black, Column::White, Column::Winner]
+            .iter()
+            .all(|&column| !row.cell(column).is_empty())
+            && row.read_winner(&mut WinnerColumn::new(true)).is_ok()
+    }
+
+    /// Whether a quote has made several games into this one row. A note may span lines too.
+    pub(super) fn swallows_games(&self, is_game: bool) -> bool {
+        if !self.cells.as_slice().contains('\n') {
+            return false;
+        }
+        let delimiter = char::from(self.header.delimiter).to_string();
+        let text = self.cells.iter().collect::<Vec<_>>().join(&delimiter);
+        text.lines().filter(|line| self.would_be_game(line)).count() > usize::from(is_game)
+    }
+
+    fn read_winner(&self, winners: &mut WinnerColumn) -> Result<Winner, String> {
+        winners.read(
+            unguard_cell(self.cell(Column::Winner)),
+            [self.black(), self.white()],
+            self.line,
+        )
     }
 }
 

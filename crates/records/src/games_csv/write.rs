@@ -46,23 +46,48 @@ impl<'a> NewRow<'a> {
 
     /// Appends the row and its line end.
     pub fn write_to(&self, out: &mut Vec<u8>) {
+        let cells = Cells {
+            number: self.index,
+            pair: self.index / 2,
+            players: self.players,
+            game: self.game,
+            verdict: Some(self.verdict),
+            opening_plies: Some(self.opening_plies),
+            seed: Some(self.seed),
+        };
+        cells.write_to(out);
+    }
+}
+
+/// A row, in which a record from elsewhere may leave gaps.
+pub(super) struct Cells<'a> {
+    pub(super) number: u64,
+    pub(super) pair: u64,
+    pub(super) players: [&'a str; 2],
+    pub(super) game: &'a Game,
+    pub(super) verdict: Option<Verdict>,
+    pub(super) opening_plies: Option<usize>,
+    pub(super) seed: Option<u64>,
+}
+
+impl Cells<'_> {
+    pub(super) fn write_to(&self, out: &mut Vec<u8>) {
         let moves = self.game.moves();
         out.reserve(6 * moves.len() + 160);
         // Writing to a `Vec` cannot fail.
-        let _ = write!(out, "{},{},", self.index, self.index / 2);
+        let _ = write!(out, "{},{},", self.number, self.pair);
         for name in self.players {
             push_cell(out, name);
             out.push(b',');
         }
-        let _ = write!(
-            out,
-            "{},{},{},{},{},",
-            self.verdict.winner_name(),
-            self.verdict.termination(),
-            moves.len(),
-            self.opening_plies,
-            self.seed
-        );
+        let (winner, termination) = self
+            .verdict
+            .map_or(("*", ""), |verdict| (verdict.winner_name(), verdict.termination().name()));
+        let _ = write!(out, "{winner},{termination},{},", moves.len());
+        for number in [self.opening_plies.map(|plies| plies as u64), self.seed] {
+            let _ = number.map(|number| write!(out, "{number}"));
+            out.push(b',');
+        }
         for &mv in moves {
             if let Some((from, to)) = mv.squares() {
                 out.extend_from_slice(&[

@@ -6,7 +6,7 @@ use loa_files::size;
 
 use super::{
     tags::parse_tags,
-    tokens::{Token, tokenize},
+    tokens::{Token, epd_position, tokenize},
 };
 use crate::source::{Fatal, MAX_DEPTH, MAX_GAME_BYTES, Text};
 
@@ -19,6 +19,8 @@ pub(super) struct Line {
     pub(super) text: String,
     pub(super) tags: Vec<(String, String)>,
     pub(super) tokens: Vec<Token>,
+    /// The words and the colon before the moves, as in `Game 1: b1-b3 h4-f2`.
+    pub(super) label: Vec<Token>,
     /// Where a comment or variation began that should have ended before this line.
     pub(super) left_open: Option<u64>,
 }
@@ -33,7 +35,7 @@ impl Line {
 
     /// Whether it opens with a move that has no number.
     pub(super) fn is_bare(&self) -> bool {
-        matches!(self.tokens.first(), Some(Token::Move(_)))
+        matches!(self.tokens.first(), Some(Token::Move(_) | Token::Side(_)))
     }
 }
 
@@ -80,8 +82,17 @@ impl Lines {
         }
         self.is_pgn |= !tags.is_empty();
         let was_open = self.depth > 0;
-        let tokens = tokenize(&self.main_line(rest)?);
-        let line = Line { number, text, tags, tokens, left_open };
+        let mut tokens = match epd_position(rest).filter(|_| !self.in_comment && !was_open) {
+            Some(fen) => vec![Token::Fen(fen)],
+            None => tokenize(&self.main_line(rest)?),
+        };
+        let label =
+            tokens.iter().position(|token| token.is_play() || matches!(token, Token::Side(_)));
+        let label = label.filter(|&end| {
+            text.contains(": ") && tokens[..end].iter().any(|token| matches!(token, Token::Word(_)))
+        });
+        let label = tokens.drain(..label.unwrap_or(0)).collect::<Vec<_>>();
+        let line = Line { number, text, tags, tokens, label, left_open };
         // A bracket left open in a heading starts no variation.
         if !self.is_pgn && !was_open && line.moves().next().is_none() {
             self.depth = 0;

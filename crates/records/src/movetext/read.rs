@@ -5,15 +5,16 @@ use std::collections::VecDeque;
 use loa_core::{Color, Game, Position};
 
 use super::{
+    heading::Heading,
     lines::{Line, Lines},
-    tags::Tags,
+    open_game::OpenGame,
+    remark::Remark,
     tokens::{Marker, Token},
 };
 use crate::{
-    ReadOptions, Termination,
+    ReadOptions,
     builder::RecordBuilder,
     notation,
-    record::one_line,
     source::{Fatal, Text},
 };
 
@@ -29,18 +30,11 @@ pub(crate) struct MovetextReader {
     done: VecDeque<RecordBuilder>,
     /// A fault that waits for the games before it to be handed out.
     fatal: Option<Fatal>,
-    heading: String,
+    heading: Heading,
     /// Whether a blank line or a heading has come since the last move.
     after_gap: bool,
     /// Whether the lines since the last gap have each been a game.
     game_per_line: bool,
-}
-
-struct OpenGame {
-    builder: RecordBuilder,
-    tags: Tags,
-    move_lines: usize,
-    has_short_moves: bool,
 }
 
 impl MovetextReader {
@@ -52,7 +46,7 @@ impl MovetextReader {
             open: None,
             done: VecDeque::new(),
             fatal: None,
-            heading: String::new(),
+            heading: Heading::default(),
             after_gap: false,
             game_per_line: false,
         }
@@ -100,26 +94,33 @@ impl MovetextReader {
             let game = self.game(line.number);
             game.tags.add(&mut game.builder, line.number, name, value);
         }
-        let Some(first_play) = line.tokens.iter().position(Token::is_play) else {
+        if !line.tokens.iter().any(Token::is_play) {
             return self.take_prose(&line);
-        };
-        // A label, as in `Game 1: b1-b3 h4-f2`.
-        if let Some((label, _)) = line.text.split_once(": ")
-            && !self.is_in_pgn()
-            && line.tokens[..first_play].iter().any(|token| matches!(token, Token::Word(_)))
-        {
-            self.close(None);
-            self.heading = one_line(label);
-            line.tokens.drain(..first_play);
+        }
+        if self.is_in_pgn() {
+            line.tokens.splice(..0, line.label.drain(..));
+        }
+        // A label before one move may name its player or its number, and so start no game.
+        if let Some((label, _)) = line.text.split_once(": ").filter(|_| !line.label.is_empty()) {
+            if line.moves().count() != 1 {
+                self.close(None);
+            }
+            self.heading.add(label);
         }
         if !self.continues(&line) {
             self.game_per_line = self.open.is_some() && !self.after_gap;
             self.close(None);
         }
-        self.game(line.number).move_lines += 1;
+        let game = self.game(line.number);
+        game.move_lines += 1;
+        // cutechess marks each move that it took from its book.
+        let from_book = line.text.matches("{book}").count();
+        if from_book > 0 && !game.tags.has("openingplies") {
+            *game.builder.record.opening_plies.get_or_insert(0) += from_book;
+        }
         self.after_gap = false;
-        self.heading.clear();
-        self.take_tokens(line.number, &line.tokens);
+        self.heading = Heading::default();
+        self.take_tokens(&line);
     }
 
     fn is_in_pgn(&self) -> bool {
@@ -130,47 +131,41 @@ impl MovetextReader {
     fn take_prose(&mut self, line: &Line) {
         let has_score = line.tokens.iter().any(|token| matches!(token, Token::Result(_)));
         let is_numbered = matches!(line.tokens[..], [Token::Number(_), Token::Word(_)]);
-        let belongs = has_score || is_numbered || self.is_in_pgn() || has_resignation(&line.tokens);
-        if self.open.is_some() && belongs {
-            return self.take_tokens(line.number, &line.tokens);
+        let remark = Remark::new(&line.tokens);
+        let belongs = has_score || is_numbered || self.is_in_pgn() || remark.has_resignation();
+        if self
+            .open
+            .as_ref()
+            .is_some_and(|open| belongs || remark.is_only_result(&open.builder.record))
+        {
+            return self.take_tokens(line);
         }
         (self.after_gap, self.game_per_line) = (true, false);
-        let heading = one_line(line.text.trim_start_matches(['#', '%', '/', ';']));
-        if !heading.is_empty() {
-            self.heading = heading;
-        }
+        self.heading.add(&line.text);
     }
 
-    fn take_tokens(&mut self, line: u64, tokens: &[Token]) {
+    fn take_tokens(&mut self, Line { number, tokens, .. }: &Line) {
         let last_move = tokens.iter().rposition(|token| matches!(token, Token::Move(_)));
-        let (play, remark) = tokens.split_at(last_move.map_or(0, |last| last + 1));
+        let (play, rest) = tokens.split_at(last_move.map_or(0, |last| last + 1));
         for token in play {
-            self.take_token(line, token);
+            self.take_token(*number, token);
         }
         // Words after the last move are a remark if they come with a result.
-        let has_score = remark.iter().any(|token| matches!(token, Token::Result(_)));
-        let is_remark = has_score || words(remark).any(|word| is_about_result(&word));
-        for token in remark {
-            if !(is_remark && matches!(token, Token::Word(_))) {
-                self.take_token(line, token);
-            }
+        let has_score = rest.iter().any(|token| matches!(token, Token::Result(_)));
+        let remark = Remark::new(rest);
+        if let Some(game) = self.open.as_mut().filter(|_| remark.is_about_result()) {
+            game.take_remark(*number, &remark, has_score);
         }
-        if has_resignation(remark)
-            && let Some(OpenGame { builder, .. }) = &mut self.open
-        {
-            let named = words(remark).find_map(|word| match word.as_str() {
-                "black" => Some(Color::Black),
-                "white" => Some(Color::White),
-                _ => None,
-            });
-            let loser = named.unwrap_or(builder.game().turn());
-            builder.state(Some(!loser), Some(Termination::Resignation));
+        let is_remark = has_score || remark.is_about_result();
+        for token in rest.iter().filter(|token| !(is_remark && matches!(token, Token::Word(_)))) {
+            self.take_token(*number, token);
         }
     }
 
     fn take_token(&mut self, line: u64, token: &Token) {
         match token {
             Token::Number(_) => {}
+            Token::Side(side) => self.game(line).mover = Some(*side),
             Token::Result(score) => self.close(Some((line, *score))),
             Token::Fen(fen) => {
                 if self.open.as_ref().is_some_and(|game| !game.builder.game().moves().is_empty()) {
@@ -182,7 +177,10 @@ impl MovetextReader {
                 let game = self.game(line);
                 game.move_lines = game.move_lines.max(1);
                 game.has_short_moves |= notation::is_short(text);
-                game.builder.play(line, text);
+                match game.mover.take() {
+                    Some(side) => game.builder.play_as(line, side, text),
+                    None => game.builder.play(line, text),
+                }
             }
         }
     }
@@ -201,6 +199,8 @@ impl MovetextReader {
             Token::Fen(_) => false,
             Token::Number(1) => legal_run(game, line) >= legal_run(&self.options.new_game(), line),
             Token::Number(_) => true,
+            Token::Side(Color::White) if line.moves().count() == 1 && !self.after_gap => true,
+            Token::Side(_) => self.bare_line_continues(line),
             _ => !self.options.game_per_line && self.bare_line_continues(line),
         }
     }
@@ -239,30 +239,13 @@ impl MovetextReader {
     fn game(&mut self, line: u64) -> &mut OpenGame {
         self.open.get_or_insert_with(|| {
             let mut builder = RecordBuilder::new(&self.options, line);
-            builder.record.title = std::mem::take(&mut self.heading);
-            OpenGame { builder, tags: Tags::default(), move_lines: 0, has_short_moves: false }
+            std::mem::take(&mut self.heading).apply(&mut builder.record);
+            OpenGame::new(builder)
         })
     }
 
     fn close(&mut self, written: Option<(u64, Marker)>) {
-        let Some(OpenGame { mut builder, tags, has_short_moves, .. }) = self.open.take() else {
-            return;
-        };
-        let written = written.filter(|&(_, score)| score != Marker::Unfinished);
-        let tagged = tags.score.filter(|&score| score != Marker::Unfinished);
-        if let Some((line, score)) = written
-            && tagged.is_some_and(|tagged| tagged != score)
-        {
-            builder.fail(line, "the result after the moves differs from the Result tag");
-        }
-        let first = tags.side_credited_first(has_short_moves);
-        match tagged.or(written.map(|(_, score)| score)) {
-            Some(Marker::First) => builder.state(Some(first), tags.termination),
-            Some(Marker::Second) => builder.state(Some(!first), tags.termination),
-            Some(Marker::Draw) => builder.state(None, tags.termination),
-            Some(Marker::Unfinished) | None => {}
-        }
-        self.done.push_back(builder);
+        self.done.extend(self.open.take().map(|game| game.finish(written)));
     }
 }
 
@@ -270,19 +253,4 @@ impl MovetextReader {
 fn legal_run(game: &Game, line: &Line) -> usize {
     let mut game = game.clone();
     line.moves().take_while(|text| notation::play(&mut game, text).is_ok()).count()
-}
-
-fn words(tokens: &[Token]) -> impl Iterator<Item = String> {
-    tokens.iter().filter_map(|token| match token {
-        Token::Word(word) => Some(word.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase()),
-        _ => None,
-    })
-}
-
-fn has_resignation(tokens: &[Token]) -> bool {
-    words(tokens).any(|word| ["resign", "resigns", "resigned"].contains(&word.as_str()))
-}
-
-fn is_about_result(word: &str) -> bool {
-    ["resign", "win", "won", "draw"].iter().any(|stem| word.starts_with(stem))
 }

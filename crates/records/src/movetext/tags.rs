@@ -3,7 +3,7 @@
 use loa_core::{Color, Position};
 use loa_files::excerpt;
 
-use super::tokens::Marker;
+use super::{origin::Origin, tokens::Marker};
 use crate::{
     Termination,
     builder::{RecordBuilder, named_layout},
@@ -48,67 +48,116 @@ fn is_close(rest: &str, tag: &str) -> bool {
         && (tag[..tag.len() - rest.len()].ends_with(is_straight) || !tag.contains(is_straight))
 }
 
-/// What a game's tags say about its result.
+/// A game's tags, with lower-case names.
 #[derive(Default)]
 pub(super) struct Tags {
-    names: Vec<String>,
+    pairs: Vec<(String, String)>,
+    origin: Origin,
     pub(super) score: Option<Marker>,
-    pub(super) termination: Option<Termination>,
 }
 
 impl Tags {
     pub(super) fn is_empty(&self) -> bool {
-        self.names.is_empty()
+        self.pairs.is_empty()
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
-        self.names.iter().any(|known| known == name)
+        self.get(name).is_some()
+    }
+
+    fn get(&self, name: &str) -> Option<&str> {
+        self.pairs.iter().find(|pair| pair.0 == name).map(|pair| pair.1.as_str())
     }
 
     pub(super) fn add(&mut self, builder: &mut RecordBuilder, line: u64, name: &str, value: &str) {
         const MAX_TAGS: usize = 1000;
-        if self.names.len() == MAX_TAGS {
+        if self.pairs.len() == MAX_TAGS {
             return builder.fail(line, format!("the game has more than {MAX_TAGS} tags"));
         }
-        let known = || if value == "?" { String::new() } else { one_line(value) };
+        let origin = Origin::of_tag(name, value);
+        if origin > self.origin {
+            self.origin = origin;
+            if !self.has("rules") {
+                builder.set_rules(line, origin.rules().unwrap_or("standard"));
+            }
+        }
+        let known = if value == "?" { String::new() } else { one_line(value) };
         match name {
-            "black" | "p1" => builder.record.players[Color::Black.index()] = known(),
-            "white" | "p2" => builder.record.players[Color::White.index()] = known(),
-            "event" => builder.record.title = known(),
+            "black" | "p1" => builder.record.players[Color::Black.index()].clone_from(&known),
+            "white" | "p2" => builder.record.players[Color::White.index()].clone_from(&known),
+            "event" if known != "*" => builder.record.title.clone_from(&known),
             "openingplies" => builder.record.opening_plies = value.parse().ok(),
             "rules" => builder.set_rules(line, value),
-            "fen" => builder.set_start(line, value.parse::<Position>()),
+            "fen" if value != "startpos" => builder.set_start(line, value.parse::<Position>()),
             "variant" => {
                 let layout = named_layout(value).transpose();
                 if let Some(layout) = layout.filter(|layout| layout.is_err() || !self.has("fen")) {
                     builder.set_start(line, layout);
                 }
             }
-            "termination" => self.termination = termination(value),
             "result" => {
                 self.score = Marker::parse(value.trim());
-                if self.score.is_none() && !known().is_empty() {
+                if self.score.is_none() && !known.is_empty() {
                     let value = excerpt(value);
                     builder.fail(line, format!("Result is {value}, not 1-0, 0-1, 1/2-1/2 or *"));
                 }
             }
             _ => {}
         }
-        self.names.push(name.to_owned());
+        self.pairs.push((name.to_owned(), known));
     }
 
     /// The side that `1-0` credits. That is White in chess's PGN and so in cutechess's and ours,
-    /// but the first player, Black, on PlayStrategy and in printed games.
+    /// but the first player, Black, on PlayStrategy, in cutegames and in printed games.
     pub(super) fn side_credited_first(&self, has_short_moves: bool) -> Color {
         let names_colors = self.has("white") || self.has("black");
-        let is_playstrategy = self.has("p1") || self.has("p2") || has_short_moves && !names_colors;
-        if self.is_empty() || is_playstrategy { Color::Black } else { Color::White }
+        let by_seat = self.has("p1") || self.has("p2") || self.origin == Origin::Cutegames;
+        let is_playstrategy = has_short_moves || self.origin == Origin::PlayStrategy;
+        if self.is_empty() || by_seat || is_playstrategy && !names_colors {
+            Color::Black
+        } else {
+            Color::White
+        }
     }
-}
 
-fn termination(text: &str) -> Option<Termination> {
-    match text.to_lowercase().as_str() {
-        "time forfeit" | "stalled connection" => Some(Termination::Timeout),
-        _ => Termination::from_name(text),
+    pub(super) fn termination(&self) -> Option<Termination> {
+        self.origin.termination(self.get("adjudicated").or(self.get("termination"))?)
+    }
+
+    /// Seats cutegames's players, and holds the stated result to a `Winner` tag.
+    pub(super) fn settle_players(&self, builder: &mut RecordBuilder) {
+        let record = &mut builder.record;
+        let is_cutegames = self.origin == Origin::Cutegames;
+        if is_cutegames {
+            // The first player comes first, under any tag that the settings give: `White` by default.
+            let others = [
+                "event",
+                "site",
+                "date",
+                "round",
+                "result",
+                "fen",
+                "adjudicated",
+                "winner",
+                "loser",
+                "plycount",
+            ];
+            let mut names = self.pairs.iter().filter(|pair| !others.contains(&pair.0.as_str()));
+            record.players =
+                [(); 2].map(|()| names.next().map_or(String::new(), |pair| pair.1.clone()));
+        }
+        let Some(name) = self.get("winner").filter(|name| !name.is_empty()) else { return };
+        let named = Color::ALL.map(|color| record.player(color) == Some(name));
+        match record.stated.map(|stated| stated.winner()) {
+            _ if named == [false; 2] => {}
+            Some(Some(winner)) if named[winner.index()] => {}
+            // Another program has put the tags in chess's order.
+            Some(Some(_)) if is_cutegames => record.players.reverse(),
+            None if named != [true; 2] => {
+                builder.state(Some(Color::ALL[usize::from(named[1])]), self.termination())
+            }
+            _ => builder
+                .fail(builder.record.line, "the Winner tag and the result name different winners"),
+        }
     }
 }

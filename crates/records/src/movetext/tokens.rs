@@ -1,5 +1,7 @@
 //! The words of one line of moves.
 
+use loa_core::Color;
+
 use crate::notation::{is_move, is_square};
 
 /// PGN's game termination marker. Which side is "first" depends on the format.
@@ -28,6 +30,8 @@ pub(super) enum Token {
     Number(u64),
     /// A move, or a misprint of one.
     Move(String),
+    /// Whose the next move is, as in `Black: d1-b3`.
+    Side(Color),
     Result(Marker),
     Fen(String),
     Word(String),
@@ -78,7 +82,42 @@ pub(super) fn tokenize(text: &str) -> Vec<Token> {
         let fillers = ["position", "startpos", "fen", "fen:", "moves", "moves:"];
         tokens.retain(|t| !matches!(t, Token::Word(w) if fillers.contains(&&*w.to_lowercase())));
     }
+    for place in 1..tokens.len() {
+        if let [Token::Word(word), Token::Move(_)] = &tokens[place - 1..=place]
+            && let Some(side) = color(word.trim_end_matches([':', '.']))
+        {
+            tokens[place - 1] = Token::Side(side);
+        }
+    }
     tokens
+}
+
+pub(super) fn color(word: &str) -> Option<Color> {
+    match word.to_lowercase().as_str() {
+        "black" | "b" => Some(Color::Black),
+        "white" | "w" => Some(Color::White),
+        _ => None,
+    }
+}
+
+/// The position of an EPD line. Its operations, such as `bm h4-f2;`, are not moves that were played.
+pub(super) fn epd_position(line: &str) -> Option<String> {
+    let (first, _) = line.split_once(';')?;
+    let Some(Token::Fen(fen)) = tokenize(first).into_iter().next() else { return None };
+    let mut words = line
+        .split(|c: char| c.is_whitespace() || c == ';')
+        .filter(|word| !word.is_empty())
+        .skip(fen.split(' ').count());
+    let (opcode, operand) = (words.next()?, words.next().unwrap_or_default());
+    let is_opcode = match tokenize(opcode)[..] {
+        [Token::Word(_)] => !["moves", "moves:"].contains(&opcode) && color(opcode).is_none(),
+        // A comment such as `c1 "text"`, or a perft count such as `D1 36`.
+        [Token::Move(_)] => {
+            is_square(opcode) && operand.starts_with(|c: char| c == '"' || c.is_ascii_digit())
+        }
+        _ => false,
+    };
+    is_opcode.then_some(fen)
 }
 
 /// `12`, `12.`, `12...`, `12)` or `12.b1-b3`.

@@ -7,7 +7,7 @@ use crate::Record;
 impl Record {
     /// The game as PGN, ending in a blank line so that games can be joined.
     ///
-    /// `1-0` means that White won, as in chess, although Black moves first.
+    /// It is cutechess's PGN, in which `1-0` means that White won although Black moves first.
     pub fn to_pgn(&self) -> String {
         let verdict = self.verdict();
         let result = match verdict.map(|verdict| verdict.winner()) {
@@ -25,11 +25,11 @@ impl Record {
             ("White", known(self.player(Color::White))),
             ("Black", known(self.player(Color::Black))),
             ("Result", result.to_owned()),
-            ("Variant", "Lines of Action".to_owned()),
+            ("Variant", "linesofaction".to_owned()),
             ("Rules", self.game.rules().to_string()),
         ];
         if *self.game.start() != Position::start() {
-            tags.extend([("SetUp", "1".to_owned()), ("FEN", self.game.start().to_string())]);
+            tags.extend([("SetUp", "1".to_owned()), ("FEN", cutechess_fen(self.game.start()))]);
         }
         tags.extend(verdict.map(|verdict| ("Termination", verdict.termination().to_string())));
         tags.extend(self.opening_plies().map(|plies| ("OpeningPlies", plies.to_string())));
@@ -48,4 +48,16 @@ impl Record {
         };
         format!("{pgn}\n{moves}{gap}{result}\n\n")
     }
+}
+
+/// cutechess knows only these letters: `p` and `b` are Black.
+fn cutechess_fen(position: &Position) -> String {
+    let letter = |ours| match ours {
+        'L' => 'p',
+        'l' => 'P',
+        'w' => 'b',
+        'b' => 'w',
+        other => other,
+    };
+    position.to_string().chars().map(letter).collect()
 }

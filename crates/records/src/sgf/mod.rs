@@ -1,6 +1,8 @@
 //! SGF, game type 9.
 
+mod moves;
 mod properties;
+mod setup;
 mod syntax;
 mod write;
 

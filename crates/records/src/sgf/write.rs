@@ -43,9 +43,7 @@ fn setup(start: &Position) -> String {
     if Position::standard(start.size()).is_ok_and(|standard| standard == *start) {
         return "SU[Standard]".to_owned();
     }
-    if *start == Position::scrambled_eggs() {
-        return "SU[Scrambled-eggs]".to_owned();
-    }
+    // Programs colour `Scrambled-eggs` in two ways, so it too is written out.
     let [black, white] = Color::ALL.map(|color| {
         start.pieces(color).into_iter().map(|square| format!("[{square}]")).collect::<String>()
     });
