@@ -31,7 +31,8 @@ pub struct RecordReader {
     parser: Parser,
     /// The numbers of the first and the latest game.
     numbers: Option<(u64, u64)>,
-    table_fault: Option<Fatal>,
+    /// What to say if the file holds no game.
+    if_empty: ReadError,
     ended: bool,
 }
 
@@ -63,7 +64,15 @@ impl RecordReader {
     fn of_text(path: &Path, mut text: Text, options: ReadOptions) -> Result<Self, ReadError> {
         let head = text.fill_buf().map_err(|error| ReadError::new(path, error))?;
         let head = String::from_utf8_lossy(head);
-        let (format, table_fault) = (Format::of(&head), table_fault(&head));
+        let format = Format::of(&head);
+        let if_empty = match (&format, table_fault(&head)) {
+            _ if head.trim().is_empty() => ReadError::new(path, "no game found; the file is empty"),
+            (Ok(Format::Csv), _) => ReadError::new(path, "no game found below the header"),
+            (_, Some((line, fault))) => {
+                ReadError::new(path, format!("no game found; {fault}")).at_line(line)
+            }
+            (_, None) => ReadError::new(path, format!("no game found; {FORMATS}")),
+        };
         let parser =
             match format.map_err(|what| ReadError::new(path, format!("{what}; {FORMATS}")))? {
                 Format::Sgf { preamble } => {
@@ -78,14 +87,7 @@ impl RecordReader {
                     Parser::Builders(Box::new(move || games.next_game()))
                 }
             };
-        Ok(Self {
-            path: path.to_owned(),
-            options,
-            parser,
-            numbers: None,
-            table_fault,
-            ended: false,
-        })
+        Ok(Self { path: path.to_owned(), options, parser, numbers: None, if_empty, ended: false })
     }
 
     /// After the last game: the line of a final CSV row that was cut short, and so left out.
@@ -137,13 +139,7 @@ impl RecordReader {
     /// Why reaching the end of the file is a fault, if it is.
     fn nothing_found(&self) -> Option<ReadError> {
         let reason = match (self.numbers, self.options.only) {
-            (None, _) if self.table_fault.is_some() => {
-                let (line, fault) = self.table_fault.as_ref()?;
-                return Some(
-                    ReadError::new(&self.path, format!("no game found; {fault}")).at_line(*line),
-                );
-            }
-            (None, _) => format!("no game found; {FORMATS}"),
+            (None, _) => return Some(self.if_empty.clone()),
             (Some((first, last)), Some(only)) => {
                 format!("there is no game {only}; the games run from {first} to {last}")
             }

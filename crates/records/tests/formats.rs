@@ -285,7 +285,7 @@ fn pgn_is_written_for_cutechess_and_the_earlier_form_still_reads() {
 fn a_heading_may_name_the_players() {
     for (heading, expected) in [
         ("# 9: 2003 (T-T) (Black) vs. MIA IV (White), game 2", ["(T-T)", "MIA IV"]),
-        ("Game 3: Bo (white) against Ann (black)", ["Ann", "Bo"]),
+        ("Game 3: Bo (white) against\u{a0}Ann (black)", ["Ann", "Bo"]),
         ("Final\nWhite: Bo\nBlack: Ann", ["Ann", "Bo"]),
         ("Ann vs. Bo", ["?", "?"]),
     ] {

@@ -84,6 +84,7 @@ fn other_peoples_files_give_the_same_games() {
         "\u{feff}Club night; results\r\n\r\nWinner;Note;WHITE;Black\r\nAnn;x,y;Bo;Ann\r\n;;;\r\n½-½;;Ann;Bo\r\n",
         " black \t white\twinner \n\n Ann \t Bo\t BLACK \n  \nblack\twhite\twinner\nBo\tAnn\tDraw\n",
         "note,black,white,winner\n\"one, two,\nthree\",Ann,Bo,Ann\n5\" disk,Bo,Ann,draw\n",
+        "```csv\nblack,white,winner\nAnn,Bo,black\nBo,Ann,draw\n```\n",
         "black, white, result\r\"Ann\", \"Bo\", B\rBo, Ann, tie\r",
     ] {
         let (rows, reader) = read(text).unwrap();

@@ -163,9 +163,9 @@ impl GamesReader {
     }
 }
 
-/// A blank row, or the header again where two files were joined.
+/// A blank row, the code fence of a pasted table, or the header again where two files were joined.
 fn is_filler(row: &GameRow<'_>) -> bool {
-    row.cells.iter().all(|cell| cell.trim().is_empty())
+    row.cells.iter().all(|cell| cell.trim().trim_matches('`').is_empty())
         || [(Column::Black, "black"), (Column::White, "white")]
             .into_iter()
             .all(|(column, name)| letters(row.cell(column)) == name)

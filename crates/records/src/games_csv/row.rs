@@ -4,7 +4,7 @@ use std::path::Path;
 
 use csv::StringRecord;
 use loa_core::{Color, Position, Rules};
-use loa_files::excerpt;
+use loa_files::{counted, excerpt};
 
 use super::{
     header::{Column, Header},
@@ -177,7 +177,10 @@ impl<'a> GameRow<'a> {
             false => 0,
         };
         if found < needed || self.cells.iter().skip(expected).any(|cell| !cell.trim().is_empty()) {
-            return Err(format!("the row has {found} cells, but the header has {expected}"));
+            return Err(format!(
+                "the row has {}, but the header has {expected}",
+                counted(found as u64, "cell")
+            ));
         }
         // Other programs' game labels may be any text, but a run's pairing depends on its numbers.
         for (name, column) in [("game", Column::Game), ("pair", Column::Pair)] {

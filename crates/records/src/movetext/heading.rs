@@ -13,7 +13,9 @@ pub(super) struct Heading {
 
 impl Heading {
     pub(super) fn add(&mut self, line: &str) {
-        let text = one_line(line.trim_start_matches(['#', '%', '/', ';']));
+        let text = one_line(
+            &line.trim_start_matches(['#', '%', '/', ';']).replace(char::is_whitespace, " "),
+        );
         if let Some((side, name)) = labelled_player(&text) {
             self.players[side.index()] = name.to_owned();
         } else if !text.is_empty() {
