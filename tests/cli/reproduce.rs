@@ -88,7 +88,7 @@ fn games_under_a_clock_are_checked_for_legality() {
         "out/games.csv",
         games.replace(moves, &format!("{}a1-h7{}", &moves[..36], &moves[41..])),
     );
-    assert_says(&sandbox.expect(1, &words("reproduce out")).1, &["game 1 ", "ply 7 is illegal"]);
+    assert_says(&sandbox.expect(1, &words("reproduce out")).1, &["game 1 ", "move 4 (Black), `"]);
 }
 
 fn format_1() -> Sandbox {

@@ -96,7 +96,7 @@ impl RecordBuilder {
         if !self.has_failed()
             && let Err(reason) = notation::play(&mut self.record.game, text)
         {
-            self.refuse_move(line, text, reason);
+            self.fail(line, move_fault(self.game(), text, reason));
         }
     }
 
@@ -106,19 +106,14 @@ impl RecordBuilder {
             self.play(line, "pass");
         }
         if side != self.game().turn() && self.game().outcome().is_none() {
-            self.refuse_move(line, text, format!("the record gives this move to {side}"));
+            let reason = format!("the record gives this move to {side}");
+            self.fail(line, move_fault(self.game(), text, reason));
         }
         self.play(line, text);
     }
 
     pub(crate) fn warn(&mut self, doubt: impl Display) {
         self.record.doubts.push(doubt.to_string());
-    }
-
-    fn refuse_move(&mut self, line: u64, text: &str, reason: impl Display) {
-        let number = move_number(self.game(), self.game().moves().len());
-        let (number, side) = (number.trim_end_matches('.'), self.game().turn());
-        self.fail(line, format!("move {number} ({side}), {}: {reason}", excerpt(text)));
     }
 
     pub(crate) fn state(&mut self, winner: Option<Color>, termination: Option<Termination>) {
@@ -132,6 +127,12 @@ impl RecordBuilder {
             None => Ok(Record { number, ..self.record }),
         }
     }
+}
+
+/// Why `text` cannot be the next move, with its place in the game.
+pub(crate) fn move_fault(game: &Game, text: &str, reason: impl Display) -> String {
+    let number = move_number(game, game.moves().len());
+    format!("move {} ({}), {}: {reason}", number.trim_end_matches('.'), game.turn(), excerpt(text))
 }
 
 /// The layout that a PGN `Variant` or an SGF `SU` names: `None` for the usual one.

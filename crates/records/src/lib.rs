@@ -36,7 +36,7 @@ pub use termination::{Termination, Verdict};
 pub use {
     book::BookReader,
     cell::{push_cell, unguard_cell},
-    games_csv::{GAMES_HEADER, GameRow, GamesReader, GamesWriter, NewRow},
+    games_csv::{GAMES_HEADER, GameRow, GamesReader, GamesWriter, NewRow, replay_moves},
     rated::RatedGames,
     record::move_number,
     source::{games_file, is_compressed},

@@ -1,6 +1,6 @@
 //! The games of a file that can be rated, in whichever format it is.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use loa_core::Color;
 use loa_files::{counted, grouped};
@@ -40,14 +40,12 @@ enum Source {
 }
 
 impl RatedGames {
-    /// Opens anything that a [`RecordReader`] does, and a CSV file with no moves too.
-    pub fn open(path: &Path, options: ReadOptions) -> Result<Self, ReadError> {
-        let source = match RecordReader::open(path, options)?.into_rows() {
-            Ok(rows) => Source::Rows(rows),
-            Err(records) => Source::Records(records),
-        };
-        Ok(Self {
-            path: path.to_owned(),
+    /// Takes a reader that has given no game yet. A CSV file needs no moves.
+    pub fn new(records: RecordReader) -> Self {
+        let (path, options) = (records.path.clone(), records.options);
+        let source = records.into_rows().map_or_else(Source::Records, Source::Rows);
+        Self {
+            path,
             options,
             source,
             writer: GamesWriter::default(),
@@ -59,17 +57,16 @@ impl RatedGames {
             unnamed: Instances::default(),
             unreadable: Instances::default(),
             doubtful: Instances::default(),
-        })
+        }
     }
 
     /// The next game, or `None` at the end. A file whose games are all left out is an error.
     pub fn next_row(&mut self) -> Result<Option<GameRow<'_>>, ReadError> {
         while !self.advance()? {
             if self.is_anonymous && self.unnamed.count > 0 && self.path.is_file() {
-                let source =
-                    Source::Records(Box::new(RecordReader::open(&self.path, self.options)?));
-                *self =
-                    Self { source, rates_colors: true, ..Self::open(&self.path, self.options)? };
+                let again = || RecordReader::open(&self.path, self.options);
+                let source = Source::Records(Box::new(again()?));
+                *self = Self { source, rates_colors: true, ..Self::new(again()?) };
             } else if self.rated == 0 && !self.left_out().is_empty() {
                 let reason = format!("no game can be rated: {}", self.left_out().join("; "));
                 return Err(ReadError::new(&self.path, reason));

@@ -26,8 +26,8 @@ const FORMATS: &str =
 /// A bad game is an `Err` item, and the games after it still follow. A file with no games gives
 /// one `Err`.
 pub struct RecordReader {
-    path: PathBuf,
-    options: ReadOptions,
+    pub(crate) path: PathBuf,
+    pub(crate) options: ReadOptions,
     parser: Parser,
     /// The numbers of the first and the latest game.
     numbers: Option<(u64, u64)>,

@@ -1,6 +1,6 @@
 //! What a rating takes from a file, and what it leaves out.
 
-use loa_records::{RatedGames, ReadError, ReadOptions};
+use loa_records::{RatedGames, ReadError, ReadOptions, RecordReader};
 use tempfile::NamedTempFile;
 
 /// Each game as `black white winner pair`, and the warnings.
@@ -8,7 +8,7 @@ fn rate(text: &str) -> Result<(Vec<String>, Vec<String>), ReadError> {
     let file = NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
     let (mut games, mut rows) =
-        (RatedGames::open(file.path(), ReadOptions::default())?, Vec::new());
+        (RatedGames::new(RecordReader::open(file.path(), ReadOptions::default())?), Vec::new());
     while let Some(row) = games.next_row()? {
         let winner = row.winner().map_or("draw".to_owned(), |winner| winner.to_string());
         let pair = row.pair().map_or("-".to_owned(), |pair| pair.to_string());
@@ -71,7 +71,8 @@ fn a_count_or_a_note_is_not_taken_for_moves() {
     let file = NamedTempFile::new().unwrap();
     std::fs::write(&file, "black,white,winner,moves\na,b,a,42\na,b,a,n/a\na,b,a,1. b1-b3\n")
         .unwrap();
-    let mut games = RatedGames::open(file.path(), ReadOptions::default()).unwrap();
+    let mut games =
+        RatedGames::new(RecordReader::open(file.path(), ReadOptions::default()).unwrap());
     for moves in [None, None, Some("1. b1-b3")] {
         assert_eq!(games.next_row().unwrap().unwrap().moves(), moves);
     }

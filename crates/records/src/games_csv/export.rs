@@ -52,7 +52,9 @@ impl GamesWriter {
     fn pair(&mut self, record: &Record) -> u64 {
         let start = *record.game.start();
         // A book of positions gives each game a start, and no moves.
-        let plies = record.opening_plies().or((start != Position::start()).then_some(0));
+        let is_layout =
+            start == Position::scrambled_eggs() || Position::standard(start.size()) == Ok(start);
+        let plies = record.opening_plies().or((!is_layout).then_some(0));
         let Some(plies) = plies else { return self.next_pair };
         let [black, white] = record.players.clone();
         let mut seating = ([white, black], start, record.game.moves()[..plies].to_vec());

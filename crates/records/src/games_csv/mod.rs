@@ -11,5 +11,5 @@ pub use export::GamesWriter;
 pub(crate) use export::RowBuffer;
 pub(crate) use header::Header;
 pub use read::GamesReader;
-pub use row::GameRow;
+pub use row::{GameRow, replay_moves};
 pub use write::{GAMES_HEADER, NewRow};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use csv::StringRecord;
-use loa_core::{Color, Position, Rules};
+use loa_core::{Color, Game, Position, Rules};
 use loa_files::{counted, excerpt};
 
 use super::{
@@ -11,7 +11,9 @@ use super::{
     winner::{Winner, WinnerColumn},
 };
 use crate::{
-    ReadError, ReadOptions, Record, Termination, builder::RecordBuilder, notation, unguard_cell,
+    ReadError, ReadOptions, Record, Termination,
+    builder::{RecordBuilder, move_fault},
+    notation, unguard_cell,
 };
 
 /// One game of a CSV file. What the file has no column or no value for is `None`.
@@ -134,12 +136,9 @@ impl<'a> GameRow<'a> {
         if self.header.place(Column::Fen).is_some() {
             builder.set_start(line, self.start().map_err(|error| error.reason().to_owned()));
         }
-        for text in notation::words(moves) {
-            builder.play(line, text);
-        }
-        let played = builder.game().moves().len();
-        if let Some(plies) = self.plies().filter(|&plies| plies != played) {
-            builder.fail(line, format!("column `plies` says {plies}, but `moves` holds {played}"));
+        match replay_moves(builder.game().clone(), moves, self.plies()) {
+            Ok(game) => builder.record.game = game,
+            Err(fault) => builder.fail(line, fault),
         }
         if self.has_result() {
             builder.state(self.winner(), self.termination());
@@ -228,6 +227,19 @@ impl<'a> GameRow<'a> {
             [self.black(), self.white()],
             self.line,
         )
+    }
+}
+
+/// Plays a row's `moves` cell in `game`, and holds it to the row's `plies`.
+pub fn replay_moves(mut game: Game, moves: &str, plies: Option<usize>) -> Result<Game, String> {
+    for text in notation::words(moves) {
+        notation::play(&mut game, text).map_err(|reason| move_fault(&game, text, reason))?;
+    }
+    match (plies, game.moves().len()) {
+        (Some(plies), played) if plies != played => {
+            Err(format!("column `plies` says {plies}, but `moves` holds {played}"))
+        }
+        _ => Ok(game),
     }
 }
 

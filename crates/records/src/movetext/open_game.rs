@@ -13,7 +13,7 @@ pub(super) struct OpenGame {
     /// The side that the record gives the next move to.
     pub(super) mover: Option<Color>,
     /// The result in words.
-    said: Option<Verdict>,
+    pub(super) said: Option<Verdict>,
     /// Whether there are words about a result that could not be read as one.
     is_vague: bool,
 }
@@ -59,6 +59,11 @@ impl OpenGame {
         match (tagged.or(written), said) {
             (Some(winner), Some(said)) if winner != said.winner() && is_open => {
                 builder.fail(line, format!("the words and the score name different winners; here 1-0 means that {first} won"));
+            }
+            // With a score, the words add only a forfeit, which a rating must know of.
+            (Some(winner), Some(said)) if winner == said.winner() => {
+                let forfeit = Some(said.termination()).filter(|how| how.is_forfeit());
+                builder.state(winner, tags.termination().or(forfeit));
             }
             (_, Some(said)) => {
                 builder.state(said.winner(), tags.termination().or(Some(said.termination())))

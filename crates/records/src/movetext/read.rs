@@ -190,6 +190,8 @@ impl MovetextReader {
         let Some(open) = &self.open else { return false };
         let game = open.builder.game();
         let is_only_fen = game.moves().is_empty() && !open.builder.has_failed();
+        let is_due =
+            |side| line.moves().count() == 1 && game.outcome().is_none() && side == game.turn();
         match line.tokens[0] {
             _ if !open.tags.is_empty() && game.moves().len() <= 1 => true,
             Token::Number(1) if !is_only_fen => {
@@ -199,7 +201,8 @@ impl MovetextReader {
             Token::Fen(_) => false,
             Token::Number(1) => legal_run(game, line) >= legal_run(&self.options.new_game(), line),
             Token::Number(_) => true,
-            Token::Side(Color::White) if line.moves().count() == 1 && !self.after_gap => true,
+            _ if open.said.is_some() => false,
+            Token::Side(side) if !self.after_gap && (side == Color::White || is_due(side)) => true,
             Token::Side(_) => self.bare_line_continues(line),
             _ => !self.options.game_per_line && self.bare_line_continues(line),
         }

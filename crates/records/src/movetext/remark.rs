@@ -47,8 +47,7 @@ impl Remark {
     }
 
     pub(super) fn is_about_result(&self) -> bool {
-        let stems = ["resign", "win", "won", "draw", "loses", "lost"];
-        self.0.iter().any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+        is_about_result(&self.0)
     }
 
     /// Whether it says how the game ended and nothing else, unlike `White cannot win`.
@@ -97,7 +96,7 @@ impl Remark {
     fn subject(&self, clause: usize, place: usize, record: &Record) -> Option<Color> {
         let (before, after) = (&self.0[clause..place], &self.0[place + 1..]);
         // In `resigns, Black wins`, Black belongs to the next verb.
-        let is_last_verb = !Self(after.to_vec()).is_about_result();
+        let is_last_verb = !is_about_result(after);
         let mut words = before.iter().rev().chain(after.iter().filter(|_| is_last_verb));
         words.find_map(|word| side(word, record))
     }
@@ -105,6 +104,11 @@ impl Remark {
     fn has(&self, words: &[&str]) -> bool {
         self.0.iter().any(|word| words.contains(&word.as_str()))
     }
+}
+
+fn is_about_result(words: &[String]) -> bool {
+    let stems = ["resign", "win", "won", "draw", "loses", "lost"];
+    words.iter().any(|word| stems.iter().any(|stem| word.starts_with(stem)))
 }
 
 /// The side that a colour names, or a word that is in only one player's name.

@@ -6,7 +6,7 @@ use std::{
 };
 
 use loa_core::{Color, Game, Position, Rules};
-use loa_records::{GameRow, GamesReader, Termination, Verdict};
+use loa_records::{GameRow, GamesReader, Termination, Verdict, replay_moves};
 
 use crate::{Error, Result};
 
@@ -51,12 +51,7 @@ impl StoredGame {
 
     /// Plays the moves through, and requires the ending that the row states.
     pub(crate) fn replay(&self, rules: Rules, may_forfeit: [bool; 2]) -> Result<Game, String> {
-        let mut game = Game::new(self.start, rules);
-        for (ply, text) in (1..).zip(self.moves.split_ascii_whitespace()) {
-            let played = game.parse_move(text).and_then(|mv| game.play(mv));
-            played.map_err(|error| format!("ply {ply} is illegal: {error}"))?;
-        }
-        expect("plies", self.plies, game.moves().len())?;
+        let game = replay_moves(Game::new(self.start, rules), &self.moves, Some(self.plies))?;
         let (loser, termination): (Color, Termination) = (game.turn(), self.verdict.termination());
         let due = match game.outcome() {
             Some(outcome) => outcome.into(),
