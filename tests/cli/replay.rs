@@ -73,6 +73,29 @@ fn exports_read_back_and_pgn_credits_the_right_player() {
 }
 
 #[test]
+fn any_record_becomes_a_games_csv_that_reads_back() {
+    let sandbox = Sandbox::new();
+    let named = format!("[Black \"=Ann\"][White \"Bo, Jr\"]\n{WIN} 0-1\n");
+    sandbox.write("in.pgn", named + "[FEN \"1LL1/l2l/l2l/1LL1 w\"]\nb1-b3 *\n");
+    let expected = format!(
+        "game,pair,black,white,winner,termination,plies,opening_plies,seed,moves,rules,fen\n\
+         1,0,'=Ann,\"Bo, Jr\",black,connection,9,,,{WIN},standard,\n\
+         2,1,,,*,,1,,,b1-b3,standard,1LL1/l2l/l2l/1LL1 w - - 0 1\n"
+    );
+    assert_eq!(sandbox.ok(&["replay", "in.pgn", "--to", "csv"]), expected);
+    sandbox.ok(&["replay", "in.pgn", "--out", "out.csv"]);
+    assert_eq!(sandbox.read("out.csv"), expected);
+    let json = |name| sandbox.ok(&["replay", name, "--json"]);
+    assert_eq!(json("out.csv"), json("in.pgn"));
+
+    sandbox.ok(&["match", "greedy", "random", "--games", "6", "--out", "run"]);
+    let games = sandbox.read("run/games.csv");
+    assert_eq!(sandbox.ok(&["replay", "run", "--to", "csv"]), games);
+    assert!(sandbox.refused(&["replay", "in.pgn", "--out", "run/games.csv"]).contains("a run's"));
+    assert_eq!(sandbox.read("run/games.csv"), games);
+}
+
+#[test]
 fn a_record_becomes_a_page_or_a_picture() {
     let sandbox = Sandbox::new();
     sandbox.ok(&["replay", WIN, "--out", "game.html"]);
@@ -134,7 +157,8 @@ fn real_records_give_their_expected_rows() {
         let original = path(name);
         sandbox.ok(&["replay", &original, "--out", "copy.pgn"]);
         sandbox.ok(&["replay", &original, "--out", "copy.sgf"]);
-        for file in [&original, "copy.pgn", "copy.sgf"] {
+        sandbox.ok(&["replay", &original, "--out", "copy.csv"]);
+        for file in [&original, "copy.pgn", "copy.sgf", "copy.csv"] {
             let games = json_lines(&sandbox.ok(&["replay", file, "--json"]));
             assert_eq!(&games.iter().map(row).collect::<Vec<_>>(), rows, "{name} as {file}");
         }

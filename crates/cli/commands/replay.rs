@@ -2,13 +2,13 @@
 
 mod export;
 
-use std::path::PathBuf;
+use std::{io::Write, path::PathBuf};
 
 use anyhow::anyhow;
 use loa_agents::Registry;
 use loa_core::{Bitboard, Color};
 use loa_files::counted;
-use loa_records::{ReadError, Record};
+use loa_records::{GamesWriter, ReadError, Record};
 use serde::Serialize;
 
 use self::export::{Export, Format};
@@ -19,7 +19,7 @@ use crate::terminal::{
     output::{note, outln},
 };
 
-/// Check and show game records, and convert them to PGN, SGF, a web page or a picture
+/// Check and show game records, and convert them to PGN, SGF, CSV, a web page or a picture
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  loa replay results/demo/games.csv --game 3\n  \
     loa replay club.sgf --out club.html\n  loa replay club.sgf --game 2 --ply 20 --out figure.svg")]
@@ -32,7 +32,7 @@ pub(crate) struct Args {
     /// Print a line of JSON for each game
     #[arg(long)]
     json: bool,
-    /// Write games (.pgn, .sgf), a viewer (.html) or one position (.svg, .png)
+    /// Write games (.pgn, .sgf, .csv), a viewer (.html) or one position (.svg, .png)
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Print the games in this format
@@ -44,6 +44,7 @@ pub(crate) struct Args {
 enum Notation {
     Pgn,
     Sgf,
+    Csv,
 }
 
 #[derive(Serialize)]
@@ -90,7 +91,7 @@ fn take_games(
     export: &mut Option<Export>,
 ) -> anyhow::Result<(u64, u64)> {
     let (mut good, mut bad) = (0, 0);
-    let mut records = records.peekable();
+    let (mut records, mut rows) = (records.peekable(), GamesWriter::default());
     while let Some(record) = records.next() {
         let is_alone = good + bad == 0 && records.peek().is_none();
         let record = match record {
@@ -103,13 +104,16 @@ fn take_games(
             }
         };
         good += 1;
-        warn_of_overruled_result(&record);
+        for warning in record.warnings() {
+            note!("warning: game {}: {warning}", record.number());
+        }
         if let Some(export) = export {
             export.add(&record)?;
         }
         match args.to {
             Some(Notation::Pgn) => outln!("{}\n", record.to_pgn().trim_end())?,
             Some(Notation::Sgf) => outln!("{}", record.to_sgf().trim_end())?,
+            Some(Notation::Csv) => std::io::stdout().write_all(&rows.text(&record))?,
             None if args.json => outln!("{}", serde_json::to_string(&summary(&record))?)?,
             None if export.is_some() => {}
             None if is_alone => show_in_full(&record)?,
@@ -117,18 +121,6 @@ fn take_games(
         }
     }
     Ok((good, bad))
-}
-
-fn warn_of_overruled_result(record: &Record) {
-    if let Some(stated) = record.overruled_verdict() {
-        note!(
-            "warning: game {}: the record's result is `{}`, but under the rules `{}` it is: {}",
-            record.number(),
-            stated.winner_name(),
-            record.game().rules(),
-            status(record)
-        );
-    }
 }
 
 fn summary(record: &Record) -> Summary<'_> {

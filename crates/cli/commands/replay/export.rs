@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
-use loa_files::{Draft, counted};
+use loa_files::{Draft, MANIFEST, counted};
 use loa_plot::{Diagram, Viewer};
-use loa_records::Record;
+use loa_records::{GamesWriter, Record, games_file};
 
 use crate::{
     commands::selection::extension,
@@ -15,6 +15,7 @@ use crate::{
 pub(super) enum Format {
     Pgn,
     Sgf,
+    Csv(GamesWriter),
     Html(Box<Viewer>),
     Svg,
     Png,
@@ -33,12 +34,17 @@ impl Export {
         let format = match extension(path).as_str() {
             "pgn" => Format::Pgn,
             "sgf" => Format::Sgf,
+            "csv" => Format::Csv(GamesWriter::default()),
             "html" | "htm" => Format::Html(Box::default()),
             "svg" => Format::Svg,
             "png" => Format::Png,
-            _ => return refuse("the name must end in .pgn, .sgf, .html, .svg or .png"),
+            _ => return refuse("the name must end in .pgn, .sgf, .csv, .html, .svg or .png"),
         };
-        if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|i| i == path)) {
+        if matches!(format, Format::Csv(_)) && is_a_runs_file(path) {
+            return refuse("this file belongs to a run's folder; choose another name");
+        }
+        let source = if input.is_dir() { games_file(input) } else { input.to_owned() };
+        if path.canonicalize().is_ok_and(|path| source.canonicalize().is_ok_and(|i| i == path)) {
             return refuse("this is the file being read, whose comments would be lost");
         }
         let name = input.file_name().filter(|_| input.exists());
@@ -50,6 +56,7 @@ impl Export {
         let bytes = match &mut self.format {
             Format::Pgn => record.to_pgn().into_bytes(),
             Format::Sgf => record.to_sgf().into_bytes(),
+            Format::Csv(rows) => rows.text(record),
             Format::Svg => Diagram::of_game(record.game()).svg()?.into_bytes(),
             Format::Png => Diagram::of_game(record.game()).png()?,
             Format::Html(viewer) => {
@@ -68,4 +75,10 @@ impl Export {
         note!("Wrote {} from {}", self.path.display(), counted(games, "game"));
         Ok(())
     }
+}
+
+/// Whether a run resumes from the file, which an export of some of its games would ruin.
+fn is_a_runs_file(path: &Path) -> bool {
+    ["games.csv", "timings.csv"].iter().any(|name| path.ends_with(name))
+        && path.with_file_name(MANIFEST).exists()
 }
