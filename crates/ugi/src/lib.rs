@@ -20,3 +20,6 @@ mod server;
 
 pub use client::UgiKind;
 pub use server::Server;
+
+/// The words that divide an `option` line.
+const OPTION_KEYWORDS: [&str; 6] = ["name", "type", "default", "min", "max", "var"];

@@ -77,6 +77,32 @@ fn parameters_seed_and_rules_are_options() {
 }
 
 #[test]
+fn a_uci_host_learns_the_variant_and_meets_no_keyword_among_the_values() {
+    let script = "uci\nsetoption name UCI_Variant value linesofaction\n\
+        setoption name preset value Default\nsetoption name weights value Default\n";
+    let lines = talk("alphabeta", script);
+    for option in [
+        "option name UCI_Variant type combo default linesofaction var linesofaction",
+        "option name preset type combo default Default var Default var textbook",
+        "option name weights type string default Default",
+    ] {
+        assert!(lines.iter().any(|line| line == option), "{option}: {lines:?}");
+    }
+    assert_eq!(lines.last().unwrap(), "uciok");
+}
+
+#[test]
+fn only_a_uci_host_may_play_on_after_a_repetition() {
+    let thrice = format!("position startpos moves {}", "b1h1 a2a8 h1b1 a8a2 ".repeat(2));
+    let answer = |protocol: &str, more: &str| {
+        talk("random", format!("{protocol}\n{thrice}{more}\ngo\n")).pop().unwrap()
+    };
+    assert_eq!(answer("ugi", ""), "bestmove 0000");
+    assert_ne!(answer("uci", ""), "bestmove 0000");
+    assert!(matches!(answer("uci", "b1b3").as_bytes()[9], b'a' | b'h'), "White is to move");
+}
+
+#[test]
 fn a_good_option_takes_effect_and_a_bad_one_does_not() {
     let lines = talk("probe", "setoption name Mood value -3\nsetoption name mood value 10\ngo\n");
     assert!(lines[0].starts_with("info string error: mood must be"), "{lines:?}");
@@ -150,7 +176,7 @@ fn a_finished_game_has_no_move() {
 #[test]
 fn a_bad_line_is_reported_and_changes_nothing() {
     let long = vec![b'x'; 3 << 20];
-    let bad: [&[u8]; 13] = [
+    let bad: [&[u8]; 14] = [
         b"postion startpos",
         b"position",
         b"position fen",
@@ -161,6 +187,7 @@ fn a_bad_line_is_reported_and_changes_nothing() {
         b"setoption name value",
         b"setoption name seed value -1",
         b"setoption name rules value chess",
+        b"setoption name UCI_Variant value chess",
         b"query",
         b"\xff\xfe\0",
         &long,

@@ -6,8 +6,8 @@ use loa_agents::Limits;
 use loa_core::Color;
 
 const DAY_MS: u64 = 86_400_000;
-/// Kept in hand for the pipe and the other program.
-const OVERHEAD_MS: u64 = 10;
+/// Never spent, since a busy machine can delay a move by several of its time slices.
+const OVERHEAD_MS: u64 = 100;
 /// A game between strong players lasts about 22 moves.
 const MOVES_TO_PLAN_FOR: u64 = 16;
 
@@ -36,11 +36,11 @@ impl Go {
                 ("nodes", Some(nodes)) => go.limits.nodes = Some(nodes.max(1)),
                 ("movetime", Some(ms)) => movetime = Some(ms),
                 ("movestogo", Some(moves)) => moves_left = moves.clamp(1, MOVES_TO_PLAN_FOR),
-                // As in our FEN, `w` is the first player.
-                ("p1time" | "wtime", Some(ms)) => clock[0] = Some(ms),
-                ("p2time" | "btime", Some(ms)) => clock[1] = Some(ms),
-                ("p1inc" | "winc", Some(ms)) => increment[0] = ms,
-                ("p2inc" | "binc", Some(ms)) => increment[1] = ms,
+                // UGI counts the players and UCI names their colours. Black moves first.
+                ("p1time" | "btime", Some(ms)) => clock[0] = Some(ms),
+                ("p2time" | "wtime", Some(ms)) => clock[1] = Some(ms),
+                ("p1inc" | "binc", Some(ms)) => increment[0] = ms,
+                ("p2inc" | "winc", Some(ms)) => increment[1] = ms,
                 _ => go.ignored.push(word.to_owned()),
             }
         }
@@ -69,9 +69,13 @@ mod tests {
 
     #[test]
     fn each_side_spends_its_own_clock() {
-        let line = "p1time 16010 p2time 1610 p1inc 0 p2inc 100";
-        assert_eq!(milliseconds(line, Color::Black), Some(1000));
-        assert_eq!(milliseconds(line, Color::White), Some(175));
+        for line in
+            ["p1time 16100 p2time 1700 p1inc 0 p2inc 100", "wtime 1700 btime 16100 winc 100 binc 0"]
+        {
+            assert_eq!(milliseconds(line, Color::Black), Some(1000));
+            assert_eq!(milliseconds(line, Color::White), Some(175));
+        }
+        assert_eq!(milliseconds("wtime 20000 btime 500", Color::Black), Some(25));
         assert_eq!(milliseconds("p1time 16010 movetime 7", Color::Black), Some(7));
         assert_eq!(milliseconds("p1time -5 p1inc 1000", Color::Black), Some(0));
         assert_eq!(milliseconds("movetime 99999999999999999999", Color::Black), Some(86_400_000));
@@ -79,7 +83,7 @@ mod tests {
 
     #[test]
     fn no_clock_runs_out() {
-        for (mut left, increment, moves) in [(60_000, 0, 16), (100, 5000, 16), (500, 10, 1)] {
+        for (mut left, increment, moves) in [(60_000, 0, 16), (150, 5000, 16), (500, 10, 1)] {
             for _ in 0..500 {
                 let spent = share(left, increment, moves);
                 assert!(spent + OVERHEAD_MS <= left);

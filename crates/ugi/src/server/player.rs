@@ -9,6 +9,8 @@ use loa_agents::{
 use loa_core::did_you_mean;
 use loa_files::plain_key;
 
+use crate::OPTION_KEYWORDS;
+
 pub(super) struct Player {
     name: String,
     params: Vec<Param>,
@@ -56,7 +58,11 @@ impl Player {
                 }
                 (ParamType::Switch, Some(value)) => format!("check default {value}"),
                 (ParamType::Choice(words), Some(value)) => {
-                    format!("combo default {value} var {}", words.join(" var "))
+                    let words: Vec<_> = words.iter().map(|word| unlike_keyword(word)).collect();
+                    format!("combo default {} var {}", unlike_keyword(&value), words.join(" var "))
+                }
+                (ParamType::Weights, Some(value)) => {
+                    format!("string default {}", unlike_keyword(&value))
                 }
                 (_, value) => format!("string default {}", value.as_deref().unwrap_or("<empty>")),
             };
@@ -110,5 +116,13 @@ impl Player {
         // A limit that the kind does not keep, such as MCTS and depth, would never end a search.
         let asked = asked.filter(|_| self.params.iter().any(|param| param.name() == name));
         asked.into_iter().chain(own.filter(|_| self.spec.get(name).is_some())).min()
+    }
+}
+
+/// A host would take a value such as `default` for the keyword. It minds the case, and we do not.
+fn unlike_keyword(value: &str) -> String {
+    match OPTION_KEYWORDS.contains(&value) {
+        true => value[..1].to_uppercase() + &value[1..],
+        false => value.to_owned(),
     }
 }

@@ -1,23 +1,27 @@
 //! The commands that set the game and ask about it.
 
-use loa_core::{Color, Game, Position, Rules, did_you_mean};
+use loa_core::{Color, Ending, Game, Position, Rules, did_you_mean};
 
 /// The game that the words after `position` describe.
-pub(super) fn parse(words: &[&str], rules: Rules) -> Result<Game, String> {
+pub(super) fn parse(words: &[&str], rules: Rules, is_uci: bool) -> Result<Game, String> {
     let moves_at = words.iter().position(|&word| word == "moves").unwrap_or(words.len());
     let start = match &words[..moves_at] {
         ["startpos"] => Position::start(),
         ["fen", fen @ ..] => fen.join(" ").parse().map_err(|error| format!("{error}"))?,
         _ => return Err("write position startpos or position fen FEN, then moves ...".to_owned()),
     };
-    play(Game::new(start, rules), words.get(moves_at + 1..).unwrap_or_default())
+    play(Game::new(start, rules), words.get(moves_at + 1..).unwrap_or_default(), is_uci)
 }
 
-pub(super) fn play(mut game: Game, moves: &[&str]) -> Result<Game, String> {
-    for text in moves {
-        let ply = game.moves().len() + 1;
+/// Plays `moves`. A UCI host is the referee, so a draw that it has not called does not end the game.
+pub(super) fn play(mut game: Game, moves: &[&str], is_uci: bool) -> Result<Game, String> {
+    for (ply, text) in (game.moves().len() + 1..).zip(moves) {
         let played = game.parse_move(text).and_then(|mv| game.play(mv));
         played.map_err(|error| format!("ply {ply}, {text}: {error}"))?;
+        let ending = game.outcome().map(|outcome| outcome.ending());
+        if is_uci && matches!(ending, Some(Ending::Repetition | Ending::MoveLimit)) {
+            game = Game::new(*game.position(), *game.rules());
+        }
     }
     Ok(game)
 }

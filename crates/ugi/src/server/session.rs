@@ -24,6 +24,8 @@ const COMMANDS: [&str; 10] = [
     "query",
     "quit",
 ];
+/// The game's name in cutechess and Fairy-Stockfish.
+const VARIANT: &str = "linesofaction";
 const MAX_QUEUED_BYTES: usize = 64 << 20;
 const MAX_ERROR_CHARS: usize = 500;
 
@@ -39,6 +41,8 @@ pub(super) struct Session<W> {
     /// How many of those came before the last `stop`, which ends their searches too.
     stopped: usize,
     is_closing: bool,
+    /// Whether the host opened with `uci`.
+    is_uci: bool,
 }
 
 impl<W: Write> Session<W> {
@@ -53,6 +57,7 @@ impl<W: Write> Session<W> {
             queued_bytes: 0,
             stopped: 0,
             is_closing: false,
+            is_uci: false,
         }
     }
 
@@ -137,10 +142,10 @@ impl<W: Write> Session<W> {
             }
             ["setoption", ref rest @ ..] => self.set_option(rest),
             ["position", ref rest @ ..] => {
-                position::parse(rest, rules).map(|game| self.game = game)
+                position::parse(rest, rules, self.is_uci).map(|game| self.game = game)
             }
             ["moves", ref rest @ ..] => {
-                position::play(self.game.clone(), rest).map(|game| self.game = game)
+                position::play(self.game.clone(), rest, self.is_uci).map(|game| self.game = game)
             }
             ["go", ref rest @ ..] => return self.go(rest),
             ["query", ref rest @ ..] => match position::answer(&self.game, &rest.join(" ")) {
@@ -165,6 +170,12 @@ impl<W: Write> Session<W> {
                 self.player.seed.max(i32::MAX as u64)
             ),
         ];
+        self.is_uci = protocol == "uci";
+        if self.is_uci {
+            lines.push(format!(
+                "option name UCI_Variant type combo default {VARIANT} var {VARIANT}"
+            ));
+        }
         lines.extend(self.player.option_lines());
         lines.push(format!("{protocol}ok"));
         lines.iter().try_for_each(|line| self.send(line))
@@ -181,6 +192,8 @@ impl<W: Write> Session<W> {
                 let rules = value.parse().map_err(|error| format!("{error}"))?;
                 self.game = position::with_rules(&self.game, rules);
             }
+            "uci_variant" if value.eq_ignore_ascii_case(VARIANT) => {}
+            "uci_variant" => return Err(format!("the only variant is {VARIANT}, not {value:?}")),
             "seed" => {
                 let problem = |_| format!("seed must be a whole number from 0, not {value:?}");
                 self.player.seed = value.parse().map_err(problem)?;
