@@ -129,6 +129,39 @@ mod mocks {
     }
 
     #[test]
+    fn a_failed_restart_costs_one_game() {
+        let sandbox = Sandbox::new();
+        let script = format!(
+            "echo >>starts\ncase $(($(wc -l <starts))) in\n\
+             1) while read -r line; do case $line in\n\
+                ugi) echo ugiok;; isready) echo readyok;; go*) exit 3;; esac; done;;\n\
+             2) exit 1;;\nesac\nexec '{LOA}' ugi greedy"
+        );
+        sandbox.write("flaky.sh", script);
+        let engine = "ugi:command=sh flaky.sh";
+        sandbox.ok(&["match", "random", engine, "--games=6", "--threads=1", "--out=run"]);
+        let games = sandbox.read("run/games.csv");
+        assert_eq!((games.matches(",crash,").count(), games.lines().count()), (2, 7), "{games}");
+    }
+
+    #[test]
+    fn the_time_for_which_loa_is_suspended_is_not_the_engines() {
+        for command in ["isready", "go"] {
+            let sandbox = Sandbox::new();
+            let script = format!(
+                "while read -r line; do case $line in {command}*) if [ ! -e paused ]; then\n\
+                 : >paused; kill -s STOP $PPID; sleep 2; kill -s CONT $PPID; sleep 0.1; fi;; esac\n\
+                 echo \"$line\"; done | '{LOA}' ugi greedy"
+            );
+            sandbox.write("engine.sh", script);
+            let engine = "ugi:command=sh engine.sh,depth=1,timeout=1900,ready_timeout=1900";
+            sandbox.ok(&["match", "random", engine, "--games=2", "--out=run"]);
+            assert!(sandbox.path("paused").exists());
+            assert_eq!(sandbox.read("run/games.csv").matches("connection").count(), 2);
+        }
+    }
+
+    #[test]
     fn no_engine_or_child_of_one_outlives_a_signal() {
         for signal in ["KILL", "TERM", "INT"] {
             let on_go = "trap '' INT TERM; sleep 600 & echo $! >>pids; : >hung; wait";

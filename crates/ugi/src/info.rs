@@ -44,6 +44,8 @@ impl SearchInfo {
                 "cp" => self.score = number().and_then(|n| n.try_into().ok()).map(Score::Points),
                 "mate" => self.score = number().and_then(mate),
                 "pv" => self.pv = words.by_ref().map(str::to_owned).collect(),
+                // Only the first of several lines is about the move that it will play.
+                "multipv" if number().is_some_and(|rank| rank > 1) => return,
                 "string" => return,
                 _ => {}
             }

@@ -100,9 +100,26 @@ fn a_uci_engine_is_told_the_seed_the_rules_and_the_position() {
 }
 
 #[test]
+fn the_fen_is_in_the_letters_that_the_engine_reads() {
+    let mock = Mock::new("echo bestmove b1b3", "fen_letters=nN");
+    mock.choose(&Game::new(Position::standard(6).unwrap(), Rules::STANDARD), mock.agent.limits())
+        .unwrap();
+    let position = "position fen 1nnnn1/N4N/N4N/N4N/N4N/1nnnn1 b - - 0 1".to_owned();
+    assert!(mock.lines("heard").contains(&position), "{:?}", mock.lines("heard"));
+}
+
+#[test]
+fn the_backslashes_of_a_command_reach_the_program() {
+    let mock = Mock::of(&AgentSpec::new("ugi").with("command", r"sh engines\my.sh"));
+    fs::write(mock.folder.path().join(r"engines\my.sh"), include_str!("mock-engine.sh")).unwrap();
+    assert_eq!(mock.open().unwrap().mv.ugi(), "b1b3");
+}
+
+#[test]
 fn what_it_says_of_its_search_is_kept() {
     let on_go = r"printf 'hello \377\r\ninfo depth 3 score cp -7 nodes 50 pv b1b3 a2c2 a1a8\r\n';
-        echo info string depth 9; echo bestmove b1b3 ponder a2c2";
+        echo info depth 3 multipv 2 score cp -90 pv c1c3; echo info string depth 9;
+        echo bestmove b1b3 ponder a2c2";
     let choice = Mock::new(on_go, "nodes=50").open().unwrap();
     assert_eq!(
         (choice.depth, choice.nodes, choice.score),
@@ -140,6 +157,36 @@ fn each_misdeed_forfeits_with_its_own_reason_and_the_engine_is_restarted() {
         assert_eq!(mock.open().unwrap().mv.ugi(), "b1b3");
         assert_eq!(mock.lines("pids").len(), 2);
     }
+}
+
+#[test]
+fn a_forfeit_tells_what_was_asked_and_what_the_engine_last_wrote() {
+    for (on_go, text) in [
+        (
+            r"echo info depth 7; printf 'out of\n\033cheese' >&2; exit 3",
+            "it ended (exit status: 3) after `go depth 9`, saying: out of  cheese; \
+             its last line was `info depth 7`",
+        ),
+        (
+            "echo info string playing chess; echo bestmove e2e4",
+            "it played \"e2e4\" in 1LLLLLL1/l6l/l6l/l6l/l6l/l6l/l6l/1LLLLLL1 w - - 0 1: \
+             there is no piece on e2; its last line was `info string playing chess`",
+        ),
+    ] {
+        assert_eq!(Mock::new(on_go, "depth=9").open().unwrap_err().to_string(), text);
+    }
+}
+
+#[test]
+fn a_failed_restart_is_a_forfeit_until_the_engine_is_plainly_broken() {
+    let mock = Mock::new("mv 'mock engine.sh' away; exit", "");
+    let forfeits = |count| {
+        (0..count).all(|_| matches!(mock.open(), Err(AgentError::Forfeit(Forfeit::Crash, _))))
+    };
+    assert!(forfeits(1 + 20));
+    assert!(matches!(mock.open(), Err(AgentError::Failed(_))));
+    fs::rename(mock.folder.path().join("away"), mock.folder.path().join("mock engine.sh")).unwrap();
+    assert_eq!(mock.open().unwrap().mv.ugi(), "b1b3");
 }
 
 #[test]
@@ -184,7 +231,8 @@ fn an_engine_that_cannot_start_is_a_failure_that_names_the_cause() {
         ("command=./mock engine.sh", "Permission denied"),
         ("command=mock engine.sh", "write ./mock engine.sh"),
         ("command=sh -c 'echo no weights >&2; exit 4'", "saying: no weights"),
-        ("command=cat,ready_timeout=50", "no ugiok within 50 ms; if it speaks UCI"),
+        ("command=cat,ready_timeout=50", "if it speaks UCI"),
+        ("command=sh bob's.sh", "a quote that is not closed"),
         ("command=sh 'mock engine.sh',options={hash=1}", "did you mean \"Hash Size\""),
     ];
     for (settings, words) in cases {
@@ -207,6 +255,7 @@ fn bad_settings_are_refused() {
     for (spec, key) in [
         ("ugi", "command"),
         ("ugi:command=", "command"),
+        ("ugi:command=a,fen_letters=nn", "fen_letters"),
         ("ugi:command=a,options={a=1\nquit}", "options"),
     ] {
         let error = registry.prepare(&spec.parse().unwrap(), "".as_ref()).unwrap_err();

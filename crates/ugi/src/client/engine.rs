@@ -1,87 +1,111 @@
 //! The conversation with one running engine.
 
-use std::time::{Duration, Instant};
+use std::{
+    io::ErrorKind,
+    time::{Duration, Instant},
+};
 
 use loa_agents::{AgentError, Choice, Forfeit, Limits};
-use loa_core::{Game, Position, Rules, did_you_mean};
+use loa_core::{Game, Position, Rules};
 
 use super::{
+    options::Declared,
     process::{Process, RecvError},
     program::Program,
+    timer::Timer,
 };
 use crate::info::SearchInfo;
 
-/// How often a wait for `bestmove` looks at the stop flag.
-const STOP_POLL: Duration = Duration::from_millis(20);
+/// How much of an engine's line a message repeats.
+const MAX_QUOTED_CHARS: usize = 200;
 
 pub(super) struct Engine {
     process: Process,
-    declared: Vec<DeclaredOption>,
+    declared: Declared,
     /// The rules that it was last told.
     rules: Option<Rules>,
-}
-
-struct DeclaredOption {
-    name: String,
-    min: Option<u64>,
-    max: Option<u64>,
-}
-
-impl DeclaredOption {
-    fn parse(line: &str) -> Option<Self> {
-        let words: Vec<_> = line.split_whitespace().collect();
-        let words = words.strip_prefix(&["option", "name"])?;
-        let (name, rest) = words.split_at(words.iter().position(|&word| word == "type")?);
-        let bound = |key| rest.windows(2).find(|pair| pair[0] == key)?[1].parse().ok();
-        Some(Self { name: name.join(" "), min: bound("min"), max: bound("max") })
-    }
-
-    /// A seed that is in range, and fits the `int` of an engine that states no range.
-    fn fit(&self, seed: u64) -> u64 {
-        let (min, max) = (self.min.unwrap_or(0), self.max.unwrap_or(i32::MAX as u64));
-        min + seed % max.saturating_sub(min).saturating_add(1)
-    }
+    /// Its last line since `position`, as evidence for a forfeit.
+    last_line: Option<String>,
 }
 
 impl Engine {
-    /// Starts the program and readies it for a game, or says why that failed.
-    pub(super) fn start(program: &Program, seed: u64) -> Result<Self, String> {
-        let process = Process::start(program.command()).map_err(|error| program.explain(&error))?;
-        let mut engine = Self { process, declared: Vec::new(), rules: None };
-        let protocol = &program.options.protocol;
-        let lines = engine.ask(program, protocol, &format!("{protocol}ok")).map_err(|error| {
-            let may_speak_uci =
-                protocol == "ugi" && matches!(error, AgentError::Forfeit(Forfeit::Timeout, _));
-            let hint = if may_speak_uci { "; if it speaks UCI, set protocol to uci" } else { "" };
-            format!("{error}{hint}")
-        })?;
-        engine.declared = lines.iter().filter_map(|line| DeclaredOption::parse(line)).collect();
-
-        for (name, value) in &program.options.options {
-            // An engine would ignore a misspelt option, and the experiment would be silently wrong.
-            let known = engine.option(name).map(|option| &option.name);
-            if known.is_none() && !engine.declared.is_empty() {
-                let hint = did_you_mean(name, engine.declared.iter().map(|option| &option.name));
-                return Err(format!("it has no option {name:?}{hint}"));
-            }
-            let command = format!("setoption name {} value {value}", known.unwrap_or(name));
-            engine.process.send(&command);
-        }
-        let lines = engine.ask(program, "isready", "readyok").map_err(|error| error.to_string())?;
-        if let Some(refusal) =
-            lines.iter().find_map(|line| line.strip_prefix("info string error: "))
-        {
-            return Err(format!(
-                "it refused an option: {}",
-                refusal.replace(char::is_control, " ")
-            ));
-        }
-        engine.new_game(program, seed).map_err(|error| error.to_string())?;
+    /// Starts the program and readies it for a game.
+    ///
+    /// The error is a forfeit if the engine is to blame, and a failure if this machine is.
+    pub(super) fn start(program: &Program, seed: u64) -> Result<Self, AgentError> {
+        let mut engine = Self::launch(program, &program.engine_options)?;
+        engine.new_game(program, seed)?;
         Ok(engine)
     }
 
+    /// Starts the program, and sets `options` in order.
+    fn launch(program: &Program, options: &[(String, String)]) -> Result<Self, AgentError> {
+        let process = Process::start(program.command()).map_err(|error| match error.kind() {
+            ErrorKind::NotFound | ErrorKind::PermissionDenied | ErrorKind::ExecutableFileBusy => {
+                AgentError::Forfeit(Forfeit::Crash, program.explain(&error))
+            }
+            _ => AgentError::Failed(program.explain(&error)),
+        })?;
+        let mut engine =
+            Self { process, declared: Declared::default(), rules: None, last_line: None };
+        let protocol = &program.options.protocol;
+        engine.declared = match engine.ask(program, protocol, &format!("{protocol}ok")) {
+            Err(AgentError::Forfeit(Forfeit::Timeout, what)) if protocol == "ugi" => {
+                let what = format!("{what}; if it speaks UCI, set protocol to uci");
+                return Err(AgentError::Forfeit(Forfeit::Timeout, what));
+            }
+            lines => Declared::parse(&lines?),
+        };
+
+        let refusal = |what| AgentError::Forfeit(Forfeit::Protocol, what);
+        for (name, value) in options {
+            let name = engine.declared.spelling(name).map_err(refusal)?;
+            engine.process.send(&format!("setoption name {name} value {value}"));
+        }
+        let lines = engine.ask(program, "isready", "readyok")?;
+        match lines.iter().find_map(|line| line.strip_prefix("info string error: ")) {
+            Some(why) => Err(refusal(format!("it refused an option: {}", printable(why)))),
+            None => Ok(engine),
+        }
+    }
+
+    /// A line for each option whose value is outside what the engine declares.
+    pub(super) fn warnings(&self, program: &Program) -> Vec<String> {
+        let options = &program.engine_options;
+        let warning = |(index, (name, value)): (usize, &(String, String))| {
+            let option = self.declared.get(name).filter(|option| !option.accepts(value))?;
+            // One option may add choices to another, as a file of variants does.
+            let may_widen = index > 0 && !option.choices.is_empty();
+            let widened = may_widen.then(|| Self::declared_after(program, &options[..index]));
+            let widened = widened.and_then(Result::ok).unwrap_or_default();
+            let option = widened.get(name).unwrap_or(option);
+            (!option.accepts(value)).then(|| {
+                printable(&format!(
+                    "its option {} takes {}, so it may ignore the value {value}",
+                    option.name,
+                    option.domain()
+                ))
+            })
+        };
+        options.iter().enumerate().filter_map(warning).collect()
+    }
+
+    /// What the engine declares once `options` are set. Asking may reset it, so a spare copy is asked.
+    fn declared_after(
+        program: &Program,
+        options: &[(String, String)],
+    ) -> Result<Declared, AgentError> {
+        let mut spare = Self::launch(program, options)?;
+        spare.process.send(&program.options.protocol);
+        let lines = spare.ask(program, "isready", "readyok")?;
+        spare.quit();
+        Ok(Declared::parse(&lines))
+    }
+
     pub(super) fn new_game(&mut self, program: &Program, seed: u64) -> Result<(), AgentError> {
-        self.set_default(program, "seed", |option| option.fit(seed).to_string());
+        if let Some(seed) = self.declared.get("seed").map(|option| option.fit(seed)) {
+            self.set_default(program, "seed", &seed.to_string());
+        }
         self.process.send(&format!("{}newgame", program.options.protocol));
         self.ask(program, "isready", "readyok").map(drop)
     }
@@ -93,37 +117,47 @@ impl Engine {
         limits: &Limits,
     ) -> Result<Choice, AgentError> {
         if self.rules.replace(*game.rules()) != Some(*game.rules()) {
-            self.set_default(program, "rules", |_| game.rules().to_string());
+            self.set_default(program, "rules", &game.rules().to_string());
         }
-        self.process.send(&position_command(game));
+        self.last_line = None;
+        self.process.send(&position_command(program, game));
         // This clears away late output, which could otherwise pass for the next answer.
         self.ask(program, "isready", "readyok")?;
 
         let margin = Duration::from_millis(program.options.margin);
         let timeout = Duration::from_millis(program.options.timeout);
-        let mut allowed = limits.movetime.map_or(timeout, |movetime| movetime + margin);
-        let mut deadline = Instant::now() + allowed;
-        self.process.send(&go_command(limits));
+        let mut timer = Timer::start(limits.movetime.map_or(timeout, |time| time + margin));
+        let go = go_command(limits);
+        self.process.send(&go);
         let (mut info, mut is_stopping) = (SearchInfo::default(), false);
         loop {
             if !is_stopping && limits.is_stopped() {
                 self.process.send("stop");
                 is_stopping = true;
-                if Instant::now() + margin < deadline {
-                    (allowed, deadline) = (margin, Instant::now() + margin);
-                }
+                timer.shorten(margin);
             }
-            let line = match self.process.receive(deadline.min(Instant::now() + STOP_POLL)) {
-                Ok(line) => line,
-                Err(RecvError::Timeout) if Instant::now() < deadline => continue,
-                Err(error) => return Err(self.forfeit(error, "bestmove", allowed)),
-            };
+            let Some(line) = self.poll(&mut timer, &go, "bestmove")? else { continue };
             let mut words = line.split_whitespace();
-            match words.next() {
-                Some("info") => info.update(words),
-                Some("bestmove") => return parse_bestmove(words.next(), game, info),
+            match (words.next(), words.clone().next()) {
+                (Some("info"), _) => info.update(words),
+                (Some("bestmove"), None) => {
+                    let what = format!("answered `{go}` with a bestmove that named no move");
+                    return Err(self.forfeit(Forfeit::Protocol, &what));
+                }
+                (Some("bestmove"), Some(text)) => {
+                    let text: String = text.chars().take(20).collect();
+                    let mv = game.parse_move(&text).map_err(|why| {
+                        let fen = program.fen_letters.fen(game.position());
+                        self.forfeit(
+                            Forfeit::IllegalMove,
+                            &format!("played {text:?} in {fen}: {why}"),
+                        )
+                    })?;
+                    return Ok(info.into_choice(game, mv));
+                }
                 _ => {}
             }
+            self.last_line = Some(line);
         }
     }
 
@@ -132,20 +166,10 @@ impl Engine {
         self.process.await_exit();
     }
 
-    fn option(&self, name: &str) -> Option<&DeclaredOption> {
-        self.declared.iter().find(|option| option.name.eq_ignore_ascii_case(name))
-    }
-
     /// Sets an option if the engine has it and the user has not set it.
-    fn set_default(
-        &mut self,
-        program: &Program,
-        name: &str,
-        value: impl Fn(&DeclaredOption) -> String,
-    ) {
-        if let Some(option) = self.option(name).filter(|_| !program.sets_option(name)) {
-            let command = format!("setoption name {} value {}", option.name, value(option));
-            self.process.send(&command);
+    fn set_default(&mut self, program: &Program, name: &str, value: &str) {
+        if let Some(option) = self.declared.get(name).filter(|_| !program.sets_option(name)) {
+            self.process.send(&format!("setoption name {} value {value}", option.name));
         }
     }
 
@@ -156,35 +180,64 @@ impl Engine {
         command: &str,
         answer: &str,
     ) -> Result<Vec<String>, AgentError> {
-        let allowed = Duration::from_millis(program.options.ready_timeout);
-        let deadline = Instant::now() + allowed;
+        let mut timer = Timer::start(Duration::from_millis(program.options.ready_timeout));
         self.process.send(command);
         let mut lines = Vec::new();
         loop {
-            match self.process.receive(deadline) {
-                Ok(line) if line == answer => return Ok(lines),
-                Ok(line) => lines.push(line),
-                Err(error) => return Err(self.forfeit(error, answer, allowed)),
+            match self.poll(&mut timer, command, answer)? {
+                Some(line) if line == answer => return Ok(lines),
+                Some(line) => {
+                    self.last_line = Some(line.clone());
+                    lines.push(line);
+                }
+                None => {}
             }
         }
     }
 
-    fn forfeit(&mut self, error: RecvError, awaited: &str, allowed: Duration) -> AgentError {
-        let (forfeit, what) = match error {
-            RecvError::Closed => (Forfeit::Crash, self.process.exit_report()),
-            RecvError::Timeout => {
-                (Forfeit::Timeout, format!("sent no {awaited} within {} ms", allowed.as_millis()))
+    /// The next line, if one comes within a tick of the timer.
+    fn poll(
+        &mut self,
+        timer: &mut Timer,
+        command: &str,
+        awaited: &str,
+    ) -> Result<Option<String>, AgentError> {
+        let (forfeit, what) = match timer.tick(Instant::now()).map(|t| self.process.receive(t)) {
+            Some(Ok(line)) => return Ok(line),
+            Some(Err(RecvError::Closed)) => (Forfeit::Crash, self.process.exit_report()),
+            Some(Err(RecvError::Flood)) => (Forfeit::Flood, "flooded its output".to_owned()),
+            None => {
+                let ms = timer.allowed().as_millis();
+                (Forfeit::Timeout, format!("sent no {awaited} within {ms} ms"))
             }
-            RecvError::Flood => (Forfeit::Flood, format!("flooded its output before {awaited}")),
         };
-        AgentError::Forfeit(forfeit, format!("it {what}"))
+        Err(self.forfeit(forfeit, &format!("{what} after `{command}`")))
+    }
+
+    /// What the engine did, with the last that it wrote to each of its outputs.
+    fn forfeit(&self, forfeit: Forfeit, what: &str) -> AgentError {
+        let mut text = format!("it {what}");
+        let stderr = self.process.stderr_tail();
+        if !stderr.is_empty() {
+            text += &format!(", saying: {stderr}");
+        }
+        if let Some(line) = self.last_line.as_deref().filter(|line| !line.is_empty()) {
+            let line: String = line.chars().take(MAX_QUOTED_CHARS).collect();
+            text += &format!("; its last line was `{line}`");
+        }
+        AgentError::Forfeit(forfeit, printable(&text))
     }
 }
 
-fn position_command(game: &Game) -> String {
+/// An engine's text, on one line and safe for a terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn position_command(program: &Program, game: &Game) -> String {
     let mut command = match game.start() {
         start if *start == Position::start() => "position startpos".to_owned(),
-        start => format!("position fen {start}"),
+        start => format!("position fen {}", program.fen_letters.fen(start)),
     };
     if !game.moves().is_empty() {
         command.push_str(" moves");
@@ -203,15 +256,4 @@ fn go_command(limits: &Limits) -> String {
         "" => "go infinite".to_owned(),
         parts => format!("go{parts}"),
     }
-}
-
-fn parse_bestmove(text: Option<&str>, game: &Game, info: SearchInfo) -> Result<Choice, AgentError> {
-    let Some(text) = text else {
-        return Err(AgentError::Forfeit(Forfeit::Protocol, "its bestmove named no move".into()));
-    };
-    let text: String = text.chars().take(20).collect();
-    let mv = game.parse_move(&text).map_err(|error| {
-        AgentError::Forfeit(Forfeit::IllegalMove, format!("it played {text:?}: {error}"))
-    })?;
-    Ok(info.into_choice(game, mv))
 }

@@ -19,11 +19,10 @@ const MAX_BYTES: usize = 16 << 20;
 const STDERR_KEPT: usize = 600;
 const EXIT_GRACE: Duration = Duration::from_millis(200);
 
-/// Why no line came.
+/// Why no more lines will come.
 #[derive(Debug)]
 pub(super) enum RecvError {
     Closed,
-    Timeout,
     Flood,
 }
 
@@ -84,22 +83,22 @@ impl Process {
         let _ = self.input.send(format!("{line}\n"));
     }
 
-    pub(super) fn receive(&mut self, deadline: Instant) -> Result<String, RecvError> {
-        let wait = deadline.checked_duration_since(Instant::now()).ok_or(RecvError::Timeout)?;
+    /// The next line, if one comes within `wait`.
+    pub(super) fn receive(&mut self, wait: Duration) -> Result<Option<String>, RecvError> {
         let line = match self.output.recv_timeout(wait) {
             Ok(Line::Text(line)) => line,
             Ok(Line::TooLong) => return Err(RecvError::Flood),
             Err(RecvTimeoutError::Disconnected) => return Err(RecvError::Closed),
             // A child of a dead engine may be holding the pipe open.
             Err(RecvTimeoutError::Timeout) if self.has_exited() => return Err(RecvError::Closed),
-            Err(RecvTimeoutError::Timeout) => return Err(RecvError::Timeout),
+            Err(RecvTimeoutError::Timeout) => return Ok(None),
         };
         self.lines_read += 1;
         self.bytes_read += line.len();
         if self.lines_read > MAX_LINES || self.bytes_read > MAX_BYTES {
             return Err(RecvError::Flood);
         }
-        Ok(line)
+        Ok(Some(line))
     }
 
     fn has_exited(&mut self) -> bool {
@@ -115,19 +114,18 @@ impl Process {
         }
     }
 
-    /// How the process ended, with the last of its stderr.
+    /// How the process ended.
     pub(super) fn exit_report(&mut self) -> String {
         self.await_exit();
-        let end = match self.child.try_wait() {
+        match self.child.try_wait() {
             Ok(Some(status)) => format!("ended ({status})"),
             _ => "closed its output".to_owned(),
-        };
-        let tail = self.stderr_tail.lock().map(|tail| tail.clone()).unwrap_or_default();
-        let text = String::from_utf8_lossy(&tail).replace(char::is_control, " ");
-        match text.trim() {
-            "" => end,
-            text => format!("{end}, saying: {text}"),
         }
+    }
+
+    pub(super) fn stderr_tail(&self) -> String {
+        let tail = self.stderr_tail.lock().map(|tail| tail.clone()).unwrap_or_default();
+        String::from_utf8_lossy(&tail).trim().to_owned()
     }
 }
 

@@ -9,6 +9,11 @@ use std::{
 
 use loa_agents::{ConfigError, Param, ParamType, Settings, parameters};
 
+use super::{
+    fen::{DEFAULT_LETTERS, FenLetters},
+    words,
+};
+
 const DAY_MS: i64 = 86_400_000;
 
 parameters! {
@@ -17,10 +22,12 @@ parameters! {
         command: String = Param::optional(ParamType::Text),
         /// The program's arguments
         args: Vec<String> = Param::list(),
-        /// The engine's own options, sent by `setoption`
+        /// The engine's own options, sent by `setoption` in the order written
         options: BTreeMap<String, String> = Param::table(),
         /// `uci` for an engine that expects `uci` and `ucinewgame`
         protocol: String = Param::choice(&["ugi", "uci"]),
+        /// Black's and White's letters in the FEN that it reads, such as `nN`
+        fen_letters: String = Param::text(DEFAULT_LETTERS),
         /// Milliseconds that it may run over `movetime` before it forfeits
         margin: u64 = Param::integer(1000, 0..=DAY_MS),
         /// Milliseconds that a move with no `movetime` may take before it forfeits
@@ -32,6 +39,9 @@ parameters! {
 
 pub(super) struct Program {
     pub(super) options: Options,
+    /// The entries of `options`, in order.
+    pub(super) engine_options: Vec<(String, String)>,
+    pub(super) fen_letters: FenLetters,
     /// Where it runs, so that paths among its arguments are relative to the experiment file too.
     folder: PathBuf,
 }
@@ -50,16 +60,25 @@ impl Program {
                 format!("the option {name:?} has a line break or other control character");
             return Err(ConfigError::new(problem).at("options"));
         }
+        let engine_options = options.options.clone().into_iter().collect();
+        let fen_letters = FenLetters::parse(&options.fen_letters).ok_or_else(|| {
+            let problem = format!(
+                "fen_letters must be Black's and White's letters, one of them a capital, as in nN; \
+                 or those and then each side's letter for its turn, as in xoxo; not {:?}",
+                options.fen_letters
+            );
+            ConfigError::new(problem).at("fen_letters")
+        })?;
         let folder = path::absolute(Path::new(".").join(settings.base_dir()))
             .map_err(|error| ConfigError::new(format!("the engine has no folder: {error}")))?;
-        Ok(Self { options, folder })
+        Ok(Self { options, engine_options, fen_letters, folder })
     }
 
     pub(super) fn command(&self) -> Command {
         // `python3 engine.py` is a program and an argument, unless a file has that very name.
         let text = &self.options.command;
         let has_words = text.contains(' ') && !self.folder.join(text).exists();
-        let words = shlex::split(text).filter(|_| has_words).unwrap_or_default();
+        let words = words::split(text).filter(|_| has_words).unwrap_or_default();
         let (name, leading_args) = words.split_first().unwrap_or((text, &[]));
         let is_path = name.contains(path::is_separator);
         let mut command = Command::new(if is_path { self.folder.join(name) } else { name.into() });
@@ -84,6 +103,9 @@ impl Program {
         let program = PathBuf::from(self.command().get_program());
         let shown = program.display();
         match error.kind() {
+            io::ErrorKind::NotFound if words::split(&self.options.command).is_none() => {
+                "it has a quote that is not closed, and no program has that whole name".to_owned()
+            }
             io::ErrorKind::NotFound if program.is_absolute() => format!("{shown}: {error}"),
             io::ErrorKind::NotFound if self.folder.join(&program).is_file() => {
                 format!("it is not on PATH; for the file of that name, write ./{shown}")
