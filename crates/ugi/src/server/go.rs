@@ -8,6 +8,8 @@ use loa_core::Color;
 const DAY_MS: u64 = 86_400_000;
 /// Never spent, since a busy machine can delay a move by several of its time slices.
 const OVERHEAD_MS: u64 = 100;
+/// What even an instant move can cost on a busy machine.
+const LAG_MS: u64 = 10;
 /// A game between strong players lasts about 22 moves.
 const MOVES_TO_PLAN_FOR: u64 = 16;
 
@@ -53,7 +55,8 @@ impl Go {
 }
 
 fn share(left: u64, increment: u64, moves: u64) -> u64 {
-    let usable = left.saturating_sub(OVERHEAD_MS);
+    let reserve = OVERHEAD_MS + moves * LAG_MS.saturating_sub(increment);
+    let usable = left.saturating_sub(reserve);
     // The increment comes only after the move, so it cannot be borrowed against.
     (usable / moves + increment / 4 * 3).min(usable / 2)
 }
@@ -70,15 +73,21 @@ mod tests {
     #[test]
     fn each_side_spends_its_own_clock() {
         for line in
-            ["p1time 16100 p2time 1700 p1inc 0 p2inc 100", "wtime 1700 btime 16100 winc 100 binc 0"]
+            ["p1time 16260 p2time 1700 p1inc 0 p2inc 100", "wtime 1700 btime 16260 winc 100 binc 0"]
         {
             assert_eq!(milliseconds(line, Color::Black), Some(1000));
             assert_eq!(milliseconds(line, Color::White), Some(175));
         }
-        assert_eq!(milliseconds("wtime 20000 btime 500", Color::Black), Some(25));
+        assert_eq!(milliseconds("wtime 20000 btime 500", Color::Black), Some(15));
         assert_eq!(milliseconds("p1time 16010 movetime 7", Color::Black), Some(7));
         assert_eq!(milliseconds("p1time -5 p1inc 1000", Color::Black), Some(0));
         assert_eq!(milliseconds("movetime 99999999999999999999", Color::Black), Some(86_400_000));
+    }
+
+    #[test]
+    fn half_a_second_lasts_a_long_game_on_a_busy_machine() {
+        let spend = |left: u64, _| left.checked_sub(share(left, 0, MOVES_TO_PLAN_FOR) + LAG_MS);
+        assert!((0..35).try_fold(500, spend).is_some());
     }
 
     #[test]
