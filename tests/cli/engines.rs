@@ -128,6 +128,56 @@ mod mocks {
         }
     }
 
+    /// An engine that lists two options, and logs each `setoption`.
+    fn listing_engine() -> Sandbox {
+        let sandbox = Sandbox::new();
+        let script = format!(
+            "exec 3>&1\nwhile read -r line; do case $line in\n\
+             ugi) echo option name Threads type spin default 1 min 1 max 8 >&3\n\
+                  echo option name Hash type spin default 16 min 1 max 64 >&3; echo ugiok >&3;;\n\
+             setoption*) echo \"$line\" >>setoption.log;;\n\
+             *) echo \"$line\";; esac; done | '{LOA}' ugi random"
+        );
+        sandbox.write("engine.sh", script);
+        sandbox
+    }
+
+    const LISTING_ENGINE: &str = "kind = 'ugi'\ncommand = 'sh engine.sh'\nnodes = 10\n\
+        options = { Threads = 2, Hash = 4096 }";
+    const HASH_WARNING: &str = "Hash takes a whole number from 1 up to 64";
+
+    #[test]
+    fn options_are_sent_as_written_and_checked_once_also_after_a_resume() {
+        let sandbox = listing_engine();
+        for games in [2, 4] {
+            let agents = format!("[[agents]]\nkind = 'greedy'\n[[agents]]\n{LISTING_ENGINE}");
+            sandbox.write("e.toml", format!("games = {games}\n{agents}"));
+            sandbox.write("setoption.log", "");
+            let (_, stderr) = sandbox.expect(0, &["run", "e.toml", "--out=run", "--threads=1"]);
+            assert_eq!(stderr.matches(HASH_WARNING).count(), 1, "{stderr}");
+            let each_copy = "setoption name Threads value 2\nsetoption name Hash value 4096\n";
+            let log = sandbox.read("setoption.log");
+            assert_eq!(log, each_copy.repeat((log.len() / each_copy.len()).max(1)));
+            assert_eq!(sandbox.read("run/games.csv").lines().count(), 1 + games);
+        }
+    }
+
+    #[test]
+    fn every_command_that_starts_an_engine_warns_of_its_options() {
+        let sandbox = listing_engine();
+        let spsa =
+            "pairs = 2\nparameters = [{ name = 'options.Threads', min = 1, max = 8, step = 1 }]";
+        sandbox.write(
+            "t.toml",
+            format!("layout = '5x5'\nmatch.games = 2\n[agent]\n{LISTING_ENGINE}\n[spsa]\n{spsa}"),
+        );
+        let engine = "ugi:command=sh engine.sh,nodes=10,options={Hash=4096}";
+        for args in [&["tune", "t.toml"][..], &["play", engine], &["analyze", "--agent", engine]] {
+            let stderr = String::from_utf8(sandbox.command(args).output().unwrap().stderr).unwrap();
+            assert_eq!(stderr.matches(HASH_WARNING).count(), 1, "{args:?}: {stderr}");
+        }
+    }
+
     #[test]
     fn a_failed_restart_costs_one_game() {
         let sandbox = Sandbox::new();

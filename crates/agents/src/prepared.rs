@@ -6,6 +6,8 @@ use std::{
     sync::Arc,
 };
 
+use rand::SeedableRng;
+
 use crate::{Agent, AgentError, AgentKind, AgentSpec, ConfigError, Limits, Rng, Settings, Spawner};
 
 /// An agent whose settings are checked and loaded. Cloning it is cheap.
@@ -99,6 +101,13 @@ impl PreparedAgent {
     /// A player for one game.
     pub fn spawn(&self, rng: Rng) -> Result<Box<dyn Agent>, AgentError> {
         (self.spawner.0)(rng)
+    }
+
+    /// Starts an outside program for its [warnings](Agent::warnings). A failure shows in its games.
+    #[doc(hidden)]
+    pub fn warnings(&self) -> Vec<String> {
+        let started = self.is_external().then(|| self.spawn(Rng::seed_from_u64(0)).ok());
+        started.flatten().map(|agent| agent.warnings()).unwrap_or_default()
     }
 }
 

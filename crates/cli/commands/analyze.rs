@@ -12,7 +12,7 @@ use super::selection::{Selection, heading, status};
 use crate::terminal::{
     board,
     failure::bad_input,
-    output::{outln, table},
+    output::{note, outln, table},
     progress,
 };
 
@@ -52,7 +52,9 @@ struct Analysis<'a> {
 
 pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
     let agent = args.agent.parse().and_then(|spec| registry.prepare(&spec, Path::new("")));
-    let analyst = Analyst::new(agent.map_err(bad_input)?, args.seed);
+    let agent = agent.map_err(bad_input)?;
+    agent.warnings().iter().for_each(|warning| note!("warning: {}: {warning}", args.agent));
+    let analyst = Analyst::new(agent, args.seed);
     let record = args.selection.single(args.input.as_deref())?;
     let game = record.game();
     let is_game = args.selection.ply.is_none() && !game.moves().is_empty();

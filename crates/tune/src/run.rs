@@ -68,8 +68,13 @@ impl Tune {
         &self.plan.name
     }
 
-    /// What is worth knowing before it runs.
+    /// What is worth knowing before it runs. An outside engine is started, to check its options.
     pub fn warnings(&self) -> Vec<String> {
+        let of_engine = self.players[0].warnings().into_iter();
+        of_engine.map(|text| format!("the agent: {text}")).chain(self.method_warnings()).collect()
+    }
+
+    fn method_warnings(&self) -> Vec<String> {
         let spsa = match &self.plan.method {
             Method::Spsa(spsa) => spsa,
             Method::Fit(fit) => {

@@ -65,14 +65,14 @@ fn assert_ends(pid: &str) {
 #[test]
 fn one_process_is_set_up_once_and_serves_many_games() {
     let Mock { agent, folder } = {
-        let mock = Mock::new("", "options={hash size=3,seed=6},depth=2");
+        let mock = Mock::new("", "options={seed=6,hash size=3},depth=2");
         assert!(mock.lines("pids").is_empty(), "preparing started the program");
         mock.open().unwrap();
         mock.open().unwrap();
         mock
     };
     drop(agent);
-    let first_game = "ugi|setoption name Hash Size value 3|setoption name Seed value 6|isready|\
+    let first_game = "ugi|setoption name Seed value 6|setoption name Hash Size value 3|isready|\
         uginewgame|isready|setoption name rules value standard|position startpos|isready|go depth 2";
     let second_game = "uginewgame|isready|position startpos|isready|go depth 2";
     let heard = fs::read_to_string(folder.path().join("heard")).unwrap();
@@ -97,6 +97,25 @@ fn a_uci_engine_is_told_the_seed_the_rules_and_the_position() {
         heard[5..],
         ["setoption name rules value tournament", position, "isready", "go movetime 100"]
     );
+}
+
+#[test]
+fn a_choice_is_checked_against_what_the_options_before_it_allow() {
+    let script = "while read -r line; do case $line in
+        ugi) echo option name Path type string default
+             echo option name Variant type combo default chess var chess $more; echo ugiok;;
+        *Path*) more='var loa';; isready) echo readyok;; quit) exit;; esac; done";
+    let warnings = |options: &str| {
+        let spec = AgentSpec::new("ugi").with("command", "sh").with("options", options);
+        let mock = Mock::of(&spec.with("args", Value::List(vec!["-c".into(), script.into()])));
+        mock.agent.spawn(Rng::seed_from_u64(1)).unwrap().warnings()
+    };
+    assert_eq!(warnings("{Path=a,Variant=loa}"), [""; 0]);
+    let warning = |takes, value| {
+        format!("its option Variant takes {takes}, so it may ignore the value {value}")
+    };
+    assert_eq!(warnings("{Variant=loa,Path=a}"), [warning("chess", "loa")]);
+    assert_eq!(warnings("{Path=a,Variant=go}"), [warning("chess or loa", "go")]);
 }
 
 #[test]
@@ -183,7 +202,10 @@ fn a_failed_restart_is_a_forfeit_until_the_engine_is_plainly_broken() {
     let forfeits = |count| {
         (0..count).all(|_| matches!(mock.open(), Err(AgentError::Forfeit(Forfeit::Crash, _))))
     };
-    assert!(forfeits(1 + 20));
+    assert!(forfeits(20));
+    let retuned = mock.agent.with_spec(&mock.agent.spec().clone().with("options", "{seed=6}"));
+    let restart = retuned.unwrap().spawn(Rng::seed_from_u64(1));
+    assert!(matches!(restart, Err(AgentError::Forfeit(Forfeit::Crash, _))));
     assert!(matches!(mock.open(), Err(AgentError::Failed(_))));
     fs::rename(mock.folder.path().join("away"), mock.folder.path().join("mock engine.sh")).unwrap();
     assert_eq!(mock.open().unwrap().mv.ugi(), "b1b3");

@@ -8,7 +8,11 @@ use loa_core::{Bitboard, Color, Ending, Game, Move, MoveError, did_you_mean};
 use loa_records::{Record, Termination, Verdict, move_number};
 
 use super::{advice, console, files};
-use crate::terminal::{board, failure::bad_input, output::outln};
+use crate::terminal::{
+    board,
+    failure::bad_input,
+    output::{note, outln},
+};
 
 /// The name of a person in a saved game, by which loading it finds their side again.
 const PERSON: &str = "Player";
@@ -32,6 +36,7 @@ impl Opponent {
         seed: u64,
     ) -> anyhow::Result<Self> {
         let agent = prepared.spawn(Rng::seed_from_u64(seed)).map_err(bad_input)?;
+        agent.warnings().iter().for_each(|warning| note!("warning: {name}: {warning}"));
         Ok(Self { name: name.to_owned(), color, prepared, agent })
     }
 }

@@ -31,7 +31,8 @@ pub(super) struct Engine {
 impl Engine {
     /// Starts the program and readies it for a game.
     ///
-    /// The error is a forfeit if the engine is to blame, and a failure if this machine is.
+    /// The error is a forfeit if the engine is to blame, and a failure if this machine or the
+    /// settings are.
     pub(super) fn start(program: &Program, seed: u64) -> Result<Self, AgentError> {
         let mut engine = Self::launch(program, &program.engine_options)?;
         engine.new_game(program, seed)?;
@@ -57,14 +58,15 @@ impl Engine {
             lines => Declared::parse(&lines?),
         };
 
-        let refusal = |what| AgentError::Forfeit(Forfeit::Protocol, what);
         for (name, value) in options {
-            let name = engine.declared.spelling(name).map_err(refusal)?;
+            let name = engine.declared.spelling(name).map_err(AgentError::Failed)?;
             engine.process.send(&format!("setoption name {name} value {value}"));
         }
         let lines = engine.ask(program, "isready", "readyok")?;
         match lines.iter().find_map(|line| line.strip_prefix("info string error: ")) {
-            Some(why) => Err(refusal(format!("it refused an option: {}", printable(why)))),
+            Some(why) => {
+                Err(AgentError::Failed(format!("it refused an option: {}", printable(why))))
+            }
             None => Ok(engine),
         }
     }

@@ -5,13 +5,11 @@ mod fen;
 mod options;
 mod process;
 mod program;
+mod restarts;
 mod timer;
 mod words;
 
-use std::sync::{
-    Arc, Mutex, MutexGuard, PoisonError,
-    atomic::{AtomicU32, Ordering},
-};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use loa_agents::{
     Agent, AgentError, AgentKind, Choice, ConfigError, Limits, Param, Rng, Settings, Spawner,
@@ -20,9 +18,6 @@ use loa_agents::{
 use loa_core::Game;
 
 use self::{engine::Engine, program::Program};
-
-/// An engine that fails to restart this often in a row is broken, and forfeits would say nothing.
-const MAX_FAILED_RESTARTS: u32 = 20;
 
 /// The agent kind `ugi`, which plays an outside program.
 ///
@@ -62,8 +57,7 @@ impl AgentKind for UgiKind {
     }
 
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
-        let program = Program::new(settings)?;
-        let pool = Arc::new(Pool { program, idle: Mutex::default(), restarts_left: 0.into() });
+        let pool = Arc::new(Pool { program: Program::new(settings)?, idle: Mutex::default() });
         Ok(Spawner::fallible(move |mut rng| {
             let engine = Some(pool.engine_for_new_game(&mut rng)?);
             Ok(Player { pool: Arc::clone(&pool), engine, rng })
@@ -83,8 +77,6 @@ impl AgentKind for UgiKind {
 struct Pool {
     program: Program,
     idle: Mutex<Vec<Engine>>,
-    /// How many more starts may fail at the cost of a game each. None until one has succeeded.
-    restarts_left: AtomicU32,
 }
 
 impl Pool {
@@ -101,21 +93,7 @@ impl Pool {
         {
             return Ok(engine);
         }
-        let engine = Engine::start(&self.program, seed).map_err(|error| self.blame(error))?;
-        self.restarts_left.store(MAX_FAILED_RESTARTS, Ordering::Relaxed);
-        Ok(engine)
-    }
-
-    /// Decides whether a failed start costs one game or stops the run.
-    fn blame(&self, error: AgentError) -> AgentError {
-        let spend = |left: u32| left.checked_sub(1);
-        let left = self.restarts_left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend);
-        match error {
-            AgentError::Forfeit(forfeit, why) if left.is_ok() => {
-                AgentError::Forfeit(forfeit, format!("it could not be restarted: {why}"))
-            }
-            _ => AgentError::Failed(format!("command `{}`: {error}", self.program.options.command)),
-        }
+        restarts::judge(&self.program, Engine::start(&self.program, seed))
     }
 }
 
@@ -135,6 +113,10 @@ impl Agent for Player {
         let choice = engine.search(&self.pool.program, game, limits)?;
         self.engine = Some(engine);
         Ok(choice)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.engine.iter().flat_map(|engine| engine.warnings(&self.pool.program)).collect()
     }
 }
 

@@ -60,7 +60,7 @@ impl Program {
                 format!("the option {name:?} has a line break or other control character");
             return Err(ConfigError::new(problem).at("options"));
         }
-        let engine_options = options.options.clone().into_iter().collect();
+        let engine_options = settings.entries("options")?;
         let fen_letters = FenLetters::parse(&options.fen_letters).ok_or_else(|| {
             let problem = format!(
                 "fen_letters must be Black's and White's letters, one of them a capital, as in nN; \
@@ -84,6 +84,12 @@ impl Program {
         let mut command = Command::new(if is_path { self.folder.join(name) } else { name.into() });
         command.args(leading_args).args(&self.options.args).current_dir(&self.folder);
         command
+    }
+
+    /// The same for two agents that start one program in one way, whatever their options.
+    pub(super) fn identity(&self) -> String {
+        let Options { command, args, protocol, .. } = &self.options;
+        format!("{:?}", (&self.folder, command, args, protocol))
     }
 
     /// Whatever may name a file: the program if given by path, each argument, and each option.
