@@ -114,7 +114,8 @@ fn a_choice_is_checked_against_what_the_options_before_it_allow() {
     let warning = |takes, value| {
         format!("its option Variant takes {takes}, so it may ignore the value {value}")
     };
-    assert_eq!(warnings("{Variant=loa,Path=a}"), [warning("chess", "loa")]);
+    let hint = "; an option that adds that choice must be written before it";
+    assert_eq!(warnings("{Variant=loa,Path=a}"), [warning("chess", "loa") + hint]);
     assert_eq!(warnings("{Path=a,Variant=go}"), [warning("chess or loa", "go")]);
 }
 
@@ -183,8 +184,8 @@ fn a_forfeit_tells_what_was_asked_and_what_the_engine_last_wrote() {
     for (on_go, text) in [
         (
             r"echo info depth 7; printf 'out of\n\033cheese' >&2; exit 3",
-            "it ended (exit status: 3) after `go depth 9`, saying: out of  cheese; \
-             its last line was `info depth 7`",
+            "it ended (exit status: 3) after `go depth 9`; its last line was `info depth 7`; \
+             its stderr ends: out of  cheese",
         ),
         (
             "echo info string playing chess; echo bestmove e2e4",
@@ -252,7 +253,7 @@ fn an_engine_that_cannot_start_is_a_failure_that_names_the_cause() {
         ("command=./no-such-engine", "No such file"),
         ("command=./mock engine.sh", "Permission denied"),
         ("command=mock engine.sh", "write ./mock engine.sh"),
-        ("command=sh -c 'echo no weights >&2; exit 4'", "saying: no weights"),
+        ("command=sh -c 'echo no weights >&2; exit 4'", "its stderr ends: no weights"),
         ("command=cat,ready_timeout=50", "if it speaks UCI"),
         ("command=sh bob's.sh", "a quote that is not closed"),
         ("command=sh 'mock engine.sh',options={hash=1}", "did you mean \"Hash Size\""),

@@ -81,9 +81,13 @@ impl Engine {
             let widened = may_widen.then(|| Self::declared_after(program, &options[..index]));
             let widened = widened.and_then(Result::ok).unwrap_or_default();
             let option = widened.get(name).unwrap_or(option);
+            let hint = match index + 1 < options.len() && !option.choices.is_empty() {
+                true => "; an option that adds that choice must be written before it",
+                false => "",
+            };
             (!option.accepts(value)).then(|| {
                 printable(&format!(
-                    "its option {} takes {}, so it may ignore the value {value}",
+                    "its option {} takes {}, so it may ignore the value {value}{hint}",
                     option.name,
                     option.domain()
                 ))
@@ -219,13 +223,13 @@ impl Engine {
     /// What the engine did, with the last that it wrote to each of its outputs.
     fn forfeit(&self, forfeit: Forfeit, what: &str) -> AgentError {
         let mut text = format!("it {what}");
-        let stderr = self.process.stderr_tail();
-        if !stderr.is_empty() {
-            text += &format!(", saying: {stderr}");
-        }
         if let Some(line) = self.last_line.as_deref().filter(|line| !line.is_empty()) {
             let line: String = line.chars().take(MAX_QUOTED_CHARS).collect();
             text += &format!("; its last line was `{line}`");
+        }
+        let stderr = self.process.stderr_tail();
+        if !stderr.is_empty() {
+            text += &format!("; its stderr ends: {stderr}");
         }
         AgentError::Forfeit(forfeit, printable(&text))
     }
