@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use loa_plot::{Font, Report, Summary, Table};
+use loa_plot::{Font, Report, Summary, Table, caveat_sentence};
 use loa_runner::Comparison;
 use loa_tune::Tuned;
 
@@ -54,14 +54,13 @@ fn write_and_print(report: &Report, out: &Path, font: &Font) -> Result<()> {
     for warning in report.warnings().into_iter().chain(font_warnings) {
         note!("warning: {warning}");
     }
-    outln!("{}\n", lay_out(&report.standings()))?;
-    match report.crosstable() {
-        Some(crosstable) => outln!("{}\n", lay_out(&crosstable))?,
-        None => outln!("There are too many agents for a crosstable; see pairings.csv.\n")?,
-    }
-    for paragraph in [report.match_result(), report.sprt_verdict()].into_iter().flatten() {
-        outln!("{paragraph}\n")?;
-    }
+    let mut paragraphs = vec![lay_out(&report.standings())];
+    paragraphs.push(match report.crosstable() {
+        Some(crosstable) => lay_out(&crosstable),
+        None => "There are too many agents for a crosstable; see pairings.csv.".to_owned(),
+    });
+    paragraphs.extend([report.match_result(), report.sprt_verdict()].into_iter().flatten());
+    print_verdict(&paragraphs.join("\n\n"), &report.caveats())?;
     for note in report.notes() {
         outln!("{note}")?;
     }
@@ -82,7 +81,7 @@ pub(crate) fn publish_tune(tuned: &Tuned, dir: &Path, out: &Path, font: &Font) -
         note!("warning: {warning}");
     }
     tuned.tables().iter().try_for_each(|table| outln!("{}\n", lay_out(table)))?;
-    outln!("{}\n", tuned.verdict())?;
+    print_verdict(&tuned.verdict(), &tuned.warnings())?;
     if !tuned.matches().is_empty() {
         outln!("Result   {}", dir.join(tuned.file_name()).display())?;
         outln!("History  {}", dir.join("history.csv").display())?;
@@ -110,6 +109,12 @@ pub(crate) fn print_comparison(comparison: &Comparison, dir: &Path) -> Result<()
     let header = ["Rules", "Endings", "Games", "First player (95%)", "Draws", "Plies"];
     outln!("\n{}\n\nSaved in {}", table(&header, 2, rows), dir.join("comparison.csv").display())?;
     Ok(())
+}
+
+/// The caveats are warnings too, but results are often kept without stderr.
+fn print_verdict(verdict: &str, caveats: &[String]) -> Result<()> {
+    let caveat = caveat_sentence(caveats).map_or(String::new(), |caveat| caveat + "\n");
+    Ok(outln!("{verdict}\n{caveat}")?)
 }
 
 pub(crate) fn note_moved(aside: Option<&Path>) {

@@ -33,6 +33,7 @@ pub use summary::Summary;
 #[doc(hidden)]
 pub use {
     chart::{Chart, IntervalChart, LineChart, Series},
-    page::Page,
+    page::{Page, caveat_sentence},
+    report::SprtStatus,
     viewer::Viewer,
 };

@@ -68,12 +68,13 @@ enum Block {
 pub struct Page {
     title: String,
     blocks: Vec<Block>,
+    caveat: Option<String>,
 }
 
 impl Page {
     /// A page with only a title.
     pub fn new(title: &str) -> Self {
-        Self { title: title.to_owned(), blocks: Vec::new() }
+        Self { title: title.to_owned(), blocks: Vec::new(), caveat: None }
     }
 
     /// Starts a section, which the page's contents list.
@@ -89,6 +90,20 @@ impl Page {
     /// Adds a paragraph that stands out.
     pub fn warning(&mut self, text: &str) -> &mut Self {
         self.push("warning", text.into())
+    }
+
+    /// Gives the clauses that weaken the page's results. Every chart carries them, since charts
+    /// are copied out of the page.
+    pub fn set_caveats(&mut self, caveats: &[String]) {
+        self.caveat = caveat_sentence(caveats);
+    }
+
+    /// Adds the caveats, if there are any, beside what was added last.
+    pub fn caveats(&mut self) -> &mut Self {
+        match self.caveat.clone() {
+            Some(caveat) => self.warning(&caveat),
+            None => self,
+        }
     }
 
     /// Adds a command or a file's text.
@@ -127,7 +142,7 @@ impl Page {
             blocks.push(match block {
                 Block::Ready(kind, content) => context! { kind, content },
                 Block::Chart(name, chart) => {
-                    let canvas = chart.draw(font);
+                    let canvas = chart.draw(font, self.caveat.as_deref());
                     characters.extend(canvas.characters());
                     let (svg, path) = (canvas.svg()?, dir.join("charts").join(name));
                     write_atomically(&path.with_extension("svg"), svg.as_bytes())?;
@@ -143,4 +158,10 @@ impl Page {
         write_atomically(&dir.join("report.html"), html.map_err(io::Error::other)?.as_bytes())?;
         Ok(font.warnings(&characters))
     }
+}
+
+/// Clauses that weaken a result, as the sentence that stands beside it.
+pub fn caveat_sentence(caveats: &[String]) -> Option<String> {
+    let label = if caveats.len() == 1 { "Caveat" } else { "Caveats" };
+    (!caveats.is_empty()).then(|| format!("{label}: {}.", caveats.join("; ")))
 }

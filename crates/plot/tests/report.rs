@@ -43,7 +43,10 @@ fn pairs(a: &str, b: &str, counts: [u64; 5]) -> Vec<String> {
     let pairs =
         winners.iter().zip(counts).flat_map(|(winners, count)| (0..count).map(move |_| winners));
     let rows = pairs.enumerate().flat_map(|(pair, [first, second])| {
-        [format!("{pair},{a},{b},{first},x{pair}\n"), format!("{pair},{b},{a},{second},x{pair}\n")]
+        [
+            format!("{pair},{a},{b},{first},b1-b3 {pair}\n"),
+            format!("{pair},{b},{a},{second},c1-c3 {pair}\n"),
+        ]
     });
     rows.collect()
 }

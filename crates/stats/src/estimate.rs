@@ -37,6 +37,13 @@ impl Score {
     pub fn high(&self) -> f64 {
         self.high
     }
+
+    /// The other side's score.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn reversed(self) -> Self {
+        Self { value: 1.0 - self.value, low: 1.0 - self.high, high: 1.0 - self.low }
+    }
 }
 
 impl fmt::Display for Score {

@@ -26,15 +26,15 @@ fn upper_bound(sample: Pentanomial) -> Pentanomial {
     first_fit_above(&sample, |fit| z_score(&sample, fit) >= Z95)
 }
 
-/// The one-sided confidence that the true mean is above a half.
-pub(crate) fn los(sample: Pentanomial) -> f64 {
+/// How many standard deviations the mean lies above a half.
+pub(crate) fn lead(sample: Pentanomial) -> f64 {
     let mean = sample.mean();
     if mean == 0.5 {
-        return 0.5;
+        return 0.0;
     }
     let behind = if mean < 0.5 { sample } else { sample.reversed() }.regularized(EPSILON);
     let even = first_fit_above(&behind, |fit| fit.mean() >= 0.5);
-    normal_cdf(z_score(&behind, &even).copysign(mean - 0.5))
+    z_score(&behind, &even).copysign(mean - 0.5)
 }
 
 pub(crate) fn normal_cdf(z: f64) -> f64 {

@@ -14,10 +14,13 @@
 //! # Ok::<(), loa_stats::InvalidSetting>(())
 //! ```
 
+mod cluster;
 mod estimate;
 mod interval;
+mod pair;
 mod pentanomial;
 mod ratings;
+mod results;
 mod sprt;
 mod spsa;
 mod tally;
@@ -26,9 +29,13 @@ pub use estimate::{Elo, Score, elo_from_score, score_from_elo};
 pub use ratings::Ratings;
 pub use sprt::{Sprt, SprtDecision, SprtModel};
 // Hidden items join this workspace's crates to each other, and may change in any release.
-#[doc(hidden)]
-pub use spsa::{SpsaSchedule, SpsaStep};
 pub use tally::{GameResult, Tally, Wald};
+#[doc(hidden)]
+pub use {
+    pair::{Fingerprint, Pair, PairCounter, PairedGame},
+    results::{Pairing, Results, ResultsBuilder},
+    spsa::{SpsaSchedule, SpsaStep},
+};
 
 /// The normal quantile that leaves 2.5% in each tail.
 const Z95: f64 = 1.959_963_984_540_054;

@@ -32,6 +32,15 @@ impl Pentanomial {
         self
     }
 
+    /// Moves the same share of each cell to the best or worst, until the mean is `target`.
+    pub(crate) fn with_mean(self, target: f64) -> Self {
+        let (mean, end) = (self.mean(), if target > self.mean() { 4 } else { 0 });
+        let share = if target == mean { 0.0 } else { (target - mean) / (SCORES[end] - mean) };
+        let mut cells = self.0.map(|weight| weight * (1.0 - share));
+        cells[end] += share * self.size();
+        Self(cells)
+    }
+
     /// Puts `weight` in each empty cell, so that a fit can move probability there.
     pub(crate) fn regularized(self, weight: f64) -> Self {
         Self(self.0.map(|count| if count == 0.0 { weight } else { count }))

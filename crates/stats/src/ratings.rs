@@ -4,13 +4,27 @@ use std::collections::BTreeMap;
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::{Elo, Tally, Z95};
+use crate::{Elo, Tally, Z95, cluster::ClusterSums, pentanomial::SCORES};
 
 const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 
-/// Observations of the greatest possible variance that each player's pairings share, so that a
-/// short run of like results does not pass for precision.
-const PRIOR_WEIGHT: f64 = 2.0;
+/// How a pairing bears on one rating.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Influence {
+    /// How far each point of its first player moves the rating, in logits.
+    pub(crate) per_point: f64,
+    /// That player's fitted score.
+    pub(crate) expected: f64,
+}
+
+impl Influence {
+    /// The residual and the greatest variance of one observation of so many games.
+    pub(crate) fn of(self, points: f64, games: f64) -> (f64, f64) {
+        let Self { per_point, expected } = self;
+        let range = per_point * games;
+        (per_point * (points - games * expected), range * range * expected * (1.0 - expected))
+    }
+}
 
 /// Ratings on the 400-point scale, fitted to all pairings at once. Players are numbered from 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +54,30 @@ impl Ratings {
                     if a < b { tally } else { tally.reversed() };
             }
         }
-        let met = reachable(players, pairings.keys().flat_map(|&(a, b)| [(a, b), (b, a)]));
+        let pairings: Vec<_> =
+            pairings.into_iter().map(|((a, b), t)| (a, b, t.without_repeats())).collect();
+        Self::fit_clustered(players, &pairings, anchor, |influences| {
+            let mut sums = ClusterSums::default();
+            for ((_, _, tally), influence) in pairings.iter().zip(influences) {
+                let Some(sample) = tally.sample() else { continue };
+                let games = tally.games() as f64 / sample.size();
+                for (count, score) in sample.0.into_iter().zip(SCORES) {
+                    let (residual, ceiling) = influence.of(score * games, games);
+                    sums.add(count, residual, ceiling);
+                }
+            }
+            sums
+        })
+    }
+
+    /// Fits to every game of `pairings`. `sum_clusters` is given each one's influence on a rating.
+    pub(crate) fn fit_clustered(
+        players: usize,
+        pairings: &[(usize, usize, Tally)],
+        anchor: Option<usize>,
+        sum_clusters: impl Fn(&[Influence]) -> ClusterSums,
+    ) -> Self {
+        let met = reachable(players, pairings.iter().flat_map(|&(a, b, _)| [(a, b), (b, a)]));
         let groups: Vec<Vec<usize>> = (0..players)
             .filter(|&first| !met[first][..first].contains(&true))
             .map(|first| (first..players).filter(|&other| met[first][other]).collect())
@@ -50,13 +87,13 @@ impl Ratings {
         let mut used_virtual_draws = false;
         for members in groups.iter().filter(|members| members.len() > 1) {
             let local = |player| members.binary_search(&player).ok();
-            let inside =
-                pairings.iter().filter_map(|(&(a, b), &t)| Some((local(a)?, local(b)?, t)));
-            let group = Group::new(members.len(), inside);
-            used_virtual_draws |= group.edges.iter().any(|edge| edge.virtual_draws > 0.0);
-            for (&player, elo) in members.iter().zip(group.elos(anchor.and_then(local))) {
-                elos[player] = elo;
-            }
+            let edges = pairings.iter().enumerate().filter_map(|(pairing, &(a, b, tally))| {
+                Some(Edge { pairing, a: local(a)?, b: local(b)?, tally, virtual_draws: 0.0 })
+            });
+            let group = Group::new(members.len(), edges.collect());
+            used_virtual_draws |= !group.gaps.is_empty();
+            let rated = group.elos(anchor.and_then(local), pairings.len(), &sum_clusters);
+            members.iter().zip(rated).for_each(|(&player, elo)| elos[player] = elo);
         }
         Self { elos, groups, used_virtual_draws }
     }
@@ -97,6 +134,7 @@ fn reachable(players: usize, arrows: impl Iterator<Item = (usize, usize)>) -> Ve
 
 /// A pairing, from `a`'s side.
 struct Edge {
+    pairing: usize,
     a: usize,
     b: usize,
     tally: Tally,
@@ -105,11 +143,11 @@ struct Edge {
 
 impl Edge {
     fn games(&self) -> f64 {
-        self.tally.distinct_games() as f64 + self.virtual_draws
+        self.tally.games() as f64 + self.virtual_draws
     }
 
     fn points(&self) -> f64 {
-        self.tally.distinct_points() + self.virtual_draws / 2.0
+        self.tally.points() + self.virtual_draws / 2.0
     }
 
     fn expected(&self, logits: &DVector<f64>) -> f64 {
@@ -126,25 +164,6 @@ impl Edge {
         let softplus = lead.max(0.0) + libm::log1p(libm::exp(-lead.abs()));
         self.games() * softplus - self.points() * lead
     }
-
-    /// The variance of `points`, from the spread of whole pairs about the fitted score.
-    fn variance(&self, logits: &DVector<f64>, prior_weight: f64) -> f64 {
-        let Some(sample) = self.tally.sample() else { return 0.0 };
-        let (expected, units) = (self.expected(logits), sample.size());
-        if self.virtual_draws > 0.0 {
-            // With no upsets there is no spread to measure. This is the variance that takes the
-            // bound from the virtual half point out to Wilson's, of z² upset observations.
-            let upsets = Z95 * Z95 * self.tally.distinct_games() as f64 / units;
-            let error = libm::log(upsets / 0.5) / Z95;
-            return 0.5 * error * error * self.games() * expected.min(1.0 - expected);
-        }
-        let greatest = expected * (1.0 - expected);
-        let seen = sample.average(|score| (score - expected) * (score - expected));
-        // Near a perfect score the spread rests on a few upsets, and may show none at all.
-        let trust = units * (4.0 * greatest);
-        let spread = (trust * seen + prior_weight * greatest) / (trust + prior_weight);
-        self.games() * self.games() * spread / units
-    }
 }
 
 /// Players that games link.
@@ -153,12 +172,12 @@ struct Group {
     edges: Vec<Edge>,
     /// Whether a chain of players, each taking points from the next, leads from one to another.
     scored_on: Vec<Vec<bool>>,
+    /// For each two tiers, of which one took every point from the other, the edges between them.
+    gaps: Vec<Vec<usize>>,
 }
 
 impl Group {
-    fn new(size: usize, pairings: impl Iterator<Item = (usize, usize, Tally)>) -> Self {
-        let mut edges: Vec<_> =
-            pairings.map(|(a, b, tally)| Edge { a, b, tally, virtual_draws: 0.0 }).collect();
+    fn new(size: usize, mut edges: Vec<Edge>) -> Self {
         let arrows = edges.iter().flat_map(|edge| {
             let forward = (edge.points() > 0.0).then_some((edge.a, edge.b));
             forward.into_iter().chain((edge.points() < edge.games()).then_some((edge.b, edge.a)))
@@ -167,33 +186,31 @@ impl Group {
         // Players who all lead to each other form a tier, which its first member stands for.
         let tier = |a: usize| (0..size).find(|&b| scored_on[a][b] && scored_on[b][a]);
         let tiers: Vec<_> = (0..size).map(tier).collect();
-        let mut gaps = BTreeMap::<_, Vec<&mut Edge>>::new();
-        for edge in edges.iter_mut().filter(|edge| tiers[edge.a] != tiers[edge.b]) {
+        let mut gaps = BTreeMap::<_, Vec<usize>>::new();
+        for (index, edge) in edges.iter().enumerate().filter(|(_, e)| tiers[e.a] != tiers[e.b]) {
             let (a, b) = (tiers[edge.a], tiers[edge.b]);
-            gaps.entry((a.min(b), a.max(b))).or_default().push(edge);
+            gaps.entry((a.min(b), a.max(b))).or_default().push(index);
         }
-        for across in gaps.into_values() {
-            let share = 1.0 / across.len() as f64;
-            across.into_iter().for_each(|edge| edge.virtual_draws = share);
+        // If every game was played ten times then so is the virtual draw, and no gap grows.
+        let plays = |edge: &Edge| edge.tally.games() as f64 / edge.tally.distinct_games() as f64;
+        let draws = edges.iter().map(plays).fold(f64::MAX, f64::min);
+        for gap in gaps.values() {
+            gap.iter().for_each(|&index| edges[index].virtual_draws = draws / gap.len() as f64);
         }
-        Self { size, edges, scored_on }
+        Self { size, edges, scored_on, gaps: gaps.into_values().collect() }
     }
 
-    fn laplacian(&self, weight: impl Fn(&Edge) -> f64) -> DMatrix<f64> {
-        let mut matrix = DMatrix::zeros(self.size, self.size);
+    /// The information matrix, factored. Games fix only differences, so a constant pins the mean.
+    fn hessian(&self, logits: &DVector<f64>) -> Option<nalgebra::Cholesky<f64, nalgebra::Dyn>> {
+        let mut matrix = DMatrix::from_element(self.size, self.size, 1.0);
         for edge in &self.edges {
-            let weight = weight(edge);
+            let weight = edge.information(logits) + 1e-12;
             for (a, b) in [(edge.a, edge.b), (edge.b, edge.a)] {
                 matrix[(a, a)] += weight;
                 matrix[(a, b)] -= weight;
             }
         }
-        matrix
-    }
-
-    /// The information matrix, factored. Games fix only differences, so a constant pins the mean.
-    fn hessian(&self, logits: &DVector<f64>) -> Option<nalgebra::Cholesky<f64, nalgebra::Dyn>> {
-        self.laplacian(|edge| edge.information(logits) + 1e-12).add_scalar(1.0).cholesky()
+        matrix.cholesky()
     }
 
     /// Maximum likelihood by Newton's method, halving any step that overshoots.
@@ -221,18 +238,16 @@ impl Group {
         logits
     }
 
-    fn elos(&self, anchor: Option<usize>) -> Vec<Elo> {
+    fn elos(
+        &self,
+        anchor: Option<usize>,
+        pairings: usize,
+        sum_clusters: impl Fn(&[Influence]) -> ClusterSums,
+    ) -> Vec<Elo> {
         let logits = self.logits();
-        let mut opponents = vec![0.0_f64; self.size];
-        for edge in &self.edges {
-            opponents[edge.a] += 1.0;
-            opponents[edge.b] += 1.0;
-        }
-        // The sandwich estimate: the fit assumes independent games, and this does not.
-        let meat = self.laplacian(|edge| {
-            edge.variance(&logits, PRIOR_WEIGHT / opponents[edge.a].min(opponents[edge.b]))
-        });
         let hessian = self.hessian(&logits);
+        let mut influences = vec![Influence::default(); pairings];
+        self.edges.iter().for_each(|e| influences[e.pairing].expected = e.expected(&logits));
         let rate = |player: usize| {
             let mut contrast = DVector::zeros(self.size);
             match anchor {
@@ -241,9 +256,21 @@ impl Group {
             }
             contrast[player] += 1.0;
             let value = ELO_PER_LOGIT * contrast.dot(&logits);
-            let error = hessian.as_ref().map(|hessian| {
-                let influence = hessian.solve(&contrast);
-                Z95 * ELO_PER_LOGIT * influence.dot(&(&meat * &influence)).max(0.0).sqrt()
+            if let Some([low, high]) = self.bounds_from_one_pairing(player, anchor) {
+                return Elo { value, low, high };
+            }
+            // The sandwich estimate: the fit assumes independent games, and this does not.
+            let margin = hessian.as_ref().map(|hessian| {
+                let shift = hessian.solve(&contrast);
+                for edge in &self.edges {
+                    influences[edge.pairing].per_point = shift[edge.a] - shift[edge.b];
+                }
+                let across_gaps = self.squared_margin_of_gaps(&influences);
+                for &index in self.gaps.iter().flatten() {
+                    influences[self.edges[index].pairing].per_point = 0.0;
+                }
+                let within = sum_clusters(&influences).squared_margin();
+                ELO_PER_LOGIT * (within + across_gaps).sqrt()
             });
             let mut others = (0..self.size).filter(|&other| other != player);
             let (has_floor, has_ceiling) = match anchor {
@@ -255,10 +282,50 @@ impl Group {
             };
             Elo {
                 value,
-                low: error.filter(|_| has_floor).map(|error| value - error),
-                high: error.filter(|_| has_ceiling).map(|error| value + error),
+                low: margin.filter(|_| has_floor).map(|margin| value - margin),
+                high: margin.filter(|_| has_ceiling).map(|margin| value + margin),
             }
         };
         (0..self.size).map(rate).collect()
+    }
+
+    /// Where a rating is just one pairing's Elo, or half of it, so are its bounds.
+    fn bounds_from_one_pairing(
+        &self,
+        player: usize,
+        anchor: Option<usize>,
+    ) -> Option<[Option<f64>; 2]> {
+        let mut edges = self.edges.iter().filter(|edge| edge.a == player || edge.b == player);
+        let edge = edges.next().filter(|_| edges.next().is_none())?;
+        let (opponent, tally) =
+            if edge.a == player { (edge.b, edge.tally) } else { (edge.a, edge.tally.reversed()) };
+        let share = match anchor {
+            Some(anchor) => (anchor == opponent).then_some(1.0)?,
+            None => (self.size == 2).then_some(0.5)?,
+        };
+        let elo = tally.elo();
+        Some([elo.low, elo.high].map(|bound| Some(share * bound?)))
+    }
+
+    /// With no upsets there is no spread to measure. This takes the bound from the virtual half
+    /// point out to Wilson's, at which z² whole openings are upsets.
+    fn squared_margin_of_gaps(&self, influences: &[Influence]) -> f64 {
+        let squared_margin = |gap: &Vec<usize>| {
+            // An opening's games count in each pairing as far as an upset there is likely.
+            let (mut upsets, mut shift, mut opening, mut largest) = (0.0, 0.0, 0.0, 0.0_f64);
+            for edge in gap.iter().map(|&index| &self.edges[index]) {
+                let Influence { per_point, expected } = influences[edge.pairing];
+                let fitted = edge.games() * expected.min(1.0 - expected);
+                let games_per_opening =
+                    edge.tally.sample().map_or(0.0, |s| edge.games() / s.size());
+                upsets += fitted;
+                shift += fitted * if edge.tally.points() > 0.0 { per_point } else { -per_point };
+                opening += fitted * games_per_opening;
+                largest = largest.max(fitted);
+            }
+            let margin = shift * libm::log(Z95 * Z95 * opening / largest / upsets).max(0.0);
+            margin * margin
+        };
+        self.gaps.iter().map(squared_margin).sum()
     }
 }

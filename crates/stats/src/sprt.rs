@@ -129,10 +129,24 @@ impl Sprt {
 
     /// The log-likelihood ratio of H1 to H0. Only pairs count: not single games, nor repeats.
     pub fn llr(&self, tally: &Tally) -> f64 {
+        self.llr_with_repeats(&Tally::from_pairs(tally.pairs()))
+    }
+
+    /// As [`llr`](Self::llr), but it sides with the score of all the games. Repeats never enlarge it.
+    #[doc(hidden)]
+    pub fn llr_with_repeats(&self, tally: &Tally) -> f64 {
         if tally.pairs() == [0; 5] {
             return 0.0;
         }
-        let sample = Pentanomial(tally.pairs().map(|count| count as f64)).regularized(EMPTY_CELL);
+        let pairs = Pentanomial(tally.pairs().map(|count| count as f64));
+        match tally.games() == tally.distinct_games() {
+            true => self.llr_of(pairs),
+            false => tally.cautious(pairs, |pairs| self.llr_of(pairs)),
+        }
+    }
+
+    fn llr_of(&self, pairs: Pentanomial) -> f64 {
+        let sample = pairs.regularized(EMPTY_CELL);
         let [h0, h1] = [self.elo0, self.elo1].map(|elo| match self.model {
             SprtModel::Logistic => {
                 let mean = score_from_elo(elo);

@@ -20,6 +20,10 @@ pub enum GameResult {
 }
 
 impl GameResult {
+    pub(crate) fn points(self) -> f64 {
+        f64::from(self as u8) / 2.0
+    }
+
     /// The opponent's result.
     #[must_use]
     pub fn reversed(self) -> Self {
@@ -96,19 +100,15 @@ impl Tally {
 
     /// The score with its Wilson–Wilks interval. With no games it is ½, from 0 to 1.
     pub fn score(&self) -> Score {
-        let Some(sample) = self.sample() else {
+        let Some(distinct) = self.sample() else {
             return Score { value: 0.5, low: 0.0, high: 1.0 };
         };
-        let repeated_points = self.repeats[1] as f64 / 2.0 + self.repeats[2] as f64;
-        let value = (self.distinct_points() + repeated_points) / self.games() as f64;
-        let [low, high] = interval::bounds(sample).map(|fit| fit.mean());
-        // Uneven repeats pull the score off the distinct games' mean. The interval covers both,
-        // and stops short of 0 and 1 unless the distinct games reach them.
-        let mean = sample.mean();
-        let low = if value < mean { low * value / mean } else { low };
-        let high =
-            if value > mean { 1.0 - (1.0 - high) * (1.0 - value) / (1.0 - mean) } else { high };
-        Score { value, low, high }
+        let mut bounds = interval::bounds(distinct).map(|fit| fit.mean());
+        if let Some(shifted) = self.shifted(distinct) {
+            let [low, high] = interval::bounds(shifted).map(|fit| fit.mean());
+            bounds = [low.min(bounds[0]), high.max(bounds[1])];
+        }
+        Score { value: self.points() / self.games() as f64, low: bounds[0], high: bounds[1] }
     }
 
     /// The score and its interval as a logistic Elo difference.
@@ -143,7 +143,7 @@ impl Tally {
     ///
     /// It comes from the same test as the interval, so it passes 0.975 as that clears ½.
     pub fn los(&self) -> f64 {
-        self.sample().map_or(0.5, interval::los)
+        self.sample().map_or(0.5, |sample| normal_cdf(self.cautious(sample, interval::lead)))
     }
 
     /// The large-sample figures that other tools print. None where they break down: at zero
@@ -159,7 +159,42 @@ impl Tally {
         })
     }
 
-    pub(crate) fn distinct_points(&self) -> f64 {
+    /// Adds a pair, or a single game if the other is missing.
+    pub(crate) fn add(&mut self, results: [Option<GameResult>; 2], is_repeat: bool) {
+        match results {
+            _ if is_repeat => results.into_iter().flatten().for_each(|game| self.add_repeat(game)),
+            [Some(first), Some(second)] => self.add_pair(first, second),
+            _ => results.into_iter().flatten().for_each(|game| self.add_game(game)),
+        }
+    }
+
+    pub(crate) fn without_repeats(self) -> Self {
+        Self { repeats: [0; 3], ..self }
+    }
+
+    pub(crate) fn points(&self) -> f64 {
+        self.distinct_points() + self.repeats[1] as f64 / 2.0 + self.repeats[2] as f64
+    }
+
+    /// As many observations as `distinct`, with the score of all the games. None unless uneven
+    /// repeats pull that away from the distinct games' own.
+    fn shifted(&self, distinct: Pentanomial) -> Option<Pentanomial> {
+        let score = self.points() / self.games() as f64;
+        (score != self.distinct_points() / self.distinct_games() as f64)
+            .then(|| distinct.with_mean(score))
+    }
+
+    /// A signed statistic that sides with all the games, and is no larger than the distinct ones allow.
+    pub(crate) fn cautious(
+        &self,
+        distinct: Pentanomial,
+        statistic: impl Fn(Pentanomial) -> f64,
+    ) -> f64 {
+        let limit = statistic(distinct);
+        self.shifted(distinct).map_or(limit, |all| statistic(all).clamp(-limit.abs(), limit.abs()))
+    }
+
+    fn distinct_points(&self) -> f64 {
         let half_points = |counts: &[u64]| (0..).zip(counts).map(|(i, n)| i * n).sum::<u64>();
         (half_points(&self.pairs) + half_points(&self.singles)) as f64 / 2.0
     }

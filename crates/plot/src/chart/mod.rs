@@ -11,13 +11,15 @@ pub(crate) use heatmap::{Cell, Heatmap};
 pub use interval::IntervalChart;
 pub use line::{LineChart, Series};
 
-use crate::draw::{Align, Canvas, Font, LEADING, MUTED, TEXT, TextStyle, series_color};
+use crate::draw::{Align, CAVEAT, Canvas, Font, LEADING, MUTED, TEXT, TextStyle, series_color};
 
 const WIDTH: f64 = 720.0;
 const MARGIN: f64 = 16.0;
 /// Names wrap at this width, on up to this many lines.
 const LABEL_WIDTH: f64 = 260.0;
 const LABEL_LINES: usize = 3;
+/// Room for every kind of caveat at once.
+const CAVEAT_LINES: usize = 16;
 
 /// Any chart. Make one with `into()` from a [`LineChart`] or an [`IntervalChart`].
 #[derive(Clone, Debug)]
@@ -33,20 +35,26 @@ enum Kind {
 impl Chart {
     /// The text of an SVG file.
     pub fn svg(&self, font: &Font) -> io::Result<String> {
-        self.draw(font).svg()
+        self.draw(font, None).svg()
     }
 
     /// The bytes of a PNG file.
     pub fn png(&self, font: &Font) -> io::Result<Vec<u8>> {
-        self.draw(font).png()
+        self.draw(font, None).png()
     }
 
-    pub(crate) fn draw<'a>(&self, font: &'a Font) -> Canvas<'a> {
-        match &self.0 {
+    pub(crate) fn draw<'a>(&self, font: &'a Font, caveat: Option<&str>) -> Canvas<'a> {
+        let mut canvas = match &self.0 {
             Kind::Line(chart) => chart.draw(font),
             Kind::Interval(chart) => chart.draw(font),
             Kind::Heatmap(chart) => chart.draw(font),
+        };
+        if let Some(caveat) = caveat {
+            let style = TextStyle { size: 12.0, color: CAVEAT, align: Align::Left };
+            paragraph(&mut canvas, caveat, style, CAVEAT_LINES);
+            canvas.height += MARGIN / 2.0;
         }
+        canvas
     }
 
     pub(crate) fn heatmap(chart: Heatmap) -> Self {
@@ -103,13 +111,18 @@ fn titled<'a>(font: &'a Font, width: f64, title: &str, subtitle: &str) -> Canvas
         (title, TextStyle { size: 16.0, ..left }),
         (subtitle, TextStyle { size: 12.0, color: MUTED, ..left }),
     ] {
-        for line in font.wrap(text, style.size, width - 2.0 * MARGIN, 4) {
-            canvas.text(&line, (MARGIN, canvas.height + style.size * 0.7), style);
-            canvas.height += style.size * 1.4;
-        }
+        paragraph(&mut canvas, text, style, 5);
     }
     canvas.height += 14.0;
     canvas
+}
+
+/// Sets text across the chart, below what has been drawn.
+fn paragraph(canvas: &mut Canvas<'_>, text: &str, style: TextStyle, max_lines: usize) {
+    for line in canvas.font.wrap(text, style.size, canvas.width - 2.0 * MARGIN, max_lines) {
+        canvas.text(&line, (MARGIN, canvas.height + style.size * 0.7), style);
+        canvas.height += style.size * 1.4;
+    }
 }
 
 /// Names the series in columns below what has been drawn.

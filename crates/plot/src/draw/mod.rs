@@ -12,6 +12,7 @@ pub(crate) type Point = (f64, f64);
 
 pub(crate) const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
 pub(crate) const MUTED: RGBColor = RGBColor(0x5c, 0x5c, 0x5c);
+pub(crate) const CAVEAT: RGBColor = RGBColor(0xa6, 0x44, 0x04);
 pub(crate) const GRID: RGBColor = RGBColor(0xe2, 0xe2, 0xe2);
 pub(crate) const PAPER: RGBColor = RGBColor(0xff, 0xff, 0xff);
 

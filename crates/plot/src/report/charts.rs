@@ -1,7 +1,5 @@
 //! The charts of a run.
 
-use loa_stats::Tally;
-
 use super::{Report, tables::percent};
 use crate::{
     Chart, IntervalChart, LineChart, Series,
@@ -38,9 +36,9 @@ impl Report {
             .subtitle(format!("Over all opponents, with 95% intervals; {}.{cut}", self.games()))
             .bars()
             .reference(0.5);
-        leaders.iter().fold(chart, |chart, &index| {
-            chart.score(&self.name(index), self.summary.agents[index].record.tally.score())
-        })
+        leaders
+            .iter()
+            .fold(chart, |chart, &index| chart.score(&self.name(index), self.scores[index]))
     }
 
     pub(super) fn rating_caption(&self) -> String {
@@ -74,7 +72,7 @@ impl Report {
         let (leaders, cut) = self.leaders(MAX_GRID_ROWS);
         let is_crowded = leaders.len() > 10;
         let cell = |agent, opponent| {
-            let score = self.summary.record(agent, opponent)?.tally.score();
+            let score = self.summary.pairing(agent, opponent)?.tally.score();
             let [value, low, high] = [score.value(), score.low(), score.high()].map(|s| 100.0 * s);
             let figure = if is_crowded { format!("{value:.0}") } else { percent(score.value()) };
             Some(Cell { shade: score.value(), figure, detail: format!("[{low:.1}, {high:.1}]") })
@@ -103,30 +101,21 @@ impl Report {
             .percent()
             .reference(0.5, "");
         leaders.iter().fold(chart, |chart, &index| {
-            let tallies = self.whole_rounds(index).into_iter();
-            chart.series(tallies.fold(Series::new(self.name(index)).band(), |series, tally| {
-                let (games, score) = (tally.games() as f64, tally.score());
-                series.point_within(games, score.value(), Some(score.low()), Some(score.high()))
-            }))
+            let scores = self.summary.results.running_scores(index).into_iter();
+            chart.series(scores.fold(
+                Series::new(self.name(index)).band(),
+                |series, (games, score)| {
+                    let games = games as f64;
+                    series.point_within(games, score.value(), Some(score.low()), Some(score.high()))
+                },
+            ))
         })
-    }
-
-    /// An agent's tally each time it has met all its opponents equally often, and at the end.
-    /// In between, its score only swings with who came last.
-    fn whole_rounds(&self, index: usize) -> Vec<&Tally> {
-        let all: Vec<_> = self.summary.agents[index].history.tallies().collect();
-        let opponents = self.ranking.iter().filter(|&&o| self.summary.record(index, o).is_some());
-        let round = 2 * opponents.count() as u64;
-        let is_whole =
-            |tally: &&Tally| tally.games().is_multiple_of(round) || all.last() == Some(tally);
-        let whole: Vec<_> = all.iter().copied().filter(is_whole).collect();
-        if whole.len() >= 8 { whole } else { all }
     }
 
     pub(super) fn by_color(&self) -> IntervalChart {
         let (leaders, cut) = self.leaders(MAX_ROWS);
-        let scores = |tallies: [Tally; 2]| tallies.map(|t| (t.games() > 0).then(|| t.score()));
-        let black = self.summary.black;
+        let (black, results) = (self.summary.black, &self.summary.results);
+        let overall = results.black_score();
         let [wins, draws, losses] = [black.wins, black.draws, black.losses].map(grouped);
         let chart = IntervalChart::new("Results by colour", "Score (a draw counts ½)")
             .subtitle(format!(
@@ -134,9 +123,9 @@ impl Report {
             ))
             .series_names(&["as Black", "as White"])
             .reference(0.5)
-            .scores("All games", &scores([black.tally, black.tally.reversed()]));
+            .scores("All games", &[Some(overall), Some(overall.reversed())]);
         leaders.iter().fold(chart, |chart, &index| {
-            chart.scores(&self.name(index), &scores(self.summary.agents[index].by_color))
+            chart.scores(&self.name(index), &results.scores_by_color(index))
         })
     }
 
@@ -173,18 +162,6 @@ impl Report {
             };
             chart.share(&format!("{ending} ({result})"), games, total)
         }))
-    }
-
-    pub(super) fn sprt_trace(&self) -> Option<LineChart> {
-        let (test, agent) = self.sprt?;
-        let tallies = self.summary.agents[agent].history.tallies();
-        let trace = tallies.map(|tally| (tally.games() as f64, test.llr(tally)));
-        let (lower, upper) = test.bounds();
-        let chart = LineChart::new("SPRT", "Games", "Log-likelihood ratio")
-            .subtitle(self.sprt_verdict()?)
-            .reference(upper, &format!("accept H1: {} Elo", test.elo1()))
-            .reference(lower, &format!("accept H0: {} Elo", test.elo0()));
-        Some(chart.series(Series::new("").points([(0.0, 0.0)]).points(trace).band()))
     }
 
     pub(super) fn strength_against_time(&self) -> Option<LineChart> {

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use loa_records::push_cell;
 use loa_stats::{Elo, Score};
 
-use super::{Report, tables::Pairing};
-use crate::summary::Wdl;
+use super::Report;
+use crate::summary::{Pairing, Wdl};
 
 const STANDINGS: &str =
     "agent,games,wins,draws,losses,score,elo,elo_low,elo_high,score_low,score_high,forfeits,group";
@@ -19,9 +19,9 @@ impl Report {
         let mut out = format!("{STANDINGS}\n").into_bytes();
         for &index in &self.ranking {
             let agent = &self.summary.agents[index];
-            let Wdl { wins, draws, losses, tally, .. } = agent.record;
-            let [score, low, high] = score_cells(tally.score());
-            let (games, elo) = (tally.games(), elo_cells(Some(self.elo(index))));
+            let wdl @ Wdl { wins, draws, losses } = Wdl::total(agent.by_color);
+            let [score, low, high] = score_cells(self.scores[index]);
+            let (games, elo) = (wdl.games(), elo_cells(Some(self.elo(index))));
             push_cell(&mut out, &agent.name);
             write!(out, ",{games},{wins},{draws},{losses},{score},{elo},{low},{high},")?;
             writeln!(out, "{},{}", agent.forfeits, self.group(index))?;
@@ -31,13 +31,13 @@ impl Report {
 
     pub(super) fn pairings_csv(&self) -> io::Result<Vec<u8>> {
         let mut out = format!("{PAIRINGS}\n").into_bytes();
-        for Pairing { agent, opponent, record } in self.pairings() {
+        for Pairing { agent, opponent, by_color, distinct_games, tally } in self.pairings() {
             for index in [agent, opponent] {
                 push_cell(&mut out, &self.summary.agents[index].name);
                 out.push(b',');
             }
-            let Wdl { wins, draws, losses, tally, .. } = record;
-            write!(out, "{},{},{wins},{draws},{losses},", record.games(), record.distinct_games())?;
+            let Wdl { wins, draws, losses } = Wdl::total(by_color);
+            write!(out, "{},{distinct_games},{wins},{draws},{losses},", tally.games())?;
             let score = score_cells(tally.score()).join(",");
             write!(out, "{score},{},{:.6},", elo_cells(Some(tally.elo())), tally.los())?;
             let pairs = tally.pairs().map(|count| count.to_string()).join(",");

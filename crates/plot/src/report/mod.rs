@@ -1,8 +1,10 @@
 //! A run's tables, charts and page.
 
+mod caveats;
 mod charts;
 mod csv_files;
 mod notes;
+mod sprt;
 mod sweeps;
 mod tables;
 
@@ -15,7 +17,8 @@ use std::{
 
 use loa_core::did_you_mean;
 use loa_files::write_atomically;
-use loa_stats::{Elo, Ratings, Sprt};
+use loa_stats::{Elo, Ratings, Score};
+pub use sprt::SprtStatus;
 
 use crate::{Font, Page, Summary, counted, draw::printable};
 
@@ -35,7 +38,9 @@ pub struct Report {
     anchor: Option<usize>,
     /// The agents' places, group by group, strongest first.
     ranking: Vec<usize>,
-    sprt: Option<(Sprt, usize)>,
+    scores: Vec<Score>,
+    caveats: Vec<String>,
+    sprt: Option<sprt::Test>,
     scheduled_games: Option<u64>,
     sweeps: Vec<sweeps::Sweep>,
     move_times: Vec<Option<Duration>>,
@@ -50,8 +55,7 @@ impl Report {
         let find =
             |name: &str| summary.index_of(name).ok_or_else(|| unknown_anchor(name, &summary));
         let anchor = anchor.map(find).transpose()?;
-        let results = summary.pairings.iter().map(|(&(a, b), record)| (a, b, record.tally));
-        let ratings = Ratings::fit(summary.agents.len(), results, anchor);
+        let ratings = summary.results.ratings(anchor);
         // Rounded as printed, so that equal ratings are in order of name however the rows were sorted.
         let rank = |&index: &usize| {
             (-(ratings.elos()[index].value() * 100.0).round() as i64, &summary.agents[index].name)
@@ -61,6 +65,8 @@ impl Report {
         Ok(Self {
             title: printable(title),
             move_times: vec![None; summary.agents.len()],
+            scores: (0..summary.agents.len()).map(|agent| summary.results.score(agent)).collect(),
+            caveats: Vec::new(),
             summary,
             ratings,
             anchor,
@@ -72,11 +78,6 @@ impl Report {
             settings: None,
             added_warnings: Vec::new(),
         })
-    }
-
-    /// Says that the run is a test of `agent`.
-    pub fn set_sprt(&mut self, test: Sprt, agent: &str) {
-        self.sprt = self.summary.index_of(agent).map(|index| (test, index));
     }
 
     /// Says how many games the run has when finished; with an SPRT, the most.
@@ -146,14 +147,15 @@ impl Report {
             counted(summary.games(), "game"),
             counted(summary.agents.len() as u64, "agent"),
         ));
-        for warning in self.warnings() {
+        page.set_caveats(&self.caveats());
+        for warning in self.lesser_warnings() {
             page.warning(&format!("Warning: {warning}."));
         }
         if let Some((verdict, trace)) = self.sprt_verdict().zip(self.sprt_trace()) {
-            page.heading("SPRT").text(&verdict).chart("sprt", trace);
+            page.heading("SPRT").text(&verdict).caveats().chart("sprt", trace);
         }
 
-        page.heading("Standings").table(&self.standings());
+        page.heading("Standings").table(&self.standings()).caveats();
         for note in self.notes() {
             page.text(&note);
         }
@@ -169,10 +171,13 @@ impl Report {
             page.chart(&name, chart);
         }
 
-        page.heading("Pairings").chart("head-to-head", self.head_to_head()).table(pairings);
+        page.heading("Pairings")
+            .chart("head-to-head", self.head_to_head())
+            .table(pairings)
+            .caveats();
         page.text(notes::PAIRINGS);
         let shown = pairings.rows().len();
-        if shown < summary.pairings.len() {
+        if shown < summary.pairings().count() {
             page.text(&format!("These are the first {shown}; pairings.csv has all."));
         }
         if summary.games() > 0 {

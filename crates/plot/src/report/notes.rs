@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use loa_stats::SprtDecision;
+use loa_stats::Pairing;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Report;
 use crate::{counted, grouped};
 
-pub(super) const PAIRINGS: &str = "Pairs counts the distinct colour-swapped pairs in which the agent \
-    scored 0, ½, 1, 1½ and 2 points. The intervals (Wilson–Wilks) and the likelihood of superiority \
+pub(super) const PAIRINGS: &str = "Pairs counts the colour-swapped pairs in which the agent \
+    scored 0, ½, 1, 1½ and 2 points, less the repeats of deterministic agents. \
+    The intervals (Wilson–Wilks) and the likelihood of superiority \
     (LOS) take each pair as one observation. The Elo of a perfect score counts one extra, drawn game.";
 
 impl Report {
@@ -26,10 +27,22 @@ impl Report {
                     .to_owned(),
             );
         }
-        if summary.games() > 0 && summary.black.tally.pairs() == [0; 5] {
-            notes.push(
-                "No games form colour-swapped pairs, so each is taken as independent.".into(),
-            );
+        let reused =
+            summary.results.pairings().iter().filter_map(|pairing| pairing.reused_openings);
+        if let Some(openings) = reused.max() {
+            notes.push(format!(
+                "Play went round {} more than once, so the figures hold for no others.",
+                counted(openings, "opening")
+            ));
+        }
+        if summary.lone_games > 0 {
+            notes.push(format!(
+                "With no partner and no opening on record, {} taken as independent.",
+                match summary.lone_games {
+                    1 => "1 game is".to_owned(),
+                    games => format!("{} games are", grouped(games)),
+                }
+            ));
         }
         if summary.games_without_moves > 0 {
             let games = counted(summary.games_without_moves, "game");
@@ -40,13 +53,13 @@ impl Report {
 
     /// What may make the figures mislead, as clauses to follow `warning: `.
     pub fn warnings(&self) -> Vec<String> {
+        [self.caveats(), self.lesser_warnings()].concat()
+    }
+
+    /// The warnings that weaken no verdict, or that the figures already allow for.
+    pub(super) fn lesser_warnings(&self) -> Vec<String> {
         let summary = &self.summary;
         let mut warnings = self.added_warnings.clone();
-        if let Some(scheduled) = self.scheduled_games.filter(|_| self.is_unfinished()) {
-            let (games, scheduled) = (grouped(summary.games()), counted(scheduled, "game"));
-            let most = if self.sprt.is_some() { "at most " } else { "" };
-            warnings.push(format!("the run is unfinished, with {games} of {most}{scheduled}"));
-        }
         if let Some(line) = summary.torn_line {
             warnings.push(format!("the last row, on line {line}, is cut short and is left out"));
         }
@@ -57,38 +70,12 @@ impl Report {
                 self.ratings.groups().len()
             ));
         }
-        let forfeits = summary.agents.iter().map(|agent| agent.forfeits).sum();
-        if forfeits > 0 {
-            warnings.push(format!(
-                "{} ended in a forfeit, counted as a loss",
-                counted(forfeits, "game")
-            ));
-        }
         if summary.self_play_games > 0 {
             let games = counted(summary.self_play_games, "game");
             warnings.push(format!("the standings leave out {games} with one name on both sides"));
         }
         warnings.extend(self.lookalikes());
         warnings
-    }
-
-    /// The test's settings and where it stands, if the run is an SPRT.
-    #[doc(hidden)]
-    pub fn sprt_verdict(&self) -> Option<String> {
-        let (test, agent) = self.sprt?;
-        let tally = self.summary.agents[agent].record.tally;
-        let verdict = match self.sprt_decision() {
-            Some(decision) => decision.to_string(),
-            None if self.is_unfinished() => "undecided so far".to_owned(),
-            None => "inconclusive".to_owned(),
-        };
-        let (lower, upper) = test.bounds();
-        Some(format!(
-            "{test}, for {}: {verdict} after {}, LLR {:.2} (bounds {lower:.2}, {upper:.2}).",
-            self.name(agent),
-            counted(tally.games(), "game"),
-            test.llr(&tally),
-        ))
     }
 
     pub(super) fn zero_point(&self) -> String {
@@ -102,30 +89,33 @@ impl Report {
         }
     }
 
-    fn sprt_decision(&self) -> Option<SprtDecision> {
-        let (test, agent) = self.sprt?;
-        test.decide(test.llr(&self.summary.agents[agent].record.tally))
-    }
-
-    fn is_unfinished(&self) -> bool {
+    pub(super) fn is_unfinished(&self) -> bool {
         self.scheduled_games.is_some_and(|games| self.summary.games() < games)
-            && self.sprt_decision().is_none()
+            && !self.sprt.as_ref().is_some_and(|test| test.is_over())
     }
 
     fn repeats(&self) -> Option<String> {
-        let repeating = || self.summary.pairings.iter().filter(|(_, record)| record.repeats > 0);
-        let (&(a, b), worst) = repeating().max_by_key(|(_, record)| record.repeats)?;
-        let others = match repeating().count() as u64 - 1 {
+        let copies = |pairing: &&Pairing| pairing.tally.games() - pairing.distinct_games;
+        let pairings = self.summary.results.pairings().iter();
+        let repeating = pairings.filter(|pairing| pairing.players.is_some() && copies(pairing) > 0);
+        let worst = repeating.clone().max_by_key(copies)?;
+        let others = match repeating.count() as u64 - 1 {
             0 => String::new(),
             others => format!(", and there are repeats in {}", counted(others, "more pairing")),
         };
+        let cause = if worst.tally.distinct_games() < worst.tally.games() {
+            "Repeated games narrow no interval; use more opening plies or a larger book".to_owned()
+        } else if worst.mirrored_pairs > 0 {
+            let pairs = counted(worst.mirrored_pairs, "pair");
+            format!("In {pairs} the two chose the same moves, which makes one game twice")
+        } else {
+            "They use chance, so every game counts".to_owned()
+        };
+        let [a, b] = worst.players?.map(|agent| self.name(agent));
         Some(format!(
-            "{} against {} has only {} among {}{others}. Repeated games narrow no interval; \
-             use more opening plies or a larger book",
-            self.name(a),
-            self.name(b),
-            counted(worst.distinct_games(), "distinct game"),
-            grouped(worst.games()),
+            "{a} against {b} has only {} among {}{others}. {cause}",
+            counted(worst.distinct_games, "distinct game"),
+            grouped(worst.tally.games()),
         ))
     }
 

@@ -1,17 +1,13 @@
 //! Tables for people to read.
 
 use super::Report;
-use crate::{Table, grouped, summary::Wdl};
+use crate::{
+    Table, grouped,
+    summary::{Pairing, Wdl},
+};
 
 const MAX_PAIRINGS_SHOWN: usize = 1000;
 const WIDEST_CROSSTABLE: usize = 24;
-
-/// A pairing from `agent`'s side.
-pub(super) struct Pairing {
-    pub(super) agent: usize,
-    pub(super) opponent: usize,
-    pub(super) record: Wdl,
-}
 
 impl Report {
     /// Each agent's results and rating, strongest first.
@@ -23,13 +19,13 @@ impl Report {
         header.extend(self.has_groups().then_some("Group"));
         let rows = self.ranking.iter().map(|&index| {
             let agent = &self.summary.agents[index];
-            let Wdl { wins, draws, losses, tally, .. } = agent.record;
+            let wdl @ Wdl { wins, draws, losses } = Wdl::total(agent.by_color);
             let [elo, interval] = self.elo(index).texts(0);
             let interval = if self.anchor == Some(index) { "anchor".into() } else { interval };
             let mut row = vec![self.name(index)];
-            row.extend([tally.games(), wins, draws, losses].map(grouped));
+            row.extend([wdl.games(), wins, draws, losses].map(grouped));
             row.extend(has_forfeits.then(|| grouped(agent.forfeits)));
-            row.extend([percent(tally.score().value()), elo, interval]);
+            row.extend([percent(self.scores[index].value()), elo, interval]);
             row.extend(self.has_groups().then(|| self.group(index).to_string()));
             row
         });
@@ -43,8 +39,8 @@ impl Report {
             ["#", "Score against"].map(String::from).into_iter().chain(numbers).collect();
         let rows = self.ranking.iter().zip(&header[2..]).map(|(&agent, number)| {
             let cells =
-                self.ranking.iter().map(|&opponent| match self.summary.record(agent, opponent) {
-                    Some(record) => percent(record.tally.score().value()),
+                self.ranking.iter().map(|&opponent| match self.summary.pairing(agent, opponent) {
+                    Some(pairing) => percent(pairing.tally.score().value()),
                     None => "-".to_owned(),
                 });
             [number.clone(), self.name(agent)].into_iter().chain(cells).collect()
@@ -55,7 +51,7 @@ impl Report {
     /// With just two agents, the figures of their match, from the side of the first to play.
     #[doc(hidden)]
     pub fn match_result(&self) -> Option<String> {
-        let tally = self.summary.record(0, 1).filter(|_| self.ranking.len() == 2)?.tally;
+        let tally = self.summary.pairing(0, 1).filter(|_| self.ranking.len() == 2)?.tally;
         let mut lines = vec![
             format!("{} against {}", self.name(0), self.name(1)),
             format!("  Score           {}", tally.score()),
@@ -72,11 +68,7 @@ impl Report {
     /// Every pairing from both sides, in the order of the standings.
     pub(super) fn pairings(&self) -> Vec<Pairing> {
         let sides = self.ranking.iter().flat_map(|&a| self.ranking.iter().map(move |&b| (a, b)));
-        sides.filter_map(|(agent, opponent)| self.pairing(agent, opponent)).collect()
-    }
-
-    fn pairing(&self, agent: usize, opponent: usize) -> Option<Pairing> {
-        Some(Pairing { agent, opponent, record: self.summary.record(agent, opponent)? })
+        sides.filter_map(|(agent, opponent)| self.summary.pairing(agent, opponent)).collect()
     }
 
     pub(super) fn pairings_table(&self) -> Table {
@@ -84,11 +76,12 @@ impl Report {
             ["Agent", "Opponent", "Games", "Distinct", "W–D–L", "Pairs", "Score", "Elo", "LOS"];
         let below = |rank: usize| self.ranking[rank + 1..].iter().map(move |&other| (rank, other));
         let once = (0..self.ranking.len()).flat_map(below);
-        let once = once.filter_map(|(rank, other)| self.pairing(self.ranking[rank], other));
-        let rows = once.take(MAX_PAIRINGS_SHOWN).map(|Pairing { agent, opponent, record }| {
-            let Wdl { wins, draws, losses, tally, .. } = record;
+        let once = once.filter_map(|(rank, other)| self.summary.pairing(self.ranking[rank], other));
+        let rows = once.take(MAX_PAIRINGS_SHOWN).map(|pairing| {
+            let Pairing { agent, opponent, by_color, distinct_games, tally } = pairing;
+            let Wdl { wins, draws, losses } = Wdl::total(by_color);
             let mut row = vec![self.name(agent), self.name(opponent)];
-            row.extend([record.games(), record.distinct_games()].map(grouped));
+            row.extend([tally.games(), distinct_games].map(grouped));
             row.extend([format!("{wins}–{draws}–{losses}"), pair_counts(tally.pairs())]);
             row.extend([
                 tally.score().to_string(),

@@ -1,27 +1,31 @@
 //! Everything that a report needs from a file of games.
 
-mod history;
 mod read;
+mod setup;
 
 use std::collections::BTreeMap;
 
-pub(crate) use history::History;
 use loa_records::Termination;
-use loa_stats::{GameResult, Tally};
+use loa_stats::{GameResult, Results, Tally};
+use setup::Setups;
 
 /// The counts behind a [`Report`](crate::Report), gathered in one pass over a file of games.
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
     /// In order of first appearance.
     pub(crate) agents: Vec<Agent>,
-    /// Keyed by the two agents' places, lower first, and counted from the first one's side.
-    pub(crate) pairings: BTreeMap<(usize, usize), Wdl>,
+    pub(crate) results: Results,
+    /// Keyed by Black's and White's indices, and counted from Black's side.
+    pub(crate) by_seats: BTreeMap<(usize, usize), Wdl>,
     /// Every game, from Black's side.
     pub(crate) black: Wdl,
     pub(crate) lengths: BTreeMap<usize, u64>,
     /// With whether the game was drawn.
     pub(crate) endings: BTreeMap<(Termination, bool), u64>,
+    pub(crate) setups: Setups,
     pub(crate) games_without_moves: u64,
+    /// Those that have neither an opening on record nor a partner.
+    pub(crate) lone_games: u64,
     pub(crate) self_play_games: u64,
     pub(crate) torn_line: Option<u64>,
     /// HTML that steps through a sample of the games, if their moves are on record.
@@ -39,13 +43,32 @@ impl Summary {
         self.agents.iter().map(|agent| agent.name.as_str())
     }
 
+    /// The games as the statistics see them, with the agents numbered as in [`agents`](Self::agents).
+    #[doc(hidden)]
+    pub fn results(&self) -> &Results {
+        &self.results
+    }
+
     pub(crate) fn index_of(&self, name: &str) -> Option<usize> {
         self.agents().position(|agent| agent == name)
     }
 
-    pub(crate) fn record(&self, agent: usize, opponent: usize) -> Option<Wdl> {
-        let record = *self.pairings.get(&(agent.min(opponent), agent.max(opponent)))?;
-        Some(if agent < opponent { record } else { record.reversed() })
+    pub(crate) fn pairing(&self, agent: usize, opponent: usize) -> Option<Pairing> {
+        let found = self.results.pairing(agent, opponent)?;
+        let seats = |black, white| self.by_seats.get(&(black, white)).copied().unwrap_or_default();
+        Some(Pairing {
+            agent,
+            opponent,
+            by_color: [seats(agent, opponent), seats(opponent, agent).reversed()],
+            distinct_games: found.distinct_games,
+            tally: if agent < opponent { found.tally } else { found.tally.reversed() },
+        })
+    }
+
+    /// Each pairing once.
+    pub(crate) fn pairings(&self) -> impl Iterator<Item = Pairing> {
+        let players = self.results.pairings().iter().filter_map(|pairing| pairing.players);
+        players.filter_map(|[agent, opponent]| self.pairing(agent, opponent))
     }
 
     pub(crate) fn mean_length(&self) -> Option<f64> {
@@ -58,59 +81,48 @@ impl Summary {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Agent {
     pub(crate) name: String,
-    pub(crate) record: Wdl,
     /// As Black, then as White.
-    pub(crate) by_color: [Tally; 2],
+    pub(crate) by_color: [Wdl; 2],
     pub(crate) forfeits: u64,
-    pub(crate) history: History,
 }
 
-/// One side's results.
+/// A pairing from `agent`'s side.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pairing {
+    pub(crate) agent: usize,
+    pub(crate) opponent: usize,
+    /// As Black, then as White.
+    pub(crate) by_color: [Wdl; 2],
+    pub(crate) distinct_games: u64,
+    pub(crate) tally: Tally,
+}
+
+/// One side's wins, draws and losses.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Wdl {
     pub(crate) wins: u64,
     pub(crate) draws: u64,
     pub(crate) losses: u64,
-    /// Games that are move for move an earlier one, between the same agents in the same colours.
-    pub(crate) repeats: u64,
-    pub(crate) tally: Tally,
 }
 
 impl Wdl {
-    pub(crate) fn games(&self) -> u64 {
+    pub(crate) fn total([a, b]: [Self; 2]) -> Self {
+        Self { wins: a.wins + b.wins, draws: a.draws + b.draws, losses: a.losses + b.losses }
+    }
+
+    pub(crate) fn games(self) -> u64 {
         self.wins + self.draws + self.losses
     }
 
-    pub(crate) fn distinct_games(&self) -> u64 {
-        self.games() - self.repeats
-    }
-
     fn reversed(self) -> Self {
-        Self { wins: self.losses, losses: self.wins, tally: self.tally.reversed(), ..self }
+        Self { wins: self.losses, losses: self.wins, ..self }
     }
 
-    /// Adds a single game or a pair, each with whether it repeats an earlier game.
-    fn add(&mut self, games: impl Iterator<Item = (GameResult, bool)> + Clone, is_new: bool) {
-        for (result, is_repeat) in games.clone() {
-            *match result {
-                GameResult::Win => &mut self.wins,
-                GameResult::Draw => &mut self.draws,
-                GameResult::Loss => &mut self.losses,
-            } += 1;
-            self.repeats += u64::from(is_repeat);
-        }
-        count(&mut self.tally, games.map(|(result, _)| result), is_new);
-    }
-}
-
-/// Adds a single game or a pair to `tally`, as evidence if it is new.
-fn count(tally: &mut Tally, mut results: impl Iterator<Item = GameResult>, is_new: bool) {
-    if !is_new {
-        return results.for_each(|result| tally.add_repeat(result));
-    }
-    match (results.next(), results.next()) {
-        (Some(first), Some(second)) => tally.add_pair(first, second),
-        (Some(only), None) => tally.add_game(only),
-        (None, _) => {}
+    fn add(&mut self, result: GameResult) {
+        *match result {
+            GameResult::Win => &mut self.wins,
+            GameResult::Draw => &mut self.draws,
+            GameResult::Loss => &mut self.losses,
+        } += 1;
     }
 }

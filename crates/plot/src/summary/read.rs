@@ -1,16 +1,15 @@
-//! The pass over the rows, which matches games into pairs and spots repeats.
+//! The pass over the rows, which matches games into pairs.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet, btree_map::Entry},
-    hash::{DefaultHasher, Hash, Hasher},
+    collections::{BTreeMap, HashMap},
     path::Path,
 };
 
 use loa_core::Color;
 use loa_records::{GameRow, GamesReader, ReadError};
-use loa_stats::GameResult;
+use loa_stats::{Fingerprint, GameResult, Pair, PairedGame, ResultsBuilder};
 
-use super::{Agent, Summary, count};
+use super::{Agent, Summary};
 use crate::Viewer;
 
 /// Ratings take time that grows with the cube of this.
@@ -20,83 +19,119 @@ const MAX_NAME_BYTES: usize = 4096;
 impl Summary {
     /// Reads any CSV file with `black`, `white` and `winner` columns.
     ///
-    /// Two games form a pair if they have the same `pair` and the same agents in swapped colours.
-    /// With a `moves` column, a pair or single game that repeats an earlier one narrows no interval.
+    /// Two games form a pair if they have the same `pair`, or failing that the same opening, and
+    /// the same agents in swapped colours. With a `moves` column, deterministic agents' repeats
+    /// narrow no interval.
     pub fn read(path: &Path) -> Result<Self, ReadError> {
         let mut rows = GamesReader::open(path)?;
-        let mut pass = Pass::default();
-        let mut viewer = Viewer::for_report();
+        let (mut builder, mut viewer) = (Builder::default(), Viewer::for_report());
         while let Some(row) = rows.next_row()? {
             viewer.add_row(&row);
-            pass.add_row(&row)?;
+            builder.add_row(&row)?;
         }
-        for game in std::mem::take(&mut pass.awaiting_partner).into_values() {
-            pass.add_single(game);
-        }
-        Ok(Self { torn_line: rows.torn_line(), viewer: viewer.fragment(), ..pass.summary })
+        Ok(Self { torn_line: rows.torn_line(), viewer: viewer.fragment(), ..builder.finish() })
     }
 }
 
+/// What the two games of a pair have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Link {
+    Number(u64),
+    Opening(Fingerprint),
+}
+
+/// Black's and White's indices. None if they have the same name.
+type Seats = Option<[u16; 2]>;
+
 #[derive(Clone, Copy)]
 struct Played {
-    /// Black's place among the agents, then White's.
-    players: [usize; 2],
-    for_black: GameResult,
-    /// None if the moves are not on record.
-    fingerprint: Option<u64>,
-    is_repeat: bool,
+    game: PairedGame,
+    opening: Option<Fingerprint>,
+    /// Whether play began at a layout's start, which is an opening only to a run's pairs. The
+    /// games of a club all begin there, and have nothing else in common.
+    is_from_start: bool,
+    /// Its pair's number, or else its own place in the file.
+    number: u64,
 }
 
 #[derive(Default)]
-struct Pass {
+struct Builder {
     summary: Summary,
+    results: ResultsBuilder,
     indices: HashMap<String, usize>,
-    awaiting_partner: BTreeMap<(u64, usize, usize), Played>,
-    /// Fingerprints of games and of pairs.
-    seen: HashSet<u64>,
+    /// The key ends with the game's place in the file.
+    awaiting_partner: BTreeMap<(Link, Seats, u64), Played>,
 }
 
-impl Pass {
+impl Builder {
     fn add_row(&mut self, row: &GameRow<'_>) -> Result<(), ReadError> {
+        let place = self.summary.games();
+        let played = self.describe(row, place);
+        let seats = self.count(row, played.game)?;
+        let by_opening = played.opening.filter(|_| !played.is_from_start).map(Link::Opening);
+        let Some(link) = row.pair().map(Link::Number).or(by_opening) else {
+            self.add_single(seats, played);
+            return Ok(());
+        };
+        let swapped = seats.map(|[black, white]| [white, black]);
+        let mut waiting = self.awaiting_partner.range((link, swapped, 0)..(link, swapped, place));
+        let key = waiting.next().map(|(&key, _)| key);
+        match key.and_then(|key| self.awaiting_partner.remove(&key)) {
+            Some(first) => {
+                let opening = first.opening.filter(|_| first.opening == played.opening);
+                let pair = Pair::new(opening, [Some(first.game), Some(played.game)]);
+                self.results.add(swapped, first.number, pair);
+            }
+            None => drop(self.awaiting_partner.insert((link, seats, place), played)),
+        }
+        Ok(())
+    }
+
+    fn describe(&mut self, row: &GameRow<'_>, place: u64) -> Played {
         let for_black = match row.winner() {
             Some(Color::Black) => GameResult::Win,
             Some(Color::White) => GameResult::Loss,
             None => GameResult::Draw,
         };
+        let moves = row.moves().filter(|moves| !moves.is_empty());
+        let game = PairedGame {
+            for_black,
+            fingerprint: moves.map(|moves| Fingerprint::of((row.fen(), moves, for_black))),
+            is_forfeit: row.winner().is_some() && row.termination().is_some_and(|t| t.is_forfeit()),
+        };
+        let is_layout = self.summary.setups.add(row);
+        let plies = row.opening_plies().or((!is_layout).then_some(0));
+        let opening = plies.filter(|&plies| plies == 0 || moves.is_some()).map(|plies| {
+            let moves: Vec<_> = moves.unwrap_or_default().split_whitespace().take(plies).collect();
+            Fingerprint::of((row.fen(), moves))
+        });
+        let is_from_start = is_layout && plies == Some(0);
+        Played { game, opening, is_from_start, number: row.pair().unwrap_or(place) }
+    }
+
+    /// Adds the game to the plain counts.
+    fn count(&mut self, row: &GameRow<'_>, game: PairedGame) -> Result<Seats, ReadError> {
+        let summary = &mut self.summary;
+        summary.black.add(game.for_black);
         if let Some(plies) = row.plies() {
-            *self.summary.lengths.entry(plies).or_default() += 1;
+            *summary.lengths.entry(plies).or_default() += 1;
         }
         if let Some(ending) = row.termination() {
-            *self.summary.endings.entry((ending, row.winner().is_none())).or_default() += 1;
+            *summary.endings.entry((ending, row.winner().is_none())).or_default() += 1;
         }
-        let moves = row.moves().filter(|moves| !moves.is_empty());
-        let fingerprint = moves.map(|m| hash((row.black(), row.white(), row.fen(), m, for_black)));
-        let is_repeat = fingerprint.is_some_and(|game| !self.seen.insert(game));
-        self.summary.games_without_moves += u64::from(moves.is_none());
+        summary.games_without_moves += u64::from(game.fingerprint.is_none());
         if row.black() == row.white() {
-            self.summary.self_play_games += 1;
-            self.summary.black.add([(for_black, is_repeat)].into_iter(), !is_repeat);
-            return Ok(());
+            summary.self_play_games += 1;
+            return Ok(None);
         }
-
-        let players @ [black, white] =
-            [self.index(row.black(), row)?, self.index(row.white(), row)?];
-        if let Some(winner) = row.winner()
-            && row.termination().is_some_and(|ending| ending.is_forfeit())
-        {
-            self.summary.agents[players[(!winner).index()]].forfeits += 1;
+        let seats @ [black, white] = [self.index(row.black(), row)?, self.index(row.white(), row)?];
+        self.summary.by_seats.entry((black, white)).or_default().add(game.for_black);
+        for (color, result) in [game.for_black, game.for_black.reversed()].into_iter().enumerate() {
+            let agent = &mut self.summary.agents[seats[color]];
+            agent.by_color[color].add(result);
+            agent.forfeits += u64::from(game.is_forfeit && result == GameResult::Loss);
         }
-        let game = Played { players, for_black, fingerprint, is_repeat };
-        let key = row.pair().map(|pair| (pair, black.min(white), black.max(white)));
-        match key.map(|key| self.awaiting_partner.entry(key)) {
-            Some(Entry::Vacant(entry)) => drop(entry.insert(game)),
-            Some(Entry::Occupied(entry)) if entry.get().players != players => {
-                let partner = entry.remove();
-                self.add_pair([partner, game]);
-            }
-            _ => self.add_single(game),
-        }
-        Ok(())
+        Ok(Some(seats.map(|index| index as u16)))
     }
 
     fn index(&mut self, name: &str, row: &GameRow<'_>) -> Result<usize, ReadError> {
@@ -115,41 +150,16 @@ impl Pass {
         Ok(index)
     }
 
-    fn add_single(&mut self, game: Played) {
-        self.add(&[game], !game.is_repeat);
+    fn add_single(&mut self, seats: Seats, played: Played) {
+        let opening = played.opening.filter(|_| !played.is_from_start);
+        self.summary.lone_games += u64::from(opening.is_none());
+        self.results.add(seats, played.number, Pair::new(opening, [Some(played.game), None]));
     }
 
-    fn add_pair(&mut self, games: [Played; 2]) {
-        let fingerprints = games[0].fingerprint.zip(games[1].fingerprint);
-        let is_new = fingerprints.is_none_or(|(a, b)| self.seen.insert(hash((a.min(b), a.max(b)))));
-        self.add(&games, is_new);
-    }
-
-    fn add(&mut self, games: &[Played], is_new: bool) {
-        let result = |game: &Played, agent: usize| match game.players[0] == agent {
-            true => game.for_black,
-            false => game.for_black.reversed(),
-        };
-        let results = |agent| games.iter().map(move |game| (result(game, agent), game.is_repeat));
-        let summary = &mut self.summary;
-        let players @ [a, b] = games[0].players;
-        summary.pairings.entry((a.min(b), a.max(b))).or_default().add(results(a.min(b)), is_new);
-        summary.black.add(games.iter().map(|game| (game.for_black, game.is_repeat)), is_new);
-        for index in players {
-            let agent = &mut summary.agents[index];
-            agent.record.add(results(index), is_new);
-            agent.history.record(agent.record.tally);
-            for game in games {
-                let tally = &mut agent.by_color[usize::from(game.players[1] == index)];
-                count(tally, [result(game, index)].into_iter(), !game.is_repeat);
-            }
+    fn finish(mut self) -> Summary {
+        for ((_, seats, _), played) in std::mem::take(&mut self.awaiting_partner) {
+            self.add_single(seats, played);
         }
+        Summary { results: self.results.finish(self.summary.agents.len()), ..self.summary }
     }
-}
-
-/// 64 bits: among ten million games, the chance that any two collide is below 1 in 100,000.
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }

@@ -1,0 +1,91 @@
+//! Where a sequential test stands.
+
+use loa_stats::{Sprt, SprtDecision, Tally};
+
+use super::Report;
+use crate::{LineChart, Series, counted};
+
+const TRACE_POINTS: usize = 400;
+
+#[derive(Clone, Debug)]
+pub(super) struct Test {
+    sprt: Sprt,
+    agent: usize,
+    /// The agent's tallies as play went on.
+    trace: Vec<Tally>,
+    /// What the runner said of it, which the games alone do not show.
+    status: Option<SprtStatus>,
+}
+
+/// Why a test is over, or is not, whatever its log-likelihood ratio says.
+#[derive(Clone, Debug)]
+pub enum SprtStatus {
+    /// It has ended, for this reason if it has no decision.
+    Ended(String),
+    /// It goes on when the run is resumed.
+    Running,
+}
+
+impl Test {
+    fn tally(&self) -> Tally {
+        self.trace.last().copied().unwrap_or_default()
+    }
+
+    fn decision(&self) -> Option<SprtDecision> {
+        let llr = self.sprt.llr_with_repeats(&self.tally());
+        self.sprt.decide(llr).filter(|_| !matches!(self.status, Some(SprtStatus::Running)))
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        self.decision().is_some() || matches!(self.status, Some(SprtStatus::Ended(_)))
+    }
+}
+
+impl Report {
+    /// Says that the run is a test of `agent`.
+    pub fn set_sprt(&mut self, test: Sprt, agent: &str) {
+        self.sprt = self.summary.index_of(agent).map(|agent| {
+            let trace = self.summary.results.tallies(agent, TRACE_POINTS);
+            Test { sprt: test, agent, trace, status: None }
+        });
+    }
+
+    /// Says whether the test is over.
+    #[doc(hidden)]
+    pub fn set_sprt_status(&mut self, status: SprtStatus) {
+        if let Some(test) = &mut self.sprt {
+            test.status = Some(status);
+        }
+    }
+
+    /// The test's settings and where it stands, if the run is an SPRT.
+    #[doc(hidden)]
+    pub fn sprt_verdict(&self) -> Option<String> {
+        let test = self.sprt.as_ref()?;
+        let (verdict, reason) = match (test.decision(), &test.status) {
+            (Some(decision), _) => (decision.to_string(), String::new()),
+            (None, Some(SprtStatus::Ended(why))) => ("inconclusive".into(), format!(" {why}")),
+            _ if self.is_unfinished() => ("undecided so far".into(), String::new()),
+            _ => ("inconclusive".into(), String::new()),
+        };
+        let (lower, upper) = test.sprt.bounds();
+        Some(format!(
+            "{}, for {}: {verdict} after {}, LLR {:.2} (bounds {lower:.2}, {upper:.2}).{reason}",
+            test.sprt,
+            self.name(test.agent),
+            counted(test.tally().games(), "game"),
+            test.sprt.llr_with_repeats(&test.tally()),
+        ))
+    }
+
+    pub(super) fn sprt_trace(&self) -> Option<LineChart> {
+        let Test { sprt, trace, .. } = self.sprt.as_ref()?;
+        let trace = trace.iter().map(|tally| (tally.games() as f64, sprt.llr_with_repeats(tally)));
+        let (lower, upper) = sprt.bounds();
+        let chart = LineChart::new("SPRT", "Games", "Log-likelihood ratio")
+            .subtitle(self.sprt_verdict()?)
+            .reference(upper, &format!("accept H1: {} Elo", sprt.elo1()))
+            .reference(lower, &format!("accept H0: {} Elo", sprt.elo0()));
+        Some(chart.series(Series::new("").points([(0.0, 0.0)]).points(trace).band()))
+    }
+}
