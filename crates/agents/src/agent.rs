@@ -31,6 +31,9 @@ pub struct Choice {
     pub mv: Move,
     /// The position's value to the side that is choosing.
     pub score: Option<Score>,
+    /// Whether the search was cut off before it had valued `mv`, so that `score` is an earlier
+    /// iteration's or the plain evaluation.
+    pub is_score_stale: bool,
     /// The depth searched, in plies.
     pub depth: Option<u32>,
     /// The nodes searched, or simulations run.
@@ -42,7 +45,7 @@ pub struct Choice {
 impl From<Move> for Choice {
     #[inline]
     fn from(mv: Move) -> Self {
-        Self { mv, score: None, depth: None, nodes: None, line: Vec::new() }
+        Self { mv, score: None, is_score_stale: false, depth: None, nodes: None, line: Vec::new() }
     }
 }
 
@@ -104,6 +107,15 @@ pub enum AgentError {
     /// The agent cannot work, and the run must stop.
     #[error("{0}")]
     Failed(String),
+}
+
+impl AgentError {
+    pub(crate) fn out_of_memory(key: &str, megabytes: usize) -> Self {
+        Self::Failed(format!(
+            "there is not enough memory for {key}={megabytes} (MB), which each thread's agents take; \
+             lower `{key}`, or play on fewer threads"
+        ))
+    }
 }
 
 /// The ways in which an outside engine forfeits a game.

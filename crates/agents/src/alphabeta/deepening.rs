@@ -8,7 +8,7 @@ use super::{
     search::{Node, NodeInfo, Search, Window},
 };
 use crate::{
-    Choice, Evaluator, Limits, Rng,
+    Choice, Evaluator, Limits, Rng, Score,
     value::{self, PROVEN, WIN},
 };
 
@@ -38,7 +38,11 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
                 choice.line = self.lines[0].to_vec();
             }
             if let Some(mv) = self.unrefuted_move.take() {
-                choice = Choice { depth: choice.depth, ..mv.into() };
+                choice = Choice { mv, is_score_stale: true, line: Vec::new(), ..choice };
+            }
+            if choice.score.is_none() {
+                choice.score = Some(Score::Points(self.evaluate(&position)));
+                choice.is_score_stale = true;
             }
             choice.nodes = Some(self.budget.spent());
             if self.budget.is_exhausted() {

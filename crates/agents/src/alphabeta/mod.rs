@@ -10,7 +10,7 @@ mod table;
 
 use std::sync::Arc;
 
-use loa_core::{Game, with_cpu};
+use loa_core::{Game, Rules, with_cpu};
 
 use self::{options::Options, ordering::MoveHistory, search::Search, table::Table};
 use crate::{
@@ -126,6 +126,8 @@ struct Memory {
     move_history: Box<MoveHistory>,
     /// The upper 48 bits of a key over its evaluation.
     evaluations: Vec<u64>,
+    /// The board's size and the rules that all this holds for. No key covers them.
+    valid_for: Option<(u8, Rules)>,
 }
 
 impl Memory {
@@ -135,6 +137,7 @@ impl Memory {
             table: Table::default(),
             move_history: MoveHistory::new(),
             evaluations: vec![0; cached],
+            valid_for: None,
         }
     }
 }
@@ -157,8 +160,14 @@ impl<E: Evaluator> Agent for Searcher<E> {
     fn choose(&mut self, game: &Game, limits: &Limits) -> Result<Choice, AgentError> {
         crate::agent::check_unfinished(game)?;
         let (budget, options) = (Budget::new(limits, 512), &self.shared.options);
+        let conditions = Some((game.position().size(), *game.rules()));
+        if self.memory.valid_for.is_some_and(|earlier| Some(earlier) != conditions) {
+            self.memory = Memory::new(options);
+        }
+        self.memory.valid_for = conditions;
         if options.table {
-            self.memory.table.begin_search(entries_needed(limits), options.hash);
+            let begun = self.memory.table.begin_search(entries_needed(limits), options.hash);
+            begun.map_err(|_| AgentError::out_of_memory("hash", options.hash))?;
         }
         self.memory.move_history.begin_search();
         self.evaluator.reset(game.position());

@@ -1,5 +1,7 @@
 //! The transposition table.
 
+use std::collections::TryReserveError;
+
 use loa_core::Move;
 
 use crate::value::PROVEN;
@@ -42,14 +44,20 @@ pub(super) struct Table {
 
 impl Table {
     /// Readies the table for a search that will store about `wanted` entries.
-    pub(super) fn begin_search(&mut self, wanted: u64, megabytes: usize) {
+    pub(super) fn begin_search(
+        &mut self,
+        wanted: u64,
+        megabytes: usize,
+    ) -> Result<(), TryReserveError> {
         let most = 1 << ((megabytes << 20) / size_of::<Entry>()).ilog2();
         let length = (wanted.clamp(256, most) as usize).next_power_of_two();
         if length > self.entries.len() {
-            self.entries.clear();
+            self.entries = Vec::new();
+            self.entries.try_reserve_exact(length)?;
             self.entries.resize(length, VACANT);
         }
         self.age = self.age.wrapping_add(1);
+        Ok(())
     }
 
     #[inline(always)]

@@ -135,7 +135,10 @@ impl Mcts {
             path: Vec::new(),
             boards: game.repeatable_boards().to_vec(),
         };
-        while simulator.tree.nodes[ROOT].proof == Proof::Open && simulator.budget.spend() {
+        while simulator.tree.nodes[ROOT].proof == Proof::Open
+            && !simulator.tree.is_starved
+            && simulator.budget.spend()
+        {
             simulator.simulate();
             if simulator.budget.spent().is_multiple_of(1 << 16) {
                 limits.report(|| choice(simulator.tree, shared, game, &simulator.budget));
@@ -172,6 +175,11 @@ impl Agent for Mcts {
         let budget = Budget::new(limits, if plays_slowly { 1 } else { 8 });
         self.move_root(game, &budget);
         self.tree.reserve(limits.nodes.unwrap_or(u64::MAX));
-        Ok(with_cpu!(|cpu| self.search(cpu, game, limits, budget)))
+        let choice = with_cpu!(|cpu| self.search(cpu, game, limits, budget));
+        // A smaller tree than was asked for would play other moves on this machine than on others.
+        match std::mem::take(&mut self.tree.is_starved) {
+            true => Err(AgentError::out_of_memory("memory", self.shared.options.memory)),
+            false => Ok(choice),
+        }
     }
 }

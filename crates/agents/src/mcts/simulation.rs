@@ -60,7 +60,7 @@ impl<C: Cpu> Simulator<'_, C> {
             if !node.is_expanded() {
                 // Plain UCT gives a node children only when it comes back to it.
                 let is_due = is_root || node.visits > 0 || options.evaluates_children();
-                let expands = is_due && self.tree.has_room();
+                let expands = is_due && self.tree.make_room();
                 if expands {
                     self.expand(index, &place);
                 }

@@ -81,12 +81,14 @@ impl Node {
 pub(super) struct Tree {
     pub(super) nodes: Vec<Node>,
     most_nodes: usize,
+    /// Whether the system has refused memory that `most_nodes` allows.
+    pub(super) is_starved: bool,
 }
 
 impl Tree {
     pub(super) fn new(megabytes: usize) -> Self {
         let most_nodes = (megabytes << 20) / size_of::<Node>();
-        Self { nodes: vec![Node::new(Move::PASS)], most_nodes }
+        Self { nodes: vec![Node::new(Move::PASS)], most_nodes, is_starved: false }
     }
 
     pub(super) fn clear(&mut self) {
@@ -102,10 +104,12 @@ impl Tree {
         let _ = self.nodes.try_reserve_exact(wanted.min(room as u64) as usize);
     }
 
-    /// Whether any position's children would fit.
+    /// Makes room for any position's children, unless the tree is full.
     #[inline(always)]
-    pub(super) fn has_room(&self) -> bool {
-        self.nodes.len() + 256 <= self.most_nodes
+    pub(super) fn make_room(&mut self) -> bool {
+        let is_allowed = self.nodes.len() + 256 <= self.most_nodes;
+        self.is_starved |= is_allowed && self.nodes.try_reserve(256).is_err();
+        is_allowed && !self.is_starved
     }
 
     /// Makes the nodes from `first` to the end of the arena the children of `parent`.

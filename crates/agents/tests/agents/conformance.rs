@@ -3,7 +3,7 @@
 use std::sync::{Arc, atomic::AtomicBool};
 
 use loa_agents::{
-    AgentSpec, Limits, ParamType, PreparedAgent, Registry, Rng, Value, rand::SeedableRng,
+    AgentSpec, Limits, ParamType, PreparedAgent, Registry, Rng, Score, Value, rand::SeedableRng,
 };
 use loa_core::{Game, Move, Rules};
 
@@ -115,6 +115,45 @@ fn one_player_can_be_asked_about_unrelated_games() {
             game.play(player.choose(&game, agent.limits()).unwrap().mv).unwrap();
         }
     }
+}
+
+#[test]
+fn nothing_is_remembered_from_another_board_or_other_rules() {
+    let (small, large) = ("1LLL1/l3l/l3l/l3l/1LLL1 w", "8/8/8/1LLL4/l3l3/l3l3/l3l3/1LLL4 w");
+    let both_connect = crate::endgame("4x4", Rules::STANDARD, 3, 4).position().short_fen();
+    for spec in ["alphabeta:depth=4", "alphabeta:depth=4,table=false", "mcts:nodes=200"] {
+        let agent = prepare(spec);
+        for [(first, first_rules), (second, rules)] in [
+            [(small, Rules::STANDARD), (large, Rules::STANDARD)],
+            [(&both_connect, Rules::STANDARD), (&both_connect, Rules::TOURNAMENT)],
+            [(small, Rules::STANDARD.with("max_plies", "2").unwrap()), (small, Rules::STANDARD)],
+        ] {
+            let (mut player, game) =
+                (agent.spawn(Rng::seed_from_u64(0)).unwrap(), game_at(second, rules));
+            player.choose(&game_at(first, first_rules), agent.limits()).unwrap();
+            assert_eq!(
+                player.choose(&game, agent.limits()).unwrap(),
+                choose(&agent, &game, 0),
+                "{spec}"
+            );
+        }
+    }
+    let fresh = choose(&prepare("alphabeta:depth=4"), &game_at(large, Rules::STANDARD), 0);
+    assert_eq!(fresh.score, Some(Score::Points(243)));
+}
+
+#[test]
+fn a_search_has_a_score_wherever_it_is_cut_off() {
+    let mut stale = 0;
+    for nodes in [1, 2, 5, 20, 60, 200, 700] {
+        for kind in ["alphabeta", "mcts"] {
+            let agent = prepare(&format!("{kind}:nodes={nodes}"));
+            let choices = self_play(&agent, game_at("6x6", Rules::STANDARD), 0);
+            assert!(choices.iter().all(|choice| choice.score.is_some()), "{agent:?}");
+            stale += choices.iter().filter(|choice| choice.is_score_stale).count();
+        }
+    }
+    assert!(stale > 0);
 }
 
 #[test]

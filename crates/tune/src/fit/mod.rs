@@ -78,7 +78,10 @@ impl Session<'_> {
                         self.seed("self-play", number),
                         |game, choice| {
                             if is_quiet(game.position(), game.rules()) {
-                                seen.push((*game.position(), choice.score));
+                                seen.push((
+                                    *game.position(),
+                                    choice.score.filter(|_| !choice.is_score_stale),
+                                ));
                             }
                         },
                     )
