@@ -1,4 +1,4 @@
-//! `loa submit`, against a stand-in for sbatch. .ci/slurm tests it against the real one.
+//! `loa submit`, against stand-ins for sbatch and squeue. .ci/slurm tests it against the real ones.
 #![cfg(unix)]
 
 use std::{fs, os::unix::fs::symlink, path::Path, process::Command};
@@ -14,8 +14,11 @@ impl Cluster {
         let sandbox = Sandbox::new();
         sandbox.write("e.toml", format!("{settings}\n{AGENTS}"));
         fs::create_dir(sandbox.path("bin")).unwrap();
-        let mock = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/mock-sbatch");
-        symlink(mock, sandbox.path("bin/sbatch")).unwrap();
+        for program in ["sbatch", "squeue"] {
+            let mock =
+                Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/cli/mock-{program}"));
+            symlink(mock, sandbox.path(&format!("bin/{program}"))).unwrap();
+        }
         Self(sandbox)
     }
 
@@ -142,4 +145,43 @@ fn a_refusal_names_its_cause_and_leaves_no_files() {
     let cluster = Cluster::new("games = 6");
     fs::remove_file(cluster.0.path("bin/sbatch")).unwrap();
     assert!(cluster.submit(&["e.toml", "--shards=2"]).1.contains("no sbatch on PATH"));
+}
+
+#[test]
+fn a_job_that_is_or_may_be_queued_keeps_its_folder() {
+    let cluster = Cluster::new("games = 8");
+    let calls = cluster.calls(&["e.toml", "--shards=2", "--", "--clusters=cluster,other"]);
+    assert_eq!(calls[1].iter().rev().nth(1).unwrap(), "--clusters=cluster");
+    for (state, status, said) in [
+        ("queued", 2, "scancel --clusters=cluster 41"),
+        ("unreachable", 1, "Socket timed out"),
+        ("ended", 0, "Moved the earlier results"),
+    ] {
+        cluster.0.write("queue", format!("{state}\n"));
+        let (found, text, calls) = cluster.submit(&["e.toml", "--shards=2", "--fresh"]);
+        assert!(found == status && text.contains(said), "{state}: {text}");
+        assert_eq!(
+            [calls.is_empty(), !cluster.0.path("results/e.old-1").exists()],
+            [status != 0; 2]
+        );
+    }
+}
+
+#[test]
+fn a_silent_sbatch_costs_no_folder() {
+    let cluster = Cluster::new("games = 8");
+    let calls = cluster.calls(&["e.toml", "--shards=2", "--out=a", "--", "--quiet"]);
+    assert!(has(&calls[1], "--dependency=afterok:41"));
+    let (status, text, _) =
+        cluster.submit(&["e.toml", "--shards=2", "--out=b", "--", "--test-only"]);
+    assert!(status == 1 && text.contains("may be queued"), "{text}");
+    assert!(cluster.0.path("b/slurm/shard.sh").exists());
+}
+
+#[test]
+fn an_array_past_the_clusters_limit_is_warned_of() {
+    let cluster = Cluster::new("games = 4000");
+    let warns =
+        |shards| cluster.submit(&["e.toml", shards, "--dry-run"]).1.contains("MaxArraySize");
+    assert_eq!([warns("--shards=1001"), warns("--shards=1002")], [false, true]);
 }

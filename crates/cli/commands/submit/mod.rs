@@ -12,8 +12,12 @@ use loa_agents::Registry;
 use loa_files::{Folder, Purpose, SLURM, Setting};
 use loa_runner::{Experiment, RunOptions, Shard};
 
-use self::slurm::{Job, Resources, THREADS, quote};
-use crate::terminal::{failure::bad_input, output::outln, results::note_moved};
+use self::slurm::{Job, JobId, Resources, THREADS, quote};
+use crate::terminal::{
+    failure::bad_input,
+    output::{note, outln},
+    results::note_moved,
+};
 
 const LAST_ARRAY: &str = "array-job-id";
 
@@ -78,9 +82,20 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     }
 
     let (array, merge) = jobs(&args, &variants[0].name(), &out, &unfinished)?;
+    if let Some(limit) =
+        array.as_ref().map(|_| slurm::max_array_size()).filter(|&limit| args.shards > limit)
+    {
+        note!(
+            "warning: Slurm refuses more shards than its MaxArraySize, which seems to be {limit}; ask for fewer, each with more --cpus"
+        );
+    }
     if args.dry_run {
         array.iter().try_for_each(|array| anyhow::Ok(outln!("{}", array.describe()?)?))?;
-        let merge = if array.is_some() { merge.after("ARRAY_JOB_ID") } else { merge };
+        let merge = if array.is_some() {
+            merge.after(&JobId { number: "ARRAY_JOB_ID".into(), cluster: None })
+        } else {
+            merge
+        };
         return Ok(outln!("{}", merge.describe()?.trim_end())?);
     }
 
@@ -95,14 +110,18 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
         None => merge,
         Some(array) => {
             let id = array.submit().inspect_err(|_| remove(&new_folders))?;
-            outln!("Job {id} plays {} of {} shards.", unfinished.len(), shards.len())?;
+            let id = id.with_context(|| {
+                format!("sbatch gave no job id, but the shards may be queued; once they have ended, submit again to merge them in {}", out.display())
+            })?;
+            outln!("Job {} plays {} of {} shards.", id.number, unfinished.len(), shards.len())?;
             let record = out.join(SLURM).join(LAST_ARRAY);
-            fs::write(&record, &id)
+            fs::write(&record, id.to_string())
                 .with_context(|| format!("cannot write {}", record.display()))?;
             merge.after(&id)
         }
     };
     let id = merge.submit().context("submit again once the shards have ended, to merge them")?;
+    let id = id.map_or("?".to_owned(), |id| id.number);
     outln!("Job {id} merges them into {}", out.display())?;
     Ok(outln!("Logs are in {}", out.join(SLURM).display())?)
 }
@@ -155,13 +174,22 @@ fn jobs(args: &Args, name: &str, out: &Path, unfinished: &[u64]) -> Result<(Opti
 }
 
 fn refuse_if_queued(out: &Path) -> Result<()> {
-    match fs::read_to_string(out.join(SLURM).join(LAST_ARRAY)) {
-        Ok(id) if slurm::is_queued(&id) => Err(bad_input(anyhow!(
-            "job {id} is still at work on {}; wait for it, or run: scancel {id}",
-            out.display()
-        ))),
-        _ => Ok(()),
+    let record = out.join(SLURM).join(LAST_ARRAY);
+    let Some(job) = fs::read_to_string(&record).ok().as_deref().and_then(JobId::parse) else {
+        return Ok(());
+    };
+    let (number, out) = (&job.number, out.display());
+    let is_queued = job.is_queued().with_context(|| {
+        let way_on = format!("try again, or delete {} if it has ended", record.display());
+        format!("cannot tell whether job {number} is still at work on {out}; {way_on}")
+    })?;
+    if is_queued {
+        let cluster = job.cluster_option().map(|option| option + " ").unwrap_or_default();
+        loa_files::refuse!(
+            "job {number} is still at work on {out}; wait for it, or run: scancel {cluster}{number}"
+        );
     }
+    Ok(())
 }
 
 /// Takes away the folders that a refused submission made, innermost first.

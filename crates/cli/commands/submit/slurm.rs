@@ -2,13 +2,13 @@
 
 use std::{
     ffi::{OsStr, OsString},
-    fs, io,
+    fmt, fs, io,
     num::NonZeroU32,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 
 use crate::terminal::failure::bad_input;
 
@@ -57,7 +57,10 @@ impl Resources {
         ];
         let named =
             named.into_iter().filter_map(|(key, value)| Some(format!("--{key}={}", value?)));
-        named.chain(self.others.clone())
+        // With it, sbatch would not print the job's id.
+        let is_quiet =
+            |option: &str| option == "-Q" || option.len() > 3 && "--quiet".starts_with(option);
+        named.chain(self.others.iter().filter(move |option| !is_quiet(option)).cloned())
     }
 }
 
@@ -90,9 +93,10 @@ impl Job {
     }
 
     /// Starts when job `id` has succeeded, and leaves the queue if that fails.
-    pub(super) fn after(mut self, id: &str) -> Self {
-        self.options
-            .extend([format!("--dependency=afterok:{id}"), "--kill-on-invalid-dep=yes".into()]);
+    pub(super) fn after(mut self, job: &JobId) -> Self {
+        let dependency = format!("--dependency=afterok:{}", job.number);
+        self.options.extend([dependency, "--kill-on-invalid-dep=yes".into()]);
+        self.options.extend(job.cluster_option());
         self
     }
 
@@ -106,8 +110,8 @@ impl Job {
         Ok(format!("# sbatch {}\n{}", arguments.join(" ").replace('\n', "\n# "), self.script))
     }
 
-    /// Saves the script, submits it, and returns the job's id.
-    pub(super) fn submit(&self) -> Result<String> {
+    /// Saves the script, submits it, and returns the job's id. It fails only if nothing was queued.
+    pub(super) fn submit(&self) -> Result<Option<JobId>> {
         let path = self.folder.join(self.file_name);
         let saved = fs::create_dir_all(&self.folder).and_then(|()| fs::write(&path, &self.script));
         saved.with_context(|| format!("cannot write {}", path.display()))?;
@@ -126,10 +130,7 @@ impl Job {
                 output.status
             )));
         }
-        let answer = String::from_utf8_lossy(&output.stdout);
-        job_id(&answer)
-            .map(str::to_owned)
-            .with_context(|| format!("sbatch gave no job id: {answer:?}"))
+        Ok(JobId::parse(&String::from_utf8_lossy(&output.stdout)))
     }
 }
 
@@ -150,17 +151,57 @@ fn log_pattern(folder: &Path, pattern: &str) -> String {
     format!("{}/{pattern}", folder.replace('%', "%%"))
 }
 
-/// Reads `123` or `123;cluster`, after whatever a site's wrapper prints first.
-fn job_id(answer: &str) -> Option<&str> {
-    let id = answer.split_whitespace().last()?.split(';').next()?;
-    id.parse::<u64>().is_ok().then_some(id)
+/// A job, which has its number only on its own cluster.
+pub(super) struct JobId {
+    pub(super) number: String,
+    pub(super) cluster: Option<String>,
 }
 
-/// Whether any task of the job is waiting or running. Slurm forgets old jobs, and calls them invalid.
-pub(super) fn is_queued(id: &str) -> bool {
-    let options = ["--noheader", "--format=%i", &format!("--jobs={id}")];
-    let queue = Command::new("squeue").args(options).output();
-    queue.is_ok_and(|queue| queue.status.success() && !queue.stdout.trim_ascii().is_empty())
+impl JobId {
+    /// Reads `123` or `123;cluster`, after whatever a site's wrapper prints first.
+    pub(super) fn parse(answer: &str) -> Option<Self> {
+        let mut parts = answer.split_whitespace().last()?.split(';').map(str::to_owned);
+        let number = parts.next().filter(|number| number.parse::<u64>().is_ok())?;
+        Some(Self { number, cluster: parts.next() })
+    }
+
+    pub(super) fn cluster_option(&self) -> Option<String> {
+        self.cluster.as_ref().map(|cluster| format!("--clusters={cluster}"))
+    }
+
+    /// Whether any of its tasks is waiting or running. It fails if Slurm does not say.
+    pub(super) fn is_queued(&self) -> Result<bool> {
+        let options = ["--noheader", "--format=%i", &format!("--jobs={}", self.number)];
+        let queue = Command::new("squeue").args(options).args(self.cluster_option()).output();
+        let queue = queue.context("cannot run squeue")?;
+        let [jobs, complaint] =
+            [&queue.stdout, &queue.stderr].map(|text| String::from_utf8_lossy(text));
+        // Slurm forgets old jobs, and then has no other way to say so.
+        if !queue.status.success() && !complaint.contains("Invalid job id") {
+            bail!("squeue failed: {}", complaint.trim());
+        }
+        // Asked about another cluster, it prints that cluster's name too.
+        Ok(jobs.lines().any(|line| line.trim().starts_with(&self.number)))
+    }
+}
+
+/// As sbatch prints it.
+impl fmt::Display for JobId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.number)?;
+        self.cluster.iter().try_for_each(|cluster| write!(f, ";{cluster}"))
+    }
+}
+
+/// The most tasks that an array may have: what the cluster says, or else Slurm's default.
+pub(super) fn max_array_size() -> u64 {
+    let asked = || {
+        let config = Command::new("scontrol").args(["show", "config"]).output().ok()?.stdout;
+        let config = String::from_utf8_lossy(&config);
+        let value = config.lines().find_map(|line| line.strip_prefix("MaxArraySize"))?;
+        value.trim_matches([' ', '=']).parse().ok()
+    };
+    asked().unwrap_or(1001)
 }
 
 /// One word of a shell script.
