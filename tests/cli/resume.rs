@@ -227,16 +227,53 @@ mod processes {
         assert_eq!(column(&sandbox.read("out/games.csv"), "black"), ["a", "b"]);
     }
 
+    /// Runs `loa` from a shell, after the commands in `setup`.
+    fn after_setup(sandbox: &Sandbox, setup: &str, line: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!("{setup}; exec \"$@\""), "sh", env!("CARGO_BIN_EXE_loa")]);
+        command.args(words(line)).current_dir(sandbox.path(""));
+        command
+    }
+
+    #[test]
+    fn a_hang_up_that_is_ignored_stays_ignored() {
+        let sandbox = Sandbox::new();
+        let line = "match alphabeta:depth=3 greedy --games 200 --threads 1 --out out";
+        let mut child = after_setup(&sandbox, "trap '' HUP", line)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        wait_until(&mut child, || size(&sandbox, "out/games.csv") > 0);
+        Command::new("sh").args(["-c", &format!("kill -HUP {}", child.id())]).status().unwrap();
+        assert!(child.wait().unwrap().success());
+        assert_eq!(column(&sandbox.read("out/games.csv"), "game").len(), 200);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_lack_of_memory_is_an_error_that_names_the_key() {
+        let sandbox = Sandbox::new();
+        for (agent, key) in [
+            ("alphabeta:depth=64,hash=4096", "`hash`"),
+            ("mcts:nodes=100000000,memory=4096", "`memory`"),
+        ] {
+            let line = format!("match {agent} random --threads 1 --fresh");
+            let output = after_setup(&sandbox, "ulimit -v 400000", &line).output().unwrap();
+            assert_says(&String::from_utf8_lossy(&output.stderr), &["not enough memory", key]);
+            assert_eq!(output.status.code(), Some(1));
+        }
+    }
+
     #[test]
     fn a_full_disk_fails_the_run_and_it_resumes() {
         let sandbox = sandbox(60);
         sandbox.ok(&run_into("whole"));
         // A limit on file size makes writes fail part-way, as a full disk does.
         for blocks in [0, 9, 40] {
-            let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\"");
-            let mut command = Command::new("sh");
-            command.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_loa")]).args(run_into("full"));
-            let output = command.current_dir(sandbox.path("")).output().unwrap();
+            let setup = format!("trap '' XFSZ; ulimit -f {blocks}");
+            let output =
+                after_setup(&sandbox, &setup, &run_into("full").join(" ")).output().unwrap();
             assert_eq!(output.status.code(), Some(1));
             assert_says(&String::from_utf8_lossy(&output.stderr), &["cannot write"]);
         }

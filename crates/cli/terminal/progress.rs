@@ -1,14 +1,6 @@
-//! What every long command has: threads, Ctrl-C and a progress bar.
+//! What every long command has: threads and a progress bar.
 
-use std::{
-    env,
-    num::NonZeroUsize,
-    process,
-    sync::{
-        Arc, LazyLock,
-        atomic::{AtomicBool, Ordering},
-    },
-};
+use std::{env, num::NonZeroUsize};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use loa_runner::Workers;
@@ -27,22 +19,10 @@ impl Threads {
         let granted =
             || env::var("SLURM_CPUS_PER_TASK").ok()?.trim().parse().ok().map(NonZeroUsize::get);
         let threads = self.threads.map(usize::from).or_else(granted);
-        threads.map_or_else(Workers::default, Workers::new).with_stop_flag(stop_flag())
+        threads
+            .map_or_else(Workers::default, Workers::new)
+            .with_stop_flag(super::signals::stop_flag())
     }
-}
-
-/// Raised by the first Ctrl-C or SIGTERM. The second ends the process at once.
-pub(crate) fn stop_flag() -> Arc<AtomicBool> {
-    static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
-        // Without a handler the signal kills the process, which a run survives as well.
-        let _ = ctrlc::set_handler(|| {
-            if FLAG.swap(true, Ordering::Relaxed) {
-                process::exit(1);
-            }
-        });
-        Arc::default()
-    });
-    FLAG.clone()
 }
 
 /// A bar on stderr that counts `unit`s from `done` to `total`, with an ETA and a message.

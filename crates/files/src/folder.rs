@@ -37,12 +37,14 @@ impl Folder {
                 format!("{} holds files that are not a run's, such as {name}", path.display());
             return Err(Error::bad_input(problem).with_remedy(Remedy::OtherFolder));
         }
-        let mut folder = Self { lock: lock(path)?, path: path.to_owned(), moved_aside: None };
+        let folder = Self { lock: lock(path)?, path: path.to_owned(), moved_aside: None };
         if fresh && others().next().is_some() {
             let inner = others().map(|name| path.join(name)).filter(|dir| dir.join(LOCK).exists());
             inner.into_iter().try_for_each(|dir| lock(&dir).map(drop))?;
-            folder.moved_aside = Some(move_aside(path)?);
-            folder.lock = lock(path)?;
+            // Windows renames no folder in which a file is open.
+            let _held_while_moving = (!cfg!(windows)).then_some(folder);
+            let moved_aside = Some(move_aside(path)?);
+            return Ok(Self { lock: lock(path)?, path: path.to_owned(), moved_aside });
         }
         for name in entries.iter().filter(|name| name.starts_with(UNFINISHED)) {
             // A kill left it, and it does no harm if it stays.
@@ -152,16 +154,20 @@ fn lock(dir: &Path) -> Result<File> {
         _ => Error::bad_input(format!("cannot write to {}: {error}", dir.display())),
     };
     fs::create_dir_all(dir).map_err(unusable)?;
-    let file = File::options().create(true).append(true).open(dir.join(LOCK)).map_err(unusable)?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
+    // Windows locks no handle that may only append.
+    let file = File::options().create(true).truncate(false).write(true).open(dir.join(LOCK));
+    let file = file.map_err(unusable)?;
+    refuse_if_held(dir, file.try_lock()).map(|()| file)
+}
+
+/// Cluster file systems say in several ways that they have no locks, and runs must work there.
+fn refuse_if_held(dir: &Path, attempt: Result<(), TryLockError>) -> Result<()> {
+    match attempt {
         Err(TryLockError::WouldBlock) => {
             let problem = format!("{} is in use by another loa process", dir.display());
             Err(Error::bad_input(problem).with_remedy(Remedy::OtherFolder))
         }
-        // Some cluster file systems are mounted without locks, and runs must still work there.
-        Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => Ok(file),
-        Err(TryLockError::Error(error)) => Err(Error::unwritable(dir, error)),
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(()),
     }
 }
 
@@ -218,6 +224,15 @@ mod tests {
         assert!(second.to_string().contains("in use"), "{second}");
         drop(folder);
         Folder::claim(dir.path(), false).unwrap();
+    }
+
+    #[test]
+    fn a_file_system_without_locks_stops_no_run() {
+        // Linux's ENOLCK, ENOSYS and EOPNOTSUPP.
+        for code in [37, 38, 95] {
+            let attempt = Err(TryLockError::Error(io::Error::from_raw_os_error(code)));
+            refuse_if_held(Path::new("x"), attempt).unwrap();
+        }
     }
 
     #[test]

@@ -13,10 +13,11 @@ use loa_records::GAMES_HEADER;
 use crate::{
     Comparison, Error, Manifest, Result, RunOptions, Shard, Workers,
     folder::{
-        log::GAMES,
+        forfeits::{FORFEITS, FORFEITS_HEADER},
+        log::{GAMES, game_of_line},
         plan::Plan,
         stored::StoredGames,
-        timings::{TIMINGS, TIMINGS_HEADER, game_of_line},
+        timings::{TIMINGS, TIMINGS_HEADER},
     },
 };
 
@@ -171,6 +172,9 @@ impl Shards {
             folder.write(MANIFEST, to_toml(&self.manifest))?;
         }
         folder.write_with(TIMINGS, |file| self.interleave(TIMINGS, TIMINGS_HEADER, file))?;
+        if self.dirs.iter().any(|dir| dir.join(FORFEITS).exists()) {
+            folder.write_with(FORFEITS, |file| self.interleave(FORFEITS, FORFEITS_HEADER, file))?;
+        }
         folder.write_with(GAMES, |file| self.interleave(GAMES, GAMES_HEADER, file))?;
         folder.write(MANIFEST, to_toml(&self.manifest))?;
         Ok(folder)

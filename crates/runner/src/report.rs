@@ -6,12 +6,21 @@ use loa_plot::{Report, Summary};
 
 use crate::{
     Error, Manifest, Result,
-    folder::timings::{Timing, Timings},
+    folder::{
+        backlog::Backlog,
+        plan::Plan,
+        timings::{Timing, Timings},
+    },
 };
 
 /// The report on the run in `dir`, finished or not. `anchor` replaces the experiment's.
 pub fn report(dir: &Path, anchor: Option<&str>) -> Result<Report> {
-    let (manifest, games) = (Manifest::read(dir)?, loa_records::games_file(dir));
+    let (manifest, backlog) = (Manifest::read(dir)?, Backlog::open(dir)?);
+    let joined = (!backlog.is_empty())
+        .then(|| backlog.join(&Plan::new(manifest.clone())?, dir))
+        .transpose()?;
+    let games =
+        joined.as_ref().map_or_else(|| loa_records::games_file(dir), |file| file.path().to_owned());
     // A run may have been killed at its very start.
     let summary = match games.exists() && !games.metadata().is_ok_and(|file| file.len() == 0) {
         true => Summary::read(&games).map_err(Error::bad_input)?,

@@ -10,10 +10,11 @@ use crate::{
     Cancel, Error, Experiment, Manifest, Result, Workers,
     folder::{
         backlog::{Backlog, EarlierPair},
-        log::{GAMES, Log, Rows},
+        forfeits::FORFEITS,
+        log::{GAMES, Log, Rows, trim_rows},
         plan::{Plan, Verified},
         stored::StoredGames,
-        timings::trim_timings,
+        timings::TIMINGS,
     },
     play::score::{PairCounter, PairResult},
 };
@@ -213,7 +214,9 @@ fn cut_to_whole_pairs(dir: &Path, plan: &Plan, held: &Verified) -> Result<bool> 
         let cut = File::options().write(true).open(&path).and_then(|file| file.set_len(bytes));
         cut.map_err(|error| loa_files::Error::unwritable(&path, error))?;
     }
-    trim_timings(dir, plan.schedule.fixture(held.games).game)?;
+    for name in [TIMINGS, FORFEITS] {
+        trim_rows(dir.join(name), plan.schedule.fixture(held.games).game)?;
+    }
     Ok(true)
 }
 
@@ -240,7 +243,7 @@ fn finish_pair(
             None => plan.play(fixture, fixture.agents.map(|agent| &agents[agent]), cancel)?,
         };
         plan.write(fixture, &played, &mut rows);
-        if let Some(complaint) = &played.complaint {
+        if let Some(complaint) = played.complaint.as_ref().filter(|_| earlier.is_none()) {
             let game = plan.schedule.describe(fixture);
             forfeits.push(format!("{game}: {}: {complaint}", played.verdict()));
         }

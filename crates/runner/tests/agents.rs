@@ -15,8 +15,8 @@ use loa_agents::{
 };
 use loa_core::{Color, Game, Move, Position, Rules};
 use loa_runner::{
-    Error, ErrorKind, Experiment, Match, Openings, Progress, Referee, ReproduceOptions, Reproduced,
-    Reproduction, Run, RunOptions, Workers,
+    Error, ErrorKind, Experiment, Match, Merge, Openings, Progress, Referee, ReproduceOptions,
+    Reproduced, Reproduction, Run, RunOptions, Shard, Workers,
 };
 use tempfile::tempdir;
 
@@ -158,6 +158,47 @@ fn reproduce_starts_no_engine_unless_allowed_whatever_the_manifest_claims() {
 }
 
 #[test]
+fn the_reason_for_every_forfeit_outlives_resumes_new_agents_and_merges() {
+    let complain = |game: &Game| {
+        Err(AgentError::Forfeit(Forfeit::Crash, format!("=in \"{}\",\nit exited", game.fen())))
+    };
+    let mock = Mock { is_external: true, ..Mock::new(complain) };
+    let (whole, grown, sharded) = (tempdir().unwrap(), tempdir().unwrap(), tempdir().unwrap());
+    let forfeits = |dir: &Path| fs::read_to_string(dir.join("forfeits.csv")).unwrap();
+    mock.run(whole.path(), &["random", "greedy"]).unwrap();
+    let expected = forfeits(whole.path());
+    let rows: Vec<_> =
+        csv::Reader::from_reader(expected.as_bytes()).into_records().map(Result::unwrap).collect();
+    assert_eq!(rows.len(), 12);
+    assert!(rows.iter().all(|row| row[1] == *"mock"
+        && row[2] == *"crash"
+        && row[3].starts_with("'=in")
+        && row[3].ends_with("it exited")));
+
+    mock.run(grown.path(), &["random"]).unwrap();
+    let cut: String = games(grown.path()).split_inclusive('\n').take(4).collect();
+    fs::write(grown.path().join("games.csv"), cut).unwrap();
+    mock.run(grown.path(), &["random"]).unwrap();
+    mock.run(grown.path(), &["random", "greedy"]).unwrap();
+    assert_eq!(forfeits(grown.path()), expected);
+
+    let (registry, options) = (mock.registry(), RunOptions::default());
+    let with = |experiment: Experiment, agent| experiment.with_agent(agent, &registry).unwrap();
+    let experiment =
+        ["mock", "random", "greedy"].into_iter().fold(Experiment::new().with_games(6), with);
+    let shards = [0, 1].map(|index| {
+        let (dir, shard) = (sharded.path().join(index.to_string()), Shard::new(index, 2).unwrap());
+        Run::open(&experiment.clone().with_shard(shard), &dir, &registry, &options)
+            .unwrap()
+            .play(|_| {})
+            .unwrap();
+        dir
+    });
+    Merge::new(&shards, &sharded.path().join("all"), &registry, &options).unwrap();
+    assert_eq!(forfeits(&sharded.path().join("all")), expected);
+}
+
+#[test]
 fn a_new_revision_is_refused_and_named() {
     let dir = tempdir().unwrap();
     Mock::steady().run(dir.path(), &["random"]).unwrap();
@@ -203,6 +244,9 @@ fn extensions_that_fail_part_way_lose_no_game() {
     for opponents in [&all[1..], &all] {
         MOVES_LEFT.store(0, Relaxed);
         mock.run(dir.path(), opponents).unwrap_err();
+        let standings = loa_runner::report(dir.path(), None).unwrap().standings();
+        let games: Vec<_> = standings.rows().iter().map(|row| row[1].as_str()).collect();
+        assert_eq!(games, ["6", "6"], "the games that wait to be renumbered count");
     }
     MOVES_LEFT.store(u64::MAX, Relaxed);
     assert_eq!(mock.run(dir.path(), &all).unwrap().played, 36 - 6);

@@ -144,7 +144,8 @@ impl Manifest {
     /// Every difference that bears on the games, but for the agents' files.
     pub(crate) fn differences(&self, new: &Self, registry: &Registry) -> Differences {
         let [old, new] = [self, new].map(|manifest| {
-            let mut manifest = manifest.clone();
+            let openings = manifest.openings.kept_for(self.games / 2);
+            let mut manifest = Self { openings, ..manifest.clone() };
             manifest
                 .agents
                 .iter_mut()

@@ -154,6 +154,7 @@ impl Experiment {
     /// Checks it, and returns what its folder's manifest.toml would say.
     pub fn manifest(&self) -> Result<Manifest> {
         let usual_games = if self.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES };
+        let games = self.games.unwrap_or(usual_games);
         let manifest = Manifest {
             versions: Versions::default(),
             name: match &self.name {
@@ -162,7 +163,7 @@ impl Experiment {
                 None => self.contestants(),
             },
             seed: self.seed,
-            games: self.games.unwrap_or(usual_games),
+            games,
             format: self.format,
             layout: self.layout,
             anchor: self.anchor.clone(),
@@ -172,7 +173,7 @@ impl Experiment {
             rules: self.rules,
             sprt: self.sprt,
             agents: self.agents.iter().map(|(entry, _)| entry.clone()).collect(),
-            openings: self.openings.clone(),
+            openings: self.openings.kept_for(games / 2),
         };
         manifest.check().map(|()| manifest)
     }

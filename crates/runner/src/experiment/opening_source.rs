@@ -7,6 +7,9 @@ use loa_files::Setting;
 
 use crate::{Error, Openings, Result, limits};
 
+/// Of a longer book a manifest keeps only what its run plays, or it would be slow to open.
+const BOOK_KEPT_WHOLE: usize = 100_000;
+
 /// Where openings come from, in the form that a manifest stores.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -48,6 +51,16 @@ impl OpeningSource {
         let games = loa_records::read_book(path, layout, rules, plies.map(|plies| plies as usize));
         let games = games.map_err(Error::bad_input)?;
         Ok(Self::Book(games.iter().map(|game| Self::book_line(game, layout)).collect()))
+    }
+
+    /// As the manifest of a run that plays this many keeps it.
+    pub(crate) fn kept_for(&self, openings: u64) -> Self {
+        match self {
+            Self::Book(lines) => Self::Book(
+                lines.iter().take(BOOK_KEPT_WHOLE.max(openings as usize)).cloned().collect(),
+            ),
+            random => random.clone(),
+        }
     }
 
     /// The whole book, or the first `count` random openings.

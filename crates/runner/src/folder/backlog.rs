@@ -5,15 +5,19 @@
 //! nothing. Each holds a subsequence of the new schedule, so one pass over all of them will do.
 
 use std::{
+    collections::HashMap,
     fs,
+    io::{BufWriter, Write},
     iter::Peekable,
     path::{Path, PathBuf},
 };
 
 use loa_files::{Error, entries};
+use tempfile::NamedTempFile;
 
 use super::{
-    log::GAMES,
+    forfeits::{FORFEITS, read_reasons},
+    log::{GAMES, Rows},
     plan::{Plan, damaged},
     stored::{StoredGame, StoredGames},
     timings::{TIMINGS, Timings},
@@ -28,11 +32,12 @@ struct Source {
     games: StoredGames,
     next: Option<[StoredGame; 2]>,
     timings: Peekable<Timings>,
+    reasons: HashMap<u64, String>,
 }
 
 pub(crate) struct EarlierPair {
     file: PathBuf,
-    games: [(StoredGame, [Usage; 2]); 2],
+    games: [(StoredGame, [Usage; 2], Option<String>); 2],
 }
 
 impl Backlog {
@@ -40,8 +45,9 @@ impl Backlog {
     pub(crate) fn set_aside(dir: &Path) -> Result<()> {
         let place = |number: u32| dir.join(FOLDER).join(number.to_string());
         let aside = place((1..).find(|&number| !place(number).join(GAMES).exists()).unwrap_or(0));
-        // Games go last: after a kill between the two, the same place is chosen again.
-        let mut present = [TIMINGS, GAMES].into_iter().filter(|name| dir.join(name).exists());
+        // Games go last: after a kill in between, the same place is chosen again.
+        let mut present =
+            [TIMINGS, FORFEITS, GAMES].into_iter().filter(|name| dir.join(name).exists());
         fs::create_dir_all(&aside)
             .and_then(|()| {
                 present.try_for_each(|name| fs::rename(dir.join(name), aside.join(name)))
@@ -51,13 +57,8 @@ impl Backlog {
 
     pub(crate) fn open(dir: &Path) -> Result<Self> {
         let dir = dir.join(FOLDER);
-        let open = |name: String| {
-            let mut games = StoredGames::open(&dir.join(&name))?;
-            let next = games.next_pair().transpose()?;
-            Ok(Source { games, next, timings: Timings::open(&dir.join(&name))?.peekable() })
-        };
         let numbered = entries(&dir)?.into_iter().filter(|name| name.parse::<u32>().is_ok());
-        numbered.map(open).collect::<Result<_>>().map(Self)
+        numbered.map(|name| Source::open(&dir.join(name))).collect::<Result<_>>().map(Self)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -72,12 +73,38 @@ impl Backlog {
                 source.next.take_if(|next| plan.is_game(plan.pair(pair)[0], &next[0]))
             {
                 source.next = source.games.next_pair().transpose()?;
-                let games =
-                    games.map(|game| (source.usage_in(&game), game)).map(|(u, game)| (game, u));
+                let games = games.map(|game| {
+                    let (usage, reason) =
+                        (source.usage_in(&game), source.reasons.remove(&game.number));
+                    (game, usage, reason)
+                });
                 found = Some(Box::new(EarlierPair { file: source.games.path.clone(), games }));
             }
         }
         Ok(found)
+    }
+
+    /// The folder's games and those that wait here, as one games.csv in the new schedule's order.
+    pub(crate) fn join(mut self, plan: &Plan, dir: &Path) -> Result<NamedTempFile> {
+        let unwritable = |error| Error::unwritable(&std::env::temp_dir(), error);
+        let mut joined = NamedTempFile::new().map_err(unwritable)?;
+        let mut out = BufWriter::new(joined.as_file_mut());
+        out.write_all(loa_records::GAMES_HEADER.as_bytes()).map_err(unwritable)?;
+        self.0.push(Source::open(dir)?);
+        for pair in 0..plan.schedule.games() / 2 {
+            if self.0.iter().all(|source| source.next.is_none()) {
+                break;
+            }
+            let Some(earlier) = self.take(plan, pair)? else { continue };
+            let mut rows = Rows::default();
+            for (half, fixture) in plan.pair(pair).into_iter().enumerate() {
+                plan.write(fixture, &earlier.replay(plan, half, fixture)?, &mut rows);
+            }
+            out.write_all(&rows.games).map_err(unwritable)?;
+        }
+        out.flush().map_err(unwritable)?;
+        drop(out);
+        Ok(joined)
     }
 
     /// Deletes the old files, unless one of them holds a game that found no place.
@@ -88,11 +115,11 @@ impl Backlog {
                 return Err(damaged(&source.games.path, game, "this game is not in the schedule"));
             }
         }
-        let discard = |source: Source| {
-            let Source { games: StoredGames { path, .. }, .. } = source;
-            path.parent().map_or(Ok(()), fs::remove_dir_all)
-        };
-        self.0.into_iter().try_for_each(discard).map_err(|error| Error::unwritable(&dir, error))?;
+        // Collected first, so that the files are closed before they are removed.
+        let files: Vec<_> = self.0.into_iter().map(|source| source.games.path).collect();
+        let removed =
+            files.iter().filter_map(|file| file.parent()).try_for_each(fs::remove_dir_all);
+        removed.map_err(|error| Error::unwritable(&dir, error))?;
         // It stays if someone has put other files there.
         let _ = fs::remove_dir(&dir);
         Ok(())
@@ -100,6 +127,17 @@ impl Backlog {
 }
 
 impl Source {
+    fn open(dir: &Path) -> Result<Self> {
+        let mut games = StoredGames::open(dir)?.whole_lines_only();
+        let next = games.next_pair().transpose()?;
+        Ok(Self {
+            games,
+            next,
+            timings: Timings::open(dir)?.peekable(),
+            reasons: read_reasons(dir),
+        })
+    }
+
     /// Timings are not worth failing a run for, so a game whose rows are damaged has none.
     fn usage_in(&mut self, game: &StoredGame) -> [Usage; 2] {
         let mut usage = [Usage::default(); 2];
@@ -117,12 +155,12 @@ impl Source {
 impl EarlierPair {
     /// Game `half`, 0 or 1, checked against its new place.
     pub(crate) fn replay(&self, plan: &Plan, half: usize, fixture: Fixture) -> Result<PlayedGame> {
-        let (stored, usage) = &self.games[half];
+        let (stored, usage, reason) = &self.games[half];
         let played = match plan.is_game(fixture, stored) {
             true => plan.replay(fixture, stored),
             false => Err("this game is not the partner of the one before".to_owned()),
         };
         let played = played.map_err(|fault| damaged(&self.file, stored, &fault))?;
-        Ok(PlayedGame { usage: *usage, ..played })
+        Ok(PlayedGame { usage: *usage, complaint: reason.clone(), ..played })
     }
 }

@@ -7,6 +7,7 @@ use loa_files::refuse;
 use loa_records::NewRow;
 
 use super::{
+    forfeits::write_forfeit,
     log::{Rows, Verbatim},
     stored::{StoredGame, StoredGames, expect},
     timings::write_timing,
@@ -16,6 +17,9 @@ use crate::{
     experiment::schedule::{Fixture, Schedule},
     play::score::{PairCounter, PairResult},
 };
+
+/// Enough to learn whether short openings run out, and few enough for any run to start at once.
+const PLIES_DRAWN_AHEAD: u64 = 2_000_000;
 
 #[derive(Debug)]
 pub(crate) struct Plan {
@@ -42,9 +46,10 @@ impl Plan {
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
-        let (exist, wanted) = (self.openings.count(), self.schedule.openings);
-        let mut warnings = Vec::new();
-        if exist < wanted {
+        let wanted = self.schedule.openings;
+        let counted = wanted.min(PLIES_DRAWN_AHEAD / self.openings.get(0).1.len().max(1) as u64);
+        let (exist, mut warnings) = (self.openings.count_up_to(counted), Vec::new());
+        if exist < counted {
             warnings.push(format!(
                 "{} games need {wanted} openings and there are only {exist}, so they go round \
                  again; deterministic agents will repeat their games, which adds no evidence",
@@ -88,6 +93,10 @@ impl Plan {
             if usage != Usage::default() {
                 write_timing(&mut rows.timings, fixture.game, name, usage);
             }
+        }
+        if let Some(reason) = &played.complaint {
+            let (loser, how) = (names[played.game.turn().index()], played.verdict.termination());
+            write_forfeit(&mut rows.forfeits, fixture.game, loser, how, reason);
         }
     }
 

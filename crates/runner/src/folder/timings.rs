@@ -1,8 +1,7 @@
 //! timings.csv: the time and nodes that each side used in each game.
 
 use std::{
-    fs::{self, File},
-    io::{self, BufRead, BufReader, Write},
+    io::Write,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -88,32 +87,4 @@ pub(crate) fn write_timing(out: &mut Vec<u8>, game: u64, agent: &str, usage: Usa
         let _ = write!(out, "{nodes}");
     }
     out.push(b'\n');
-}
-
-/// The number at the start of a whole line of timings.csv or games.csv.
-pub(crate) fn game_of_line(line: &[u8]) -> Option<u64> {
-    let first = line.strip_suffix(b"\n")?.split(|&byte| byte == b',').next()?;
-    str::from_utf8(first).ok()?.parse().ok()
-}
-
-/// Cuts off a torn row, and the rows of games from `next_game` on, which games.csv lacks.
-pub(crate) fn trim_timings(dir: &Path, next_game: u64) -> Result<()> {
-    let path = dir.join(TIMINGS);
-    let trim = || -> io::Result<()> {
-        let mut file = BufReader::new(File::open(&path)?);
-        let mut line = Vec::new();
-        let mut kept = file.read_until(b'\n', &mut line)?;
-        if !line.ends_with(b"\n") {
-            return fs::remove_file(&path);
-        }
-        loop {
-            line.clear();
-            file.read_until(b'\n', &mut line)?;
-            if game_of_line(&line).is_none_or(|game| game >= next_game) {
-                return File::options().write(true).open(&path)?.set_len(kept as u64);
-            }
-            kept += line.len();
-        }
-    };
-    if path.exists() { trim().map_err(|error| Error::unwritable(&path, error)) } else { Ok(()) }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod matches;
 pub(crate) mod openings;
 pub(crate) mod referee;
+mod sampler;
 pub(crate) mod score;
 pub(crate) mod seed;
 pub(crate) mod workers;

@@ -1,24 +1,30 @@
 //! The positions that games start from.
 
-use std::collections::HashSet;
+use std::{
+    iter::Take,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
 
-use loa_core::{Bitboard, Game, Move, Position, Rules};
-use rand::{Rng, SeedableRng, seq::SliceRandom};
-use rand_chacha::ChaCha8Rng;
+use loa_core::{Game, Move, Position, Rules};
+use loa_files::refuse;
 
-use loa_files::{derive_seed, refuse};
-
+use super::sampler::{Sampler, replay};
 use crate::{Result, limits};
 
-/// After this many repeats in a row so few openings are left that listing them beats drawing.
-const REPEATS_BEFORE_LISTING: u32 = 32;
-/// After this many finished games in a row, the draws are given up.
-const MOST_FINISHED_DRAWS: u32 = 100_000;
+/// Random openings are drawn this many at a time, when the first of them is asked for.
+const BLOCK: u64 = 4096;
 
 /// Unfinished games to play on from, numbered from 0. After the last they go round again.
 #[derive(Clone, Debug)]
 pub struct Openings {
     rules: Rules,
+    blocks: Arc<[OnceLock<Block>]>,
+    /// Fills the blocks in order. A book's are full from the start.
+    sampler: Arc<Mutex<Option<(Position, Take<Sampler>)>>>,
+}
+
+#[derive(Debug, Default)]
+struct Block {
     starts: Vec<Position>,
     moves: Vec<Move>,
     /// For each opening, its entry in `starts` and where its `moves` end.
@@ -38,35 +44,12 @@ impl Openings {
         if plies > limits::OPENING_PLIES {
             refuse!("an opening may have at most {} plies, not {plies}", limits::OPENING_PLIES);
         }
-        let count = count.clamp(1, limits::GAMES_PER_PAIRING / 2) as usize;
-        let mut rng = ChaCha8Rng::seed_from_u64(derive_seed(seed, &["openings"], 0));
-        let mut openings = Self::empty(rules);
-        let root = Game::new(start, rules);
-        let mut seen = HashSet::new();
-        let (mut repeats, mut finished) = (0, 0);
-        while openings.index.len() < count
-            && repeats < REPEATS_BEFORE_LISTING
-            && finished < MOST_FINISHED_DRAWS
-        {
-            let Some(game) = draw(&root, plies, &mut rng) else {
-                finished += 1;
-                continue;
-            };
-            finished = 0;
-            if seen.insert(identity(&game)) {
-                openings.push(&start, game.moves());
-                repeats = 0;
-            } else {
-                repeats += 1;
-            }
-        }
-        if repeats == REPEATS_BEFORE_LISTING {
-            let mut rest = list_unseen(&root, plies, seen);
-            rest.shuffle(&mut rng);
-            rest.truncate(count - openings.index.len());
-            rest.iter().for_each(|moves| openings.push(&start, moves));
-        }
-        if openings.index.is_empty() {
+        let wanted = count.clamp(1, limits::GAMES_PER_PAIRING / 2);
+        let sampler =
+            (start, Sampler::new(Game::new(start, rules), plies, seed).take(wanted as usize));
+        let blocks = (0..wanted.div_ceil(BLOCK)).map(|_| OnceLock::new()).collect();
+        let openings = Self { rules, blocks, sampler: Arc::new(Mutex::new(Some(sampler))) };
+        if openings.find(0).is_none() {
             refuse!(
                 "every game is over within the opening's {plies} plies, so none is left to play"
             );
@@ -76,26 +59,41 @@ impl Openings {
 
     /// A book: these games in this order, each played on under `rules`.
     pub fn book(rules: Rules, games: impl IntoIterator<Item = Game>) -> Result<Self> {
-        let mut openings = Self::empty(rules);
-        for (number, game) in (1..).zip(games) {
-            if number > limits::BOOK_OPENINGS {
+        let mut blocks: Vec<Block> = Vec::new();
+        for (place, game) in (0..).zip(games) {
+            if place == limits::BOOK_OPENINGS {
                 refuse!("a book may hold at most {} openings", limits::BOOK_OPENINGS);
             }
-            let replayed = replay(*game.start(), rules, game.moves());
-            if replayed.is_none_or(|game| game.outcome().is_some()) {
-                refuse!("opening {number} of the book is a finished game under the rules {rules}");
+            if replay(*game.start(), rules, game.moves())
+                .is_none_or(|game| game.outcome().is_some())
+            {
+                refuse!(
+                    "opening {} of the book is a finished game under the rules {rules}",
+                    place + 1
+                );
             }
-            openings.push(game.start(), game.moves());
+            blocks.resize_with(place / BLOCK as usize + 1, Block::default);
+            blocks[place / BLOCK as usize].push(game.start(), game.moves());
         }
-        if openings.index.is_empty() {
+        if blocks.is_empty() {
             refuse!("the book holds no openings");
         }
-        Ok(openings)
+        Ok(Self {
+            rules,
+            blocks: blocks.into_iter().map(OnceLock::from).collect(),
+            sampler: Arc::default(),
+        })
     }
 
     /// How many there are before they go round again; at least one.
     pub fn count(&self) -> u64 {
-        self.index.len() as u64
+        self.count_up_to(u64::MAX)
+    }
+
+    /// The same or `most`, whichever is less, without drawing the rest.
+    pub(crate) fn count_up_to(&self, most: u64) -> u64 {
+        let blocks = (0..most.div_ceil(BLOCK)).map_while(|number| self.block(number));
+        blocks.map(|block| block.index.len() as u64).sum::<u64>().min(most)
     }
 
     /// Opening `number`, ready to play on from.
@@ -105,16 +103,40 @@ impl Openings {
     }
 
     pub(crate) fn get(&self, number: u64) -> (&Position, &[Move]) {
-        let place = (number % self.count()) as usize;
-        let begin = place.checked_sub(1).map_or(0, |before| self.index[before].1);
-        let (start, end) = self.index[place];
-        (&self.starts[start as usize], &self.moves[begin as usize..end as usize])
+        self.find(number)
+            .or_else(|| self.find(number % self.count()))
+            .expect("there is at least one")
     }
 
-    fn empty(rules: Rules) -> Self {
-        Self { rules, starts: Vec::new(), moves: Vec::new(), index: Vec::new() }
+    fn find(&self, number: u64) -> Option<(&Position, &[Move])> {
+        let (block, place) = (self.block(number / BLOCK)?, (number % BLOCK) as usize);
+        let &(start, end) = block.index.get(place)?;
+        let begin = place.checked_sub(1).map_or(0, |before| block.index[before].1);
+        Some((&block.starts[start as usize], &block.moves[begin as usize..end as usize]))
     }
 
+    /// `None` past the last opening.
+    fn block(&self, number: u64) -> Option<&Block> {
+        let wanted = self.blocks.get(number as usize)?;
+        if wanted.get().is_none() {
+            let mut sampler = self.sampler.lock().unwrap_or_else(PoisonError::into_inner);
+            for block in &self.blocks[..=number as usize] {
+                block.get_or_init(|| {
+                    let mut block = Block::default();
+                    if let Some((start, lines)) = sampler.as_mut() {
+                        lines.take(BLOCK as usize).for_each(|moves| block.push(start, &moves));
+                    }
+                    block
+                });
+            }
+            // The positions that it has seen take more memory than the openings do.
+            sampler.take_if(|_| number + 1 == self.blocks.len() as u64);
+        }
+        wanted.get().filter(|block| !block.index.is_empty())
+    }
+}
+
+impl Block {
     fn push(&mut self, start: &Position, moves: &[Move]) {
         if self.starts.last() != Some(start) {
             self.starts.push(*start);
@@ -124,60 +146,12 @@ impl Openings {
     }
 }
 
-/// What symmetric positions share, among those after the same number of plies.
-fn identity(game: &Game) -> [Bitboard; 2] {
-    let position = game.position().canonical();
-    [position.us(), position.them()]
-}
-
-fn replay(start: Position, rules: Rules, moves: &[Move]) -> Option<Game> {
-    let mut game = Game::new(start, rules);
-    moves.iter().try_for_each(|&mv| game.play(mv)).ok().map(|()| game)
-}
-
-/// Sorted, so that no opening depends on the order in which the move generator works.
-fn sorted_moves(game: &Game) -> loa_core::MoveList {
-    let mut moves = game.legal_moves();
-    moves.sort_unstable();
-    moves
-}
-
-/// Plays random moves; `None` if that ends the game.
-fn draw(root: &Game, plies: u32, rng: &mut ChaCha8Rng) -> Option<Game> {
-    let mut game = root.clone();
-    for _ in 0..plies {
-        let moves = sorted_moves(&game);
-        let mv = moves.get(rng.random_range(0..moves.len().max(1) as u32) as usize)?;
-        game.play(*mv).ok()?;
-    }
-    game.outcome().is_none().then_some(game)
-}
-
-/// A way to each unfinished position after `plies` that is not in `seen`.
-fn list_unseen(root: &Game, plies: u32, mut seen: HashSet<[Bitboard; 2]>) -> Vec<Vec<Move>> {
-    let mut lines = if plies == 0 { Vec::new() } else { vec![Vec::new()] };
-    for ply in 1..=plies {
-        let mut reached = if ply == plies { std::mem::take(&mut seen) } else { HashSet::new() };
-        let parents = std::mem::take(&mut lines);
-        for parent in parents.iter().filter_map(|line| replay(*root.start(), *root.rules(), line)) {
-            for &mv in &sorted_moves(&parent) {
-                let mut game = parent.clone();
-                if game.play(mv).is_ok()
-                    && game.outcome().is_none()
-                    && reached.insert(identity(&game))
-                {
-                    lines.push(game.moves().to_vec());
-                }
-            }
-        }
-    }
-    lines
-}
-
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use super::*;
-    use crate::OpeningSource;
+    use crate::{OpeningSource, play::sampler::identity};
 
     fn small(plies: u32, seed: u64, count: u64) -> Openings {
         Openings::random(Position::standard(4).unwrap(), Rules::STANDARD, plies, seed, count)
@@ -221,6 +195,16 @@ mod tests {
             assert!((0..count).all(|k| some.get(k) == all.get(k)));
         }
         assert!((0..10).any(|k| small(4, 2, 10).get(k) != all.get(k)));
+    }
+
+    #[test]
+    fn openings_are_drawn_only_when_asked_for_and_the_same_in_any_order() {
+        let many =
+            || Openings::random(Position::start(), Rules::STANDARD, 6, 1, 5_000_000).unwrap();
+        let (forwards, backwards, numbers) = (many(), many(), [0, BLOCK - 1, BLOCK, 2 * BLOCK + 7]);
+        let found: Vec<_> = numbers.iter().rev().map(|&number| backwards.get(number)).collect();
+        assert!(numbers.iter().map(|&number| forwards.get(number)).eq(found.into_iter().rev()));
+        assert_eq!(forwards.blocks.iter().filter(|block| block.get().is_some()).count(), 3);
     }
 
     #[test]
