@@ -33,6 +33,12 @@ lint: venv
     {{ python }} -m ruff format --check .
     git ls-files -z '*.py' ':!tests' | xargs -0 {{ python }} -m mypy --strict --cache-dir target/mypy
 
+# Check the public Rust API against release 1, and the folders, commands and keys that it left
+compat:
+    cargo semver-checks --version || cargo install --locked --debug cargo-semver-checks
+    cargo semver-checks --workspace --exclude loa-files --exclude loa-example --baseline-rev 92438c9 --release-type minor
+    cargo test --test cli release_1
+
 # Have OpenSpiel check 2,000 games, and replay the real records if they are there
 conformance: build venv
     {{ python }} experiments/openspiel/conformance.py {{ loa }}
