@@ -72,3 +72,16 @@ fn bad_input_names_its_cause() {
         assert!(stderr.contains(cause), "{stderr}");
     }
 }
+
+#[test]
+fn a_game_is_analysed_by_a_search_that_is_cut_off() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["match", "alphabeta:nodes=2000", "greedy", "--games", "10", "--out", "m"]);
+    for agent in ["alphabeta:nodes=2000", "alphabeta:nodes=1"] {
+        assert!(
+            sandbox
+                .ok(&["analyze", "m", "--game", "8", "--agent", agent])
+                .contains("Scores are for Black")
+        );
+    }
+}

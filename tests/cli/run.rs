@@ -216,3 +216,17 @@ fn new_names_the_experiment_and_overwrites_nothing() {
     assert_says(&sandbox.refused(&words("new mine")), &["already exists"]);
     assert_eq!(sandbox.read("mine.toml"), "precious");
 }
+
+#[test]
+fn a_huge_book_is_stored_only_as_far_as_it_is_played() {
+    let sandbox = Sandbox::new();
+    sandbox.write("book.txt", "b1-b3\n".repeat(100_000) + "c1-c3\n");
+    for games in ["2", "4"] {
+        sandbox.ok(&["match", "random", "greedy", "--book=book.txt", "--out=m", "--games", games]);
+    }
+    let manifest = sandbox.read("m/manifest.toml");
+    assert_eq!(
+        [manifest.matches("b1-b3").count(), manifest.matches("c1-c3").count()],
+        [100_000, 0]
+    );
+}

@@ -98,16 +98,16 @@ impl PreparedAgent {
         self.is_deterministic
     }
 
+    /// Starts an outside program once, so that one that cannot start costs no games, and returns
+    /// its [`warnings`](Agent::warnings). Other agents have none.
+    pub fn check_start(&self) -> Result<Vec<String>, AgentError> {
+        let started = self.is_external().then(|| self.spawn(Rng::seed_from_u64(0))).transpose()?;
+        Ok(started.map(|agent| agent.warnings()).unwrap_or_default())
+    }
+
     /// A player for one game.
     pub fn spawn(&self, rng: Rng) -> Result<Box<dyn Agent>, AgentError> {
         (self.spawner.0)(rng)
-    }
-
-    /// Starts an outside program for its [warnings](Agent::warnings). A failure shows in its games.
-    #[doc(hidden)]
-    pub fn warnings(&self) -> Vec<String> {
-        let started = self.is_external().then(|| self.spawn(Rng::seed_from_u64(0)).ok());
-        started.flatten().map(|agent| agent.warnings()).unwrap_or_default()
     }
 }
 

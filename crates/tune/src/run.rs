@@ -70,7 +70,7 @@ impl Tune {
 
     /// What is worth knowing before it runs. An outside engine is started, to check its options.
     pub fn warnings(&self) -> Vec<String> {
-        let of_engine = self.players[0].warnings().into_iter();
+        let of_engine = self.players[0].check_start().into_iter().flatten();
         of_engine.map(|text| format!("the agent: {text}")).chain(self.method_warnings()).collect()
     }
 
@@ -113,6 +113,11 @@ impl Tune {
         {
             let (samples, record) = import(&self.data, &self.plan, fit)?;
             (imported, fit.data) = (Some(samples), Some(record));
+        }
+        for player in &self.players {
+            player
+                .check_start()
+                .map_err(|e| Error::bad_input(format!("the agent cannot start: {e}")))?;
         }
         let (openings, mut players) = (Split::new(&plan)?, self.players.clone());
         let folder = Folder::claim(dir, self.fresh)?;

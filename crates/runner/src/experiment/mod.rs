@@ -10,15 +10,12 @@ mod stored_sprt;
 use std::path::{Path, PathBuf};
 
 use loa_agents::{AgentEntry, Entrant, PreparedAgent, Registry, StoredAgent};
-use loa_core::{Color, Position, Rules};
+use loa_core::{Position, Rules};
 use loa_files::{Versions, derive_seed, folder_name_for};
 use loa_stats::Sprt;
 
 use self::manifest::check_agent_name;
-use crate::{
-    Error, Format, Manifest, ManifestAgent, OpeningSource, Result, Shard, limits,
-    play::seed::seat_rng,
-};
+use crate::{Error, Format, Manifest, ManifestAgent, OpeningSource, Result, Shard, limits};
 
 const DEFAULT_GAMES: u64 = 100;
 const DEFAULT_SPRT_GAMES: u64 = 100_000;
@@ -198,13 +195,10 @@ impl Experiment {
     /// their warnings.
     pub(crate) fn check_engines(&self) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
-        for (ManifestAgent { name, .. }, agent) in
-            self.agents.iter().filter(|it| it.1.is_external())
-        {
-            let started = agent.spawn(seat_rng(self.seed, Color::Black));
-            let started = started
-                .map_err(|error| Error::bad_input(format!("agent {name} cannot start: {error}")))?;
-            warnings.extend(started.warnings().iter().map(|text| format!("agent {name}: {text}")));
+        for (ManifestAgent { name, .. }, agent) in &self.agents {
+            let refusal = |error| Error::bad_input(format!("agent {name} cannot start: {error}"));
+            let found = agent.check_start().map_err(refusal)?;
+            warnings.extend(found.iter().map(|text| format!("agent {name}: {text}")));
         }
         Ok(warnings)
     }

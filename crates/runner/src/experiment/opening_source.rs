@@ -4,6 +4,7 @@ use std::path::Path;
 
 use loa_core::{Game, Move, Position, Rules};
 use loa_files::Setting;
+use loa_records::{BookReader, ReadError};
 
 use crate::{Error, Openings, Result, limits};
 
@@ -48,9 +49,11 @@ impl OpeningSource {
         layout: Position,
         rules: Rules,
     ) -> Result<Self> {
-        let games = loa_records::read_book(path, layout, rules, plies.map(|plies| plies as usize));
-        let games = games.map_err(Error::bad_input)?;
-        Ok(Self::Book(games.iter().map(|game| Self::book_line(game, layout)).collect()))
+        let read = || {
+            let games = BookReader::open(path, layout, rules, plies.map(|plies| plies as usize))?;
+            games.map(|game| Ok(Self::book_line(&game?, layout))).collect::<Result<_, ReadError>>()
+        };
+        read().map(Self::Book).map_err(Error::bad_input)
     }
 
     /// As the manifest of a run that plays this many keeps it.
