@@ -53,7 +53,11 @@ struct Analysis<'a> {
 pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
     let agent = args.agent.parse().and_then(|spec| registry.prepare(&spec, Path::new("")));
     let agent = agent.map_err(bad_input)?;
-    agent.warnings().iter().for_each(|warning| note!("warning: {}: {warning}", args.agent));
+    agent
+        .check_start()
+        .map_err(bad_input)?
+        .iter()
+        .for_each(|warning| note!("warning: {}: {warning}", args.agent));
     let analyst = Analyst::new(agent, args.seed);
     let record = args.selection.single(args.input.as_deref())?;
     let game = record.game();

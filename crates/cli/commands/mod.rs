@@ -31,45 +31,25 @@ pub(crate) struct Cli {
     command: Command,
 }
 
-#[derive(Subcommand)]
-enum Command {
-    Run(run::Args),
-    Match(match_::Args),
-    New(new::Args),
-    Report(report::Args),
-    Reproduce(reproduce::Args),
-    Merge(merge::Args),
-    Submit(submit::Args),
-    Tune(tune::Args),
-    Agents(agents::Args),
-    Play(play::Args),
-    Analyze(analyze::Args),
-    Replay(replay::Args),
-    Ugi(ugi::Args),
-    Perft(perft::Args),
-    Bench(bench::Args),
-    Completions(completions::Args),
+macro_rules! commands {
+    ($($command:ident: $module:ident),* $(,)?) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($command($module::Args)),*
+        }
+
+        impl Cli {
+            pub(crate) fn run(self, registry: &Registry) -> anyhow::Result<()> {
+                match self.command {
+                    $(Command::$command(args) => $module::run(args, registry)),*
+                }
+            }
+        }
+    };
 }
 
-impl Cli {
-    pub(crate) fn run(self, registry: &Registry) -> anyhow::Result<()> {
-        match self.command {
-            Command::Run(args) => run::run(args, registry),
-            Command::Match(args) => match_::run(args, registry),
-            Command::New(args) => new::run(args, registry),
-            Command::Report(args) => report::run(args, registry),
-            Command::Reproduce(args) => reproduce::run(args, registry),
-            Command::Merge(args) => merge::run(args, registry),
-            Command::Submit(args) => submit::run(args, registry),
-            Command::Tune(args) => tune::run(args, registry),
-            Command::Agents(args) => agents::run(args, registry),
-            Command::Play(args) => play::run(args, registry),
-            Command::Analyze(args) => analyze::run(args, registry),
-            Command::Replay(args) => replay::run(args, registry),
-            Command::Ugi(args) => ugi::run(args, registry),
-            Command::Perft(args) => perft::run(args, registry),
-            Command::Bench(args) => bench::run(args, registry),
-            Command::Completions(args) => completions::run(args, registry),
-        }
-    }
+commands! {
+    Run: run, Match: match_, New: new, Report: report, Reproduce: reproduce, Merge: merge,
+    Submit: submit, Tune: tune, Agents: agents, Play: play, Analyze: analyze, Replay: replay,
+    Ugi: ugi, Perft: perft, Bench: bench, Completions: completions,
 }

@@ -6,7 +6,7 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use loa_agents::Registry;
 use loa_files::check_folder_name;
@@ -68,8 +68,8 @@ pub(crate) fn run(args: Args, _registry: &Registry) -> Result<()> {
     check_folder_name(name).map_err(bad_input)?;
     let path = PathBuf::from(format!("{stem}.toml"));
     let mut file = File::create_new(&path).map_err(|error| match path.exists() {
-        true => bad_input(anyhow!("{} already exists; choose another name", path.display())),
-        false => bad_input(anyhow!("cannot create {}: {error}", path.display())),
+        true => bad_input(format!("{} already exists; choose another name", path.display())),
+        false => bad_input(format!("cannot create {}: {error}", path.display())),
     })?;
     let quoted = format!("name = {}", serde_json::Value::from(name));
     let text = template.text.replacen(&format!("name = \"{}\"", template.name), &quoted, 1);

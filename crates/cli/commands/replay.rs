@@ -4,10 +4,9 @@ mod export;
 
 use std::{io::Write, path::PathBuf};
 
-use anyhow::anyhow;
 use loa_agents::Registry;
 use loa_core::{Bitboard, Color};
-use loa_files::counted;
+use loa_files::{counted, refuse};
 use loa_records::{GamesWriter, ReadError, Record};
 use serde::Serialize;
 
@@ -76,10 +75,7 @@ pub(crate) fn run(args: Args, _registry: &Registry) -> anyhow::Result<()> {
         export.finish(good)?;
     }
     if bad > 0 {
-        return Err(bad_input(anyhow!(
-            "{bad} of {} could not be read",
-            counted(good + bad, "game")
-        )));
+        refuse!("{bad} of {} could not be read", counted(good + bad, "game"));
     }
     Ok(())
 }

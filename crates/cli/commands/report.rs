@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use loa_agents::Registry;
-use loa_files::{Contents, MANIFEST};
+use loa_files::{Contents, MANIFEST, refuse};
 use loa_plot::Report;
 use loa_records::games_file;
 use loa_runner::Manifest;
@@ -37,17 +37,13 @@ pub(crate) fn run(Args { source, out, options }: Args, _registry: &Registry) -> 
         return report_folder(&source, out.as_deref().unwrap_or(&source), &options);
     }
     if !source.exists() {
-        return Err(bad_input(anyhow!("there is no folder or file {shown}")));
+        refuse!("there is no folder or file {shown}");
     }
     if source.extension().is_some_and(|extension| extension == "toml") {
-        return Err(bad_input(anyhow!(
-            "{shown} holds no games; name its run's folder, such as results/NAME"
-        )));
+        refuse!("{shown} holds no games; name its run's folder, such as results/NAME");
     }
     let Some(out) = out else {
-        return Err(bad_input(anyhow!(
-            "{shown} is a file; name a folder for its report with --out"
-        )));
+        refuse!("{shown} is a file; name a folder for its report with --out");
     };
     let run =
         source.parent().filter(|dir| games_file(dir) == source).map(|dir| Path::new(".").join(dir));
@@ -96,5 +92,5 @@ fn check_out(out: &Path, run: Option<&Path>) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(bad_input(anyhow!("{problem}; choose another folder with --out")))
+    Err(bad_input(format!("{problem}; choose another folder with --out")))
 }

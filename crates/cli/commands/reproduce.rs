@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use loa_agents::Registry;
 use loa_files::Contents;
 use loa_runner::{ReproduceOptions, Reproduced, Reproduction};
@@ -41,10 +41,8 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     options.allow_external = args.allow_external;
     match (Contents::of(&args.dir)?, args.game, args.steps) {
         (Contents::Tune, None, _) => reproduce_tune(&args, registry, &options),
-        (Contents::Tune, ..) => {
-            Err(bad_input(anyhow!("a tune keeps no games; use --steps, not --game")))
-        }
-        (_, _, Some(_)) => Err(bad_input(anyhow!("--steps is for tunes; use --game"))),
+        (Contents::Tune, ..) => Err(bad_input("a tune keeps no games; use --steps, not --game")),
+        (_, _, Some(_)) => Err(bad_input("--steps is for tunes; use --game")),
         (Contents::Run, ..) => reproduce_run(&args.dir, registry, &options),
         (Contents::Variants(dirs), ..) => {
             dirs.iter().try_for_each(|dir| reproduce_run(dir, registry, &options))

@@ -5,9 +5,9 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use loa_core::{Color, Game, Position, Rules};
-use loa_files::{Contents, counted};
+use loa_files::{Contents, counted, refuse};
 use loa_records::{ReadOptions, Record, RecordReader};
 
 use crate::terminal::failure::bad_input;
@@ -41,10 +41,7 @@ impl Selection {
                 RecordReader::new("the argument", Cursor::new(text.to_owned()), options)
             }
             _ if Contents::of(input).is_ok_and(|it| it == Contents::Tune) => {
-                return Err(bad_input(anyhow::anyhow!(
-                    "{} holds a tune, which keeps no games",
-                    input.display()
-                )));
+                refuse!("{} holds a tune, which keeps no games", input.display());
             }
             _ if input.is_dir() => RecordReader::open(&loa_records::games_file(input), options),
             _ => RecordReader::open(input, options),
@@ -62,9 +59,7 @@ impl Selection {
         let first = records.next().context("no game found")?;
         if records.next().is_some() {
             let input = input.display();
-            return Err(bad_input(anyhow!(
-                "{input} holds several games; choose one with --game N"
-            )));
+            refuse!("{input} holds several games; choose one with --game N");
         }
         self.cut(first.map_err(bad_input)?)
     }
@@ -72,10 +67,7 @@ impl Selection {
     fn cut(&self, record: Record) -> anyhow::Result<Record> {
         let (Some(ply), plies) = (self.ply, record.game().moves().len()) else { return Ok(record) };
         if ply > plies {
-            return Err(bad_input(anyhow!(
-                "--ply is {ply}, but the game has {}",
-                counted(plies as u64, "ply")
-            )));
+            refuse!("--ply is {ply}, but the game has {}", counted(plies as u64, "ply"));
         }
         Ok(record.truncated(ply))
     }

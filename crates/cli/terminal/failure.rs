@@ -1,24 +1,12 @@
 //! How an error becomes a message and an exit status.
 
-use std::{error::Error, fmt, io, process::ExitCode};
+use std::{io, process::ExitCode};
 
 use loa_runner::{ErrorKind, Remedy};
 
-/// An error that the user caused and can mend: exit status 2.
-#[derive(Debug)]
-struct BadInput(anyhow::Error);
-
-impl fmt::Display for BadInput {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:#}", self.0)
-    }
-}
-
-impl Error for BadInput {}
-
-/// Marks an error as the user's to mend.
-pub(crate) fn bad_input(error: impl Into<anyhow::Error>) -> anyhow::Error {
-    BadInput(error.into()).into()
+/// Marks an error as the user's to mend: exit status 2.
+pub(crate) fn bad_input(error: impl std::fmt::Display) -> anyhow::Error {
+    loa_files::Error::bad_input(format!("{error:#}")).into()
 }
 
 /// Prints the error and picks the exit status.
@@ -34,8 +22,7 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     if let Some(remedy) = ours.and_then(loa_runner::Error::remedy) {
         super::output::note!("{}", advice(remedy));
     }
-    let is_bad_input =
-        error.is::<BadInput>() || ours.is_some_and(|e| e.kind() == ErrorKind::BadInput);
+    let is_bad_input = ours.is_some_and(|e| e.kind() == ErrorKind::BadInput);
     ExitCode::from(if is_bad_input { 2 } else { 1 })
 }
 

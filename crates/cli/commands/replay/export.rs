@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::anyhow;
 use loa_files::{Draft, MANIFEST, counted};
 use loa_plot::{Diagram, Viewer};
 use loa_records::{GamesWriter, Record, games_file};
@@ -30,7 +29,7 @@ pub(super) struct Export {
 
 impl Export {
     pub(super) fn new(path: &Path, input: &Path) -> anyhow::Result<Self> {
-        let refuse = |why| Err(bad_input(anyhow!("--out {}: {why}", path.display())));
+        let refuse = |why| Err(bad_input(format!("--out {}: {why}", path.display())));
         let format = match extension(path).as_str() {
             "pgn" => Format::Pgn,
             "sgf" => Format::Sgf,

@@ -7,9 +7,9 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use loa_agents::Registry;
-use loa_files::{Folder, Purpose, SLURM, Setting};
+use loa_files::{Folder, Purpose, SLURM, Setting, refuse};
 use loa_runner::{Experiment, RunOptions, Shard};
 
 use self::slurm::{Job, JobId, Resources, THREADS, quote};
@@ -131,17 +131,17 @@ fn load(args: &Args, registry: &Registry) -> Result<Vec<Experiment>> {
     let first_shard = Shard::new(0, args.shards).map_err(bad_input)?;
     if Setting::read(&args.file)?.purpose() == Purpose::Tune {
         let why = "cannot be sharded: each step depends on the last; use `loa tune`";
-        return Err(bad_input(anyhow!("a tune, SPSA included, {why}")));
+        refuse!("a tune, SPSA included, {why}");
     }
     let variants = Experiment::load(&args.file, registry)?;
     for variant in &variants {
         let manifest = variant.clone().with_shard(first_shard).manifest().map_err(bad_input)?;
         let openings = manifest.games_per_pairing() / 2;
         if args.shards > openings {
-            return Err(bad_input(anyhow!(
+            refuse!(
                 "a shard takes whole openings, and this experiment has {openings}; \
                  ask for no more shards than that"
-            )));
+            );
         }
     }
     let seeded = |variant: Experiment| args.seed.into_iter().fold(variant, Experiment::with_seed);
@@ -185,7 +185,7 @@ fn refuse_if_queued(out: &Path) -> Result<()> {
     })?;
     if is_queued {
         let cluster = job.cluster_option().map(|option| option + " ").unwrap_or_default();
-        loa_files::refuse!(
+        refuse!(
             "job {number} is still at work on {out}; wait for it, or run: scancel {cluster}{number}"
         );
     }

@@ -9,6 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
+use loa_files::refuse;
 
 use crate::terminal::failure::bad_input;
 
@@ -44,7 +45,7 @@ impl Resources {
             ["--array", "-a", "--wrap"].iter().any(|ours| option.starts_with(ours))
         };
         self.others.iter().find(is_ours).map_or(Ok(()), |option| {
-            Err(bad_input(anyhow!("{option} cannot be passed on to sbatch: loa submit decides it")))
+            refuse!("{option} cannot be passed on to sbatch: loa submit decides it")
         })
     }
 
@@ -118,17 +119,13 @@ impl Job {
         let mut sbatch = Command::new("sbatch");
         let output = sbatch.args(self.arguments()).stderr(Stdio::inherit()).output();
         let output = output.map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => bad_input(anyhow!(
-                "there is no sbatch on PATH; submit from a Slurm login node, or use --dry-run"
-            )),
+            io::ErrorKind::NotFound => bad_input(
+                "there is no sbatch on PATH; submit from a Slurm login node, or use --dry-run",
+            ),
             _ => anyhow!("cannot run sbatch: {error}"),
         })?;
         if !output.status.success() {
-            return Err(bad_input(anyhow!(
-                "sbatch refused {} ({})",
-                self.file_name,
-                output.status
-            )));
+            refuse!("sbatch refused {} ({})", self.file_name, output.status);
         }
         Ok(JobId::parse(&String::from_utf8_lossy(&output.stdout)))
     }
@@ -208,7 +205,7 @@ pub(super) fn max_array_size() -> u64 {
 pub(super) fn quote(word: impl AsRef<OsStr>) -> Result<String> {
     let word = word.as_ref();
     let quoted = word.to_str().and_then(|text| shlex::try_quote(text).ok());
-    quoted.map(String::from).ok_or_else(|| bad_input(anyhow!("{word:?} is not UTF-8 text")))
+    quoted.map(String::from).ok_or_else(|| bad_input(format!("{word:?} is not UTF-8 text")))
 }
 
 /// Rising numbers as `0-2,5`.

@@ -35,23 +35,17 @@ impl Timings {
         let path = dir.join(TIMINGS);
         let text = path.exists().then(|| TextReader::open(&path, u64::MAX));
         let rows = text.transpose().map_err(|error| Error::unreadable(&path, error))?;
-        let rows = rows.map(|text| csv::ReaderBuilder::new().flexible(true).from_reader(text));
+        let rows = rows.map(|text| {
+            csv::ReaderBuilder::new().flexible(true).trim(csv::Trim::All).from_reader(text)
+        });
         Ok(Self { path, rows, cells: csv::StringRecord::new() })
     }
 
     fn parse(&self) -> Option<Timing> {
-        let cell = |place| self.cells.get(place).map(str::trim);
-        let nodes = match cell(4)? {
-            "" => None,
-            nodes => Some(nodes.parse().ok()?),
-        };
-        let time = Duration::try_from_secs_f64(cell(3)?.parse().ok()?).ok()?;
-        let usage = Usage { moves: cell(2)?.parse().ok()?, time, nodes };
-        Some(Timing {
-            game: cell(0)?.parse().ok()?,
-            agent: unguard_cell(cell(1)?).to_owned(),
-            usage,
-        })
+        let (game, agent, moves, seconds, nodes): (_, &str, _, _, _) =
+            self.cells.deserialize(None).ok()?;
+        let usage = Usage { moves, time: Duration::try_from_secs_f64(seconds).ok()?, nodes };
+        Some(Timing { game, agent: unguard_cell(agent).to_owned(), usage })
     }
 }
 

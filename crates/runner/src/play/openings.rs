@@ -20,8 +20,10 @@ pub struct Openings {
     rules: Rules,
     blocks: Arc<[OnceLock<Block>]>,
     /// Fills the blocks in order. A book's are full from the start.
-    sampler: Arc<Mutex<Option<(Position, Take<Sampler>)>>>,
+    sampler: Arc<Mutex<Option<Source>>>,
 }
+
+type Source = (Position, Take<Sampler>);
 
 #[derive(Debug, Default)]
 struct Block {
