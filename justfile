@@ -86,3 +86,7 @@ default-weights: build
 # Write docs/parameters.md from the code
 parameters:
     LOA_WRITE_PARAMETERS=1 cargo test --test cli the_parameter_reference
+
+# Check that the 95% intervals cover 92% to 98% of seeds, on real games
+coverage seeds="200":
+    cargo run --locked --release --example coverage -- "$1" experiments/coverage/*.toml

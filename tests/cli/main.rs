@@ -13,6 +13,7 @@ mod report;
 mod reproduce;
 mod resume;
 mod run;
+mod statistics;
 mod stored_agents;
 mod submit;
 mod support;

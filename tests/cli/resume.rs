@@ -83,7 +83,9 @@ fn more_games_and_more_agents_play_only_what_is_new() {
     sandbox.ok(&run_into("whole"));
     assert_same_games(&sandbox, "grown", "whole");
     assert!(snapshot(&sandbox.path("grown")).keys().eq(snapshot(&sandbox.path("whole")).keys()));
-    assert_eq!(sandbox.read("grown/manifest.toml"), sandbox.read("whole/manifest.toml"));
+    let grown = sandbox.read("grown/manifest.toml");
+    let unrecorded = grown.replace("extended_from = [4, 10]\n", "");
+    assert!(unrecorded != grown && unrecorded == sandbox.read("whole/manifest.toml"), "{grown}");
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn repeated_games_decide_no_sprt() {
     let test = "match alphabeta:preset=textbook,depth=3 alphabeta:preset=textbook,depth=1";
     let (stdout, stderr) =
         sandbox.expect(0, &words(&format!("{test} --sprt 0,100 --plies 0 --games 60")));
-    assert_says(&stderr, &["go round again", "Played 60 new"]);
+    assert_says(&stderr, &["go round again", "Played 2 new"]);
     assert_says(&stdout.to_lowercase(), &["inconclusive"]);
 }
 

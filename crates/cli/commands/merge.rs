@@ -41,5 +41,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
         note!("Merged {} games", Manifest::read(dir)?.scheduled_games());
         publish_run(dir, dir, &args.report)?;
     }
-    merge.comparison().map_or(Ok(()), |comparison| print_comparison(comparison, &args.out))
+    merge
+        .comparison()
+        .map_or(Ok(()), |comparison| print_comparison(&comparison.summarize()?, &args.out))
 }

@@ -7,13 +7,13 @@ use loa_agents::Registry;
 use loa_files::{Contents, MANIFEST, refuse};
 use loa_plot::Report;
 use loa_records::games_file;
-use loa_runner::Manifest;
+use loa_runner::{Comparison, Manifest};
 use loa_tune::Tuned;
 
 use crate::terminal::{
     failure::bad_input,
     output::outln,
-    results::{PublishOptions, publish_csv, publish_run, publish_tune},
+    results::{PublishOptions, print_comparison, publish_csv, publish_run, publish_tune},
 };
 
 /// Rebuild tables, charts and the HTML report from a run's folder or a CSV of games
@@ -66,7 +66,8 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()>
         Contents::Variants(variants) => variants,
     };
     // A comparison of rules that was interrupted has not started them all.
-    for variant in variants.iter().filter(|variant| variant.join(MANIFEST).exists()) {
+    let variants: Vec<_> = variants.into_iter().filter(|dir| dir.join(MANIFEST).exists()).collect();
+    for variant in &variants {
         let name = variant.file_name().unwrap_or_default();
         let out = out.join(name);
         check_out(&out, Some(variant))?;
@@ -74,7 +75,7 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()>
         publish_run(variant, &out, options)?;
         outln!()?;
     }
-    Ok(())
+    print_comparison(&Comparison::summarize_into(&variants, out)?, out)
 }
 
 /// Refuses a folder in which a report would replace what is not `run`'s or an earlier report's.

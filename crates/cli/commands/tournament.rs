@@ -79,7 +79,7 @@ pub(crate) fn play(
         finish(run, &folder_of(one), &options, &flags)?;
     }
     match first.manifest()?.shard() {
-        None => print_comparison(&comparison, &dir),
+        None => print_comparison(&comparison.summarize()?, &dir),
         Some(_) => Ok(()),
     }
 }

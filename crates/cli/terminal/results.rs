@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use loa_plot::{Font, Report, Summary, Table, caveat_sentence};
-use loa_runner::Comparison;
+use loa_runner::VariantSummary;
 use loa_tune::Tuned;
 
 use super::{
@@ -90,9 +90,9 @@ pub(crate) fn publish_tune(tuned: &Tuned, dir: &Path, out: &Path, font: &Font) -
     Ok(outln!("Report   {}", out.join("report.html").display())?)
 }
 
-pub(crate) fn print_comparison(comparison: &Comparison, dir: &Path) -> Result<()> {
-    let rows = comparison.summarize()?.into_iter().map(|variant| {
-        let (games, score) = (variant.first_player.games(), variant.first_player.score());
+pub(crate) fn print_comparison(variants: &[VariantSummary], dir: &Path) -> Result<()> {
+    let rows = variants.iter().map(|variant| {
+        let (games, score) = (variant.games, variant.first_player);
         let share = |count: u64| format!("{:.1}%", 100.0 * count as f64 / games.max(1) as f64);
         let endings: Vec<_> =
             variant.endings.iter().map(|(how, count)| format!("{how} {count}")).collect();
@@ -107,8 +107,11 @@ pub(crate) fn print_comparison(comparison: &Comparison, dir: &Path) -> Result<()
         ]
     });
     let header = ["Rules", "Endings", "Games", "First player (95%)", "Draws", "Plies"];
-    outln!("\n{}\n\nSaved in {}", table(&header, 2, rows), dir.join("comparison.csv").display())?;
-    Ok(())
+    let caveats = variants.iter().flat_map(|VariantSummary { rules, caveats, .. }| {
+        caveats.iter().map(move |caveat| format!("under {rules}, {caveat}"))
+    });
+    print_verdict(&format!("\n{}", table(&header, 2, rows)), &caveats.collect::<Vec<_>>())?;
+    Ok(outln!("Saved in {}", dir.join("comparison.csv").display())?)
 }
 
 /// The caveats are warnings too, but results are often kept without stderr.

@@ -1,17 +1,19 @@
 //! The same experiment under several rules, side by side.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use loa_agents::Registry;
 use loa_core::Rules;
-use loa_files::{Contents, Folder, MANIFEST, Versions, refuse, to_toml};
+use loa_files::{Contents, Folder, MANIFEST, Versions, refuse, to_toml, write_atomically};
 use loa_records::Termination;
-use loa_stats::Tally;
+use loa_stats::{Fingerprint, Pair, ResultsBuilder, Score};
 
 use crate::{
-    DryRun, Error, Experiment, Manifest, Result, Run, RunOptions,
-    folder::stored::StoredGames,
-    play::score::{PairCounter, PairResult, result_for},
+    DryRun, Error, Experiment, Manifest, Result, Run, RunOptions, folder::stored::StoredGames,
+    play::score::paired_game,
 };
 
 /// A folder with a run for each rule variant, locked for as long as this lives.
@@ -27,8 +29,12 @@ pub struct Comparison {
 pub struct VariantSummary {
     /// The rules.
     pub rules: Rules,
-    /// The results of the side that moves first, whichever agent that was.
-    pub first_player: Tally,
+    /// The games of all pairings.
+    pub games: u64,
+    /// The score of the side that moves first, whichever agent that was.
+    pub first_player: Score,
+    /// What weakens these figures, as clauses.
+    pub caveats: Vec<String>,
     /// The drawn games.
     pub draws: u64,
     /// The mean length in plies, openings included.
@@ -94,9 +100,16 @@ impl Comparison {
 
     /// Sums up each variant's games, and saves that as comparison.csv.
     pub fn summarize(&self) -> Result<Vec<VariantSummary>> {
-        let summaries = self.variants.iter().map(|name| summarize(&self.folder.path().join(name)));
-        let summaries = summaries.collect::<Result<Vec<_>>>()?;
-        self.folder.write_with("comparison.csv", |file| Ok(write_csv(&summaries, file)?))?;
+        let runs: Vec<_> = self.variants.iter().map(|name| self.folder.path().join(name)).collect();
+        Self::summarize_into(&runs, self.folder.path())
+    }
+
+    /// The same for these runs' folders, finished or not, into the folder `out`.
+    pub fn summarize_into(runs: &[PathBuf], out: &Path) -> Result<Vec<VariantSummary>> {
+        let summaries = runs.iter().map(|dir| summarize(dir)).collect::<Result<Vec<_>>>()?;
+        let (path, mut text) = (out.join("comparison.csv"), Vec::new());
+        write_csv(&summaries, &mut text).map_err(Error::failed)?;
+        write_atomically(&path, &text).map_err(Error::failed)?;
         Ok(summaries)
     }
 }
@@ -115,25 +128,31 @@ fn check_extends(dir: &Path, variants: &[String]) -> Result<()> {
 
 fn summarize(dir: &Path) -> Result<VariantSummary> {
     let manifest = Manifest::read(dir)?;
-    let mut games = StoredGames::open(dir)?;
-    let (mut score, mut endings, mut draws, mut plies) =
-        (PairCounter::default(), BTreeMap::new(), 0, 0);
-    while let Some(pair) = games.next_pair().transpose()? {
-        let results = pair.each_ref().map(|game| {
+    let mut stored = StoredGames::open(dir)?;
+    let (mut results, mut endings) = (ResultsBuilder::default(), BTreeMap::new());
+    let (mut games, mut draws, mut plies) = (0, 0, 0);
+    while let Some(pair) = stored.next_pair().transpose()? {
+        // The statistics are told that Black is whoever moves first.
+        let paired = pair.each_ref().map(|game| {
             *endings.entry(game.verdict.termination()).or_default() += 1;
-            plies += game.plies;
+            (games, plies) = (games + 1, plies + game.plies);
             draws += u64::from(game.verdict.winner().is_none());
-            result_for(game.start.turn(), game.verdict)
+            Some(paired_game(game.start.turn(), game.verdict, (game.start, &game.moves)))
         });
-        let identity = pair.each_ref().map(|game| (&game.names, game.start, &game.moves));
-        score.add(PairResult::new(results, identity));
+        let [first, _] = &pair;
+        let opening: Vec<_> = first.moves.split_whitespace().take(first.opening_plies).collect();
+        let index = |name: &String| manifest.agents.iter().position(|agent| agent.name == *name);
+        let players = index(&first.names[0]).zip(index(&first.names[1]));
+        let pair = Pair::new(Some(Fingerprint::of((first.start, opening))), paired);
+        results.add(players.map(|(a, b)| [a as u16, b as u16]), first.pair, pair);
     }
-    let mean_plies = plies as f64 / score.tally.games().max(1) as f64;
     Ok(VariantSummary {
         rules: manifest.rules(),
-        first_player: score.tally,
+        games,
+        first_player: results.finish(manifest.agents.len()).black_score(),
+        caveats: crate::report(dir, None)?.caveats(),
         draws,
-        mean_plies,
+        mean_plies: plies as f64 / games.max(1) as f64,
         endings,
     })
 }
@@ -143,7 +162,7 @@ fn write_csv(summaries: &[VariantSummary], file: &mut dyn std::io::Write) -> csv
     let columns = "rules games first_player_score score_low score_high draws mean_plies".split(' ');
     csv.write_record(columns.chain(Termination::ALL.iter().map(|ending| ending.name())))?;
     for summary in summaries {
-        let (games, score) = (summary.first_player.games(), summary.first_player.score());
+        let (games, score) = (summary.games, summary.first_player);
         let mut row = vec![summary.rules.to_string(), games.to_string()];
         row.extend([score.value(), score.low(), score.high()].map(|score| format!("{score:.4}")));
         row.extend([summary.draws.to_string(), format!("{:.2}", summary.mean_plies)]);

@@ -42,6 +42,7 @@ mod play;
 mod report;
 mod reproduce;
 mod run;
+mod sprt;
 
 pub use analysis::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis};
 pub use comparison::{Comparison, VariantSummary};

@@ -120,6 +120,7 @@ impl Shards {
             let (other, shard) = read_shard(dir)?;
             let (name, mut differences) = (dir.display(), manifest.differences(&other, registry));
             differences.0.extend(manifest.changed_files(&other).0);
+            manifest.note_extension_of(&other);
             manifest.changed_files.extend(other.changed_files);
             if !differences.0.is_empty() {
                 let differences = differences.to_string().replace('\n', "\n  ");
@@ -166,8 +167,10 @@ impl Shards {
     /// Writes the manifest, games and timings of the whole run into `out`.
     fn merge(&self, out: &Path, fresh: bool, registry: &Registry) -> Result<Folder> {
         let folder = Folder::claim(out, fresh)?;
+        let mut manifest = self.manifest.clone();
         if out.join(MANIFEST).exists() {
             self.check_nothing_is_lost(out, registry).map_err(Error::in_earlier_results)?;
+            manifest.note_extension_of(&Manifest::read(out)?);
         } else {
             folder.write(MANIFEST, to_toml(&self.manifest))?;
         }
@@ -176,7 +179,7 @@ impl Shards {
             folder.write_with(FORFEITS, |file| self.interleave(FORFEITS, FORFEITS_HEADER, file))?;
         }
         folder.write_with(GAMES, |file| self.interleave(GAMES, GAMES_HEADER, file))?;
-        folder.write(MANIFEST, to_toml(&self.manifest))?;
+        folder.write(MANIFEST, to_toml(&manifest))?;
         Ok(folder)
     }
 

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path, time::Duration};
 
+use loa_files::grouped;
 use loa_plot::{Report, Summary};
 
 use crate::{
@@ -11,6 +12,7 @@ use crate::{
         plan::Plan,
         timings::{Timing, Timings},
     },
+    sprt,
 };
 
 /// The report on the run in `dir`, finished or not. `anchor` replaces the experiment's.
@@ -32,8 +34,12 @@ pub fn report(dir: &Path, anchor: Option<&str>) -> Result<Report> {
         Some(shard) => format!("{}, shard {shard}", manifest.name()),
         None => manifest.name().to_owned(),
     };
+    let tested = summary.agents().position(|agent| agent == manifest.agents[0].name);
+    let status =
+        tested.map(|agent| sprt::status(&manifest, summary.results(), agent)).transpose()?;
     let mut report = Report::new(&title, summary, anchor).map_err(Error::bad_input)?;
     describe_experiment(&mut report, &manifest);
+    status.flatten().into_iter().for_each(|status| report.set_sprt_status(status));
     if let Err(error) = add_move_times(&mut report, dir) {
         report.add_warning(format!("there is no chart of strength against time: {error}"));
     }
@@ -52,8 +58,17 @@ fn describe_experiment(report: &mut Report, manifest: &Manifest) {
         }
     }
     for change in &manifest.changed_files {
-        report.add_warning(format!(
+        report.add_caveat(format!(
             "games from before and after a file changed are pooled ({change})"
+        ));
+    }
+    // A sequential test is made to be looked at, and raising its cap costs it nothing.
+    if !manifest.extended_from.is_empty() && manifest.sprt.is_none() {
+        let sizes: Vec<_> = manifest.extended_from.iter().map(|&games| grouped(games)).collect();
+        report.add_caveat(format!(
+            "the run was extended from {} games a pairing after its results could be seen, \
+             and if they prompted that, the intervals and LOS claim too much",
+            sizes.join(" and then from ")
         ));
     }
     let outcome = if manifest.is_reproducible() {

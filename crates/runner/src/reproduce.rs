@@ -16,7 +16,7 @@ use crate::{
         plan::Plan,
         stored::{StoredGame, StoredGames, expect},
     },
-    play::score::{PairCounter, PairResult},
+    sprt::SprtState,
 };
 
 /// How to check a run.
@@ -104,13 +104,12 @@ impl Reproduction {
             stored.is_err()
                 || wanted.is_none_or(|game| self.plan.schedule.fixture(*row).game == game)
         });
-        let mut tally =
-            Checked { score: PairCounter::new(self.plan.manifest.sprt), ..Checked::default() };
+        let mut tally = Checked::default();
         self.options.workers.in_order_with_ticks(
             rows.take(wanted.map_or(usize::MAX, |_| 1)),
             |(row, stored), cancel| self.check_row(&path, row, &stored?, cancel),
             &mut tally,
-            Checked::accept,
+            |tally, game| tally.accept(&self.plan, game),
             |tally| {
                 report(tally.counts);
                 Ok(())
@@ -119,7 +118,7 @@ impl Reproduction {
         let (found, scheduled) = (tally.games(), self.plan.schedule.games());
         match wanted {
             Some(game) if found == 0 => refuse!("{} holds no game {game}", path.display()),
-            None if found < scheduled && tally.score.decision().is_none() => {
+            None if found < scheduled && !tally.score.is_over(&self.plan) => {
                 let missing = self.plan.schedule.fixture(found).game;
                 Err(Error::failed(format!(
                     "game {missing} is missing: the {found} games in {} pass, but the manifest \
@@ -185,7 +184,7 @@ fn compare(stored: &StoredGame, again: &PlayedGame) -> Result<(), String> {
 #[derive(Default)]
 struct Checked {
     counts: Reproduced,
-    score: PairCounter,
+    score: SprtState,
     first_of_pair: Option<PlayedGame>,
 }
 
@@ -194,14 +193,21 @@ impl Checked {
         self.counts.identical + self.counts.legal
     }
 
-    fn accept(&mut self, (game, was_played): (PlayedGame, bool)) -> Result<ControlFlow<()>> {
-        if self.score.decision().is_some() {
+    fn accept(
+        &mut self,
+        plan: &Plan,
+        (game, was_played): (PlayedGame, bool),
+    ) -> Result<ControlFlow<()>> {
+        if self.score.is_decided {
             let games = self.games();
             return Err(Error::failed(format!("game {games} is extra: the SPRT ends before it")));
         }
         *(if was_played { &mut self.counts.identical } else { &mut self.counts.legal }) += 1;
         match self.first_of_pair.take() {
-            Some(first) => self.score.add(PairResult::of(&[first, game])),
+            Some(first) => {
+                let pair = plan.for_sprt(self.games() / 2 - 1, &[first, game]);
+                pair.into_iter().for_each(|pair| self.score.add(&plan.manifest, pair));
+            }
             None => self.first_of_pair = Some(game),
         }
         Ok(ControlFlow::Continue(()))

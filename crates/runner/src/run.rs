@@ -5,6 +5,7 @@ use std::{fs::File, ops::ControlFlow, path::Path};
 use loa_agents::{PreparedAgent, Registry};
 
 use loa_files::{Folder, MANIFEST, to_toml};
+use loa_stats::Pair;
 
 use crate::{
     Cancel, Error, Experiment, Manifest, Result, Workers,
@@ -16,7 +17,7 @@ use crate::{
         stored::StoredGames,
         timings::TIMINGS,
     },
-    play::score::{PairCounter, PairResult},
+    sprt::SprtState,
 };
 
 /// An experiment with its folder, which stays locked for as long as this lives.
@@ -26,7 +27,7 @@ pub struct Run {
     plan: Plan,
     agents: Vec<PreparedAgent>,
     workers: Workers,
-    score: PairCounter,
+    score: SprtState,
     progress: Progress,
     engine_warnings: Vec<String>,
     forfeits: Vec<String>,
@@ -75,8 +76,7 @@ impl Run {
         let engine_warnings = experiment.check_engines()?;
         let folder = Folder::claim(dir, options.fresh)?;
         let (workers, mut agents) = (options.workers.clone(), experiment.agents());
-        let mut held =
-            Verified { score: PairCounter::new(plan.manifest.sprt), ..Verified::default() };
+        let mut held = Verified::default();
         let mut is_recorded = false;
         if dir.join(MANIFEST).exists() {
             let old;
@@ -88,8 +88,11 @@ impl Run {
             let old =
                 Plan { schedule: old.schedule(), manifest: old, openings: plan.openings.clone() };
             let found = old.check_folder(dir, &workers).map_err(Error::in_earlier_results)?;
+            if found.games > 0 {
+                plan.manifest.note_extension_of(&old.manifest);
+            }
             // A run with nothing left to play stays as it is, whichever release wrote it.
-            let is_over = found.games == plan.schedule.games() || found.score.decision().is_some();
+            let is_over = found.games == plan.schedule.games() || found.score.is_over(&plan);
             is_recorded = is_over && is_same;
             if cut_to_whole_pairs(dir, &old, &found)? && !is_renumbered {
                 held = found;
@@ -142,11 +145,11 @@ impl Run {
         let Self { folder, plan, agents, workers, score, progress, forfeits, .. } = self;
         let mut backlog = Backlog::open(folder.path())?;
         let done = progress.games / 2;
-        let last = if score.decision().is_some() { done } else { progress.scheduled / 2 };
+        let last = if score.is_over(plan) { done } else { progress.scheduled / 2 };
         if !backlog.is_empty() {
             (0..done).try_for_each(|pair| backlog.take(plan, pair).map(drop))?;
         }
-        let mut sink = Sink { log: Log::open(folder.path())?, score, progress, forfeits };
+        let mut sink = Sink { log: Log::open(folder.path())?, plan, score, progress, forfeits };
         let ending = workers.in_order_with_ticks(
             (done..last).map(|pair| (pair, backlog.take(plan, pair))),
             |(pair, earlier), cancel| finish_pair(plan, agents, pair, earlier?, cancel),
@@ -202,6 +205,8 @@ fn resume(
     let (differences, changed) =
         (old.differences_beyond_extension(&new, registry), old.changed_files(&new));
     differences.refuse_to_resume(dir, "experiment", &changed, options.allow_changed_files)?;
+    new.sprt_counts_every_game = old.sprt_counts_every_game;
+    new.extended_from.clone_from(&old.extended_from);
     new.changed_files = [old.changed_files.clone(), changed.0].concat();
     Ok((old, new, experiment.agents()))
 }
@@ -223,7 +228,7 @@ fn cut_to_whole_pairs(dir: &Path, plan: &Plan, held: &Verified) -> Result<bool> 
 struct FinishedPair {
     rows: Rows,
     is_new: bool,
-    result: Option<PairResult>,
+    result: Option<Pair>,
     forfeits: Vec<String>,
 }
 
@@ -250,14 +255,15 @@ fn finish_pair(
         Ok(played)
     };
     let games = [finish(0)?, finish(1)?];
-    let result = plan.manifest.sprt.map(|_| PairResult::of(&games));
+    let result = plan.for_sprt(pair, &games);
     Ok(FinishedPair { rows, is_new: earlier.is_none(), result, forfeits })
 }
 
 /// Takes pairs in schedule order, so an SPRT stops at the same game at any thread count.
 struct Sink<'a> {
     log: Log,
-    score: &'a mut PairCounter,
+    plan: &'a Plan,
+    score: &'a mut SprtState,
     progress: &'a mut Progress,
     forfeits: &'a mut Vec<String>,
 }
@@ -269,9 +275,13 @@ impl Sink<'_> {
         self.progress.games += 2;
         self.progress.played += if pair.is_new { 2 } else { 0 };
         if let Some(result) = pair.result {
-            self.score.add(result);
+            self.score.add(&self.plan.manifest, result);
             self.progress.llr = Some(self.score.llr);
         }
-        Ok(self.score.decision().map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(())))
+        Ok(if self.score.is_over(self.plan) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        })
     }
 }

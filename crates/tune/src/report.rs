@@ -22,10 +22,8 @@ impl Tuned {
     pub fn write_report(&self, dir: &Path, font: &Font) -> io::Result<Vec<String>> {
         let (matches, rounds) = (match_table(self), round_table(self));
         let mut page = Page::new(self.name());
-        page.heading("Result").text(&self.verdict());
-        for warning in self.warnings() {
-            page.warning(&warning);
-        }
+        page.set_caveats(&self.warnings());
+        page.heading("Result").text(&self.verdict()).caveats();
         if !matches.rows().is_empty() {
             page.table(&matches).chart("closing-matches", match_chart(self));
         }

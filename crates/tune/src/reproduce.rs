@@ -131,7 +131,11 @@ impl Checkpoints for Comparer<'_> {
                 again.number
             )));
         }
-        match state.matches.iter().zip(&self.stored.matches).find(|(again, stored)| again != stored)
+        match state
+            .matches
+            .iter()
+            .zip(&self.stored.matches)
+            .find(|(again, stored)| again.pairs != stored.pairs)
         {
             Some((again, stored)) => Err(Error::failed(format!(
                 "the match against {} differs: its pairs scored {:?}, and now {:?}",

@@ -76,13 +76,13 @@ impl<'a> Session<'a> {
             }
             let tuned = self.agent_at(&self.closer, &state.last().values)?;
             let stage = format!("against {opponent}");
-            let pairs = self.play_match(
+            let (pairs, forfeits) = self.play_match(
                 &stage,
                 &tuned,
                 &self.opponent(&self.closer, weights)?,
                 &self.openings.closing,
             )?;
-            state.matches.push(ClosingMatch { opponent, pairs });
+            state.matches.push(ClosingMatch { opponent, pairs, forfeits });
             checkpoints.record(state)?;
         }
         Ok(())
@@ -110,22 +110,23 @@ impl<'a> Session<'a> {
         derive_seed(self.plan.seed, &["tune", purpose], index)
     }
 
+    /// The counts of pairs by their points, and the games forfeited.
     pub(crate) fn play_match(
         &self,
         stage: &str,
         first: &PreparedAgent,
         second: &PreparedAgent,
         openings: &Openings,
-    ) -> Result<[u64; 5]> {
+    ) -> Result<([u64; 5], u64)> {
         let mut counted = 0;
         let mut count =
             |games: u64| self.count(stage, games - std::mem::replace(&mut counted, games));
         let contest = Match::new(first, second, openings)
             .with_seed(self.seed("match", 0))
             .with_workers(self.workers);
-        let tally = contest.play_with_progress(|tally| count(tally.games()))?;
+        let (tally, forfeits) = contest.play_for_tune(|tally| count(tally.games()))?;
         count(tally.games());
-        Ok(tally.pairs())
+        Ok((tally.pairs(), forfeits))
     }
 
     /// Reports that more games have been played.

@@ -53,6 +53,9 @@ impl Step {
 pub struct ClosingMatch {
     pub(crate) opponent: String,
     pub(crate) pairs: [u64; 5],
+    /// The games that an outside engine forfeited, on either side.
+    #[serde(default)]
+    pub(crate) forfeits: u64,
 }
 
 impl ClosingMatch {

@@ -84,6 +84,17 @@ impl Tuned {
             warnings
                 .push(format!("{forfeits} of {games} games were forfeited, and count as losses"));
         }
+        for closing in self.matches().iter().filter(|closing| closing.forfeits > 0) {
+            warnings.push(format!(
+                "{} of the {} closing games against {} were forfeited, and count as losses",
+                closing.forfeits,
+                closing.tally().games(),
+                closing.opponent
+            ));
+        }
+        if self.matches().len() < self.plan.opponents().len() {
+            warnings.push("the tune is unfinished".to_owned());
+        }
         let pooled = |change| format!("a file changed while it ran ({change})");
         warnings.extend(self.plan.changed_files.iter().map(pooled));
         let played = self.matches().first().map(|closing| closing.tally().games());

@@ -12,8 +12,14 @@ use super::schedule::Schedule;
 use crate::{Format, OpeningSource, Result, Shard, limits};
 
 /// The keys that do not bear on the games.
-const NOT_COMPARED: [&str; 4] =
-    ["program_version", "reproducible", "changed_files", "agents.*.sweep"];
+const NOT_COMPARED: [&str; 6] = [
+    "program_version",
+    "reproducible",
+    "changed_files",
+    "extended_from",
+    "sprt_counts_every_game",
+    "agents.*.sweep",
+];
 
 /// What a run's folder says about its experiment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +38,12 @@ pub struct Manifest {
     /// The changes to agents' files that the user chose to go on through.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) changed_files: Vec<String>,
+    /// Each value that `games` was raised from when there were results to look at.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) extended_from: Vec<u64>,
+    /// False for a test that leaves out every repeated pair, even those that chance made.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) sprt_counts_every_game: bool,
     #[serde(with = "stored_forms::rules")]
     pub(crate) rules: Rules,
     #[serde(default, with = "super::stored_sprt", skip_serializing_if = "Option::is_none")]
@@ -176,6 +188,14 @@ impl Manifest {
             files.map(move |file| format!("agent {name}, {file}"))
         });
         Differences(changes.collect())
+    }
+
+    /// Records that this goes on from `old`, whose results someone may have looked at.
+    pub(crate) fn note_extension_of(&mut self, old: &Self) {
+        self.extended_from.extend(&old.extended_from);
+        self.extended_from.extend((old.games < self.games).then_some(old.games));
+        self.extended_from.sort_unstable();
+        self.extended_from.dedup();
     }
 
     pub(crate) fn agent(&self, name: &str) -> Option<&ManifestAgent> {

@@ -167,6 +167,8 @@ impl Experiment {
             shard: self.shard,
             reproducible: self.agents.iter().all(|(_, agent)| agent.is_reproducible()),
             changed_files: Vec::new(),
+            extended_from: Vec::new(),
+            sprt_counts_every_game: self.sprt.is_some(),
             rules: self.rules,
             sprt: self.sprt,
             agents: self.agents.iter().map(|(entry, _)| entry.clone()).collect(),

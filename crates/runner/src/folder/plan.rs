@@ -5,6 +5,7 @@ use std::{iter, ops::ControlFlow, path::Path};
 use loa_agents::PreparedAgent;
 use loa_files::refuse;
 use loa_records::NewRow;
+use loa_stats::Pair;
 
 use super::{
     forfeits::write_forfeit,
@@ -15,7 +16,8 @@ use super::{
 use crate::{
     Cancel, Error, ErrorKind, Manifest, Openings, PlayedGame, Referee, Result, Usage, Workers,
     experiment::schedule::{Fixture, Schedule},
-    play::score::{PairCounter, PairResult},
+    play::score::pair_of,
+    sprt::SprtState,
 };
 
 /// Enough to learn whether short openings run out, and few enough for any run to start at once.
@@ -35,7 +37,7 @@ pub(crate) struct Verified {
     /// Their length in the file; `None` if another program has saved it in a form of its own.
     pub(crate) bytes: Option<u64>,
     /// Kept only for an SPRT.
-    pub(crate) score: PairCounter,
+    pub(crate) score: SprtState,
 }
 
 impl Plan {
@@ -66,6 +68,11 @@ impl Plan {
     /// The two games of pair `pair` of this share.
     pub(crate) fn pair(&self, pair: u64) -> [Fixture; 2] {
         [0, 1].map(|game| self.schedule.fixture(2 * pair + game))
+    }
+
+    /// The games of pair `pair`, if there is a test to give them to.
+    pub(crate) fn for_sprt(&self, pair: u64, games: &[PlayedGame; 2]) -> Option<Pair> {
+        self.manifest.sprt.map(|_| pair_of(self.openings.get(self.pair(pair)[0].opening), games))
     }
 
     pub(crate) fn play(
@@ -164,8 +171,7 @@ impl Plan {
             });
             checked.map_err(|fault| damaged(&path, stored, &fault))
         };
-        let mut held =
-            Verified { games: 0, bytes: Some(0), score: PairCounter::new(self.manifest.sprt) };
+        let mut held = Verified { bytes: Some(0), ..Verified::default() };
         let mut verbatim = Verbatim::open(&path);
         workers.in_order(
             (0..).zip(iter::from_fn(|| games.next_pair())),
@@ -173,11 +179,11 @@ impl Plan {
                 let ([first, second], mut rows) = (stored?, Rows::default());
                 let played =
                     [check(2 * pair, &first, &mut rows)?, check(2 * pair + 1, &second, &mut rows)?];
-                Ok((self.manifest.sprt.map(|_| PairResult::of(&played)), rows.games))
+                Ok((self.for_sprt(pair, &played), rows.games))
             },
             |(result, rows)| {
                 (held.games, held.bytes) = (held.games + 2, verbatim.continues_with(&rows));
-                result.into_iter().for_each(|result| held.score.add(result));
+                result.into_iter().for_each(|result| held.score.add(&self.manifest, result));
                 Ok(ControlFlow::Continue(()))
             },
         )?;

@@ -3,11 +3,11 @@
 use std::ops::{ControlFlow, Range};
 
 use loa_agents::PreparedAgent;
-use loa_stats::Tally;
+use loa_stats::{Pair, PairCounter, Tally};
 
 use loa_files::derive_seed;
 
-use super::score::{PairCounter, PairResult};
+use super::score::pair_of;
 use crate::{Error, Openings, Referee, Workers};
 
 /// A match that writes no files: each opening is played twice, with colours swapped.
@@ -60,8 +60,22 @@ impl<'a> Match<'a> {
     }
 
     /// As [`play`](Self::play), and shows `report` the results so far about ten times a second.
-    pub fn play_with_progress(&self, mut report: impl FnMut(&Tally)) -> Result<Tally, Error> {
-        let mut score = PairCounter::default();
+    pub fn play_with_progress(&self, report: impl FnMut(&Tally)) -> Result<Tally, Error> {
+        Ok(self.play_as(|pair| pair, report)?.0)
+    }
+
+    /// As a tune stores a match: the counts of its distinct pairs, and the games forfeited.
+    #[doc(hidden)]
+    pub fn play_for_tune(&self, report: impl FnMut(&Tally)) -> Result<(Tally, u64), Error> {
+        self.play_as(Pair::without_opening, report)
+    }
+
+    fn play_as(
+        &self,
+        count_as: fn(Pair) -> Pair,
+        mut report: impl FnMut(&Tally),
+    ) -> Result<(Tally, u64), Error> {
+        let mut counts = (PairCounter::default(), 0);
         self.workers.cloned().unwrap_or_default().in_order_with_ticks(
             self.range.clone(),
             |opening, cancel| {
@@ -72,18 +86,19 @@ impl<'a> Match<'a> {
                         .play(self.openings.game(opening), derive_seed(self.seed, &["match"], game))
                         .map_err(|error| error.within(format!("game {game}")))
                 };
-                Ok(PairResult::of(&[play(0)?, play(1)?]))
+                Ok(count_as(pair_of(self.openings.get(opening), &[play(0)?, play(1)?])))
             },
-            &mut score,
-            |score, result| {
-                score.add(result);
+            &mut counts,
+            |(score, forfeits), pair| {
+                score.add(&pair);
+                *forfeits += pair.forfeits();
                 Ok(ControlFlow::Continue(()))
             },
-            |score| {
-                report(&score.tally);
+            |(score, _)| {
+                report(&score.tally());
                 Ok(())
             },
         )?;
-        Ok(score.tally)
+        Ok((counts.0.tally(), counts.1))
     }
 }

@@ -56,7 +56,7 @@ impl Session<'_> {
                     self.opponent(&self.player, baseline)?,
                 );
                 step.pairs =
-                    Some(self.play_match(&stage, &player, &reference, &self.openings.rounds)?);
+                    Some(self.play_match(&stage, &player, &reference, &self.openings.rounds)?.0);
             }
             state.steps.push(step);
             checkpoints.record(state)?;
