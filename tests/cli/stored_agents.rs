@@ -78,7 +78,7 @@ fn lab() -> Sandbox {
 }
 
 #[cfg(unix)]
-const ENGINE: &str = "kind = 'ugi'\ncommand = 'sh engine.sh'\nargs = ['log']\nnodes = 5\nfiles = ['brain.txt', '!log']\n";
+const ENGINE: &str = "kind = 'ugi'\ncommand = 'sh engine.sh'\nargs = ['log']\nnodes = 5\nfiles = ['brain.txt', '!./log']\n";
 
 #[test]
 #[cfg(unix)]
@@ -162,10 +162,10 @@ fn shards_and_tunes_notice_changed_files_too() {
     {
         assert_says(&sandbox.refused(&words(command)), &["brain.txt: "]);
     }
-    for command in ["run e.toml --shard 0/2", "tune lab/t.toml"] {
+    for command in ["merge results/e --out m", "tune lab/t.toml"] {
         sandbox.ok(&words(&format!("{command} --allow-changed-files")));
     }
-    for command in ["merge results/e --out m", "report results/t"] {
+    for command in ["report m", "report results/t"] {
         assert_says(&sandbox.expect(0, &words(command)).1, &["a file changed", "brain.txt"]);
     }
     std::fs::remove_file(sandbox.path("lab/brain.txt")).unwrap();
@@ -186,4 +186,32 @@ fn a_program_is_hashed_only_if_it_is_given_by_path() {
         "ugi:command=/bin/sh,args=[-c,cd lab; sh engine.sh log,--brain=lab/brain.txt],nodes=5";
     sandbox.ok(&["match", by_path, "random", "--layout=5x5", "--games=2", "--out=by-path"]);
     assert_eq!(hashed("by-path"), ["/bin/sh", "lab/brain.txt"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_stays_watched_and_a_folder_keeps_its_own_engine() {
+    let sandbox = lab();
+    let command =
+        |games| format!("match lab/agent.toml:name=e random --layout 5x5 --out m --games {games}");
+    sandbox.ok(&words(&command(2)));
+    sandbox.write("lab/agent.toml", sandbox.read("lab/agent.toml").replace("'brain.txt', ", ""));
+    sandbox.write("lab/brain.txt", "mcts:minimax=0");
+    assert_says(&sandbox.refused(&words(&command(4))), &["brain.txt: "]);
+
+    // As release 1 left it: no hashes, and the engine ran beside the experiment.
+    let manifest = sandbox.read("m/manifest.toml");
+    let [start, end] = ["[agents.files]", "[[agents]]\nname = \"random\""]
+        .map(|mark| manifest.find(mark).unwrap());
+    sandbox.write("m/manifest.toml", [&manifest[..start], &manifest[end..]].concat());
+    sandbox.write("engine.sh", sandbox.read("lab/engine.sh"));
+    sandbox.write("brain.txt", "mcts");
+    for games in [4, 6] {
+        sandbox.ok(&words(&command(games)));
+    }
+    assert!(!sandbox.read("m/manifest.toml").contains("base_dir"));
+    assert_says(
+        &sandbox.ok(&words("reproduce m --allow-external")),
+        &["all 6 games are identical"],
+    );
 }

@@ -18,9 +18,11 @@ mod agent;
 mod alphabeta;
 mod budget;
 mod config;
+mod entry;
 mod eval;
 mod exploring;
 mod greedy;
+mod kind;
 mod limits;
 mod mcts;
 mod prepared;
@@ -36,11 +38,12 @@ pub use config::{
 };
 // These take the internal `loa-files` types, and may change in any release.
 #[doc(hidden)]
-pub use config::{AgentEntry, Entrant};
+pub use entry::{AgentEntry, Entrant};
 pub use eval::{Evaluator, Term, Weights, expected_score};
+pub use kind::{AgentKind, Spawner};
 pub use limits::Limits;
 pub use prepared::PreparedAgent;
 /// The version of `rand` whose traits [`Rng`] implements.
 pub use rand;
-pub use registry::{AgentKind, Registry, Spawner};
+pub use registry::Registry;
 pub use stored::{AgentFiles, StoredAgent};

@@ -8,7 +8,10 @@ use std::{
 
 use rand::SeedableRng;
 
-use crate::{Agent, AgentError, AgentKind, AgentSpec, ConfigError, Limits, Rng, Settings, Spawner};
+use crate::{
+    Agent, AgentError, AgentKind, AgentSpec, ConfigError, Limits, Param, Rng, Settings, Spawner,
+    config::FILES,
+};
 
 /// An agent whose settings are checked and loaded. Cloning it is cheap.
 #[derive(Clone)]
@@ -58,9 +61,45 @@ impl PreparedAgent {
     #[doc(hidden)]
     #[must_use]
     pub fn or_found_in(self, dir: &Path) -> Self {
-        let there = || Self::new(self.source.kind.clone(), self.given(), dir, Path::new("")).ok();
-        let there = self.paths().is_empty().then(there).flatten();
-        there.filter(|there| !there.paths().is_empty()).unwrap_or(self)
+        self.paths().is_empty().then(|| self.found_in(dir)).flatten().unwrap_or(self)
+    }
+
+    /// The same agent with its paths starting from the experiment's folder, if its files are there.
+    pub(crate) fn beside_experiment(&self) -> Option<Self> {
+        self.found_in(&self.source.base_dir)
+    }
+
+    fn found_in(&self, dir: &Path) -> Option<Self> {
+        let there = Self::new(self.source.kind.clone(), self.given(), dir, Path::new("")).ok()?;
+        there.paths().iter().any(|path| dir.join(path).exists()).then_some(there)
+    }
+
+    /// The folder that its paths start from.
+    pub fn base_dir(&self) -> &Path {
+        self.source.settings.base_dir()
+    }
+
+    pub(crate) fn takes_files(&self) -> bool {
+        self.source.kind.params().contains(&Param::files())
+    }
+
+    fn declared_files(&self) -> Vec<String> {
+        self.source.settings.get(FILES).ok().filter(|_| self.takes_files()).unwrap_or_default()
+    }
+
+    pub(crate) fn leaves_out(&self, path: &str) -> bool {
+        let is_it = |other: &str| {
+            self.base_dir().join(".").join(other) == self.base_dir().join(".").join(path)
+        };
+        self.declared_files().iter().any(|file| file.strip_prefix('!').is_some_and(is_it))
+    }
+
+    /// Those that the user declared, and those of its kind's candidates that exist.
+    pub(crate) fn paths(&self) -> Vec<String> {
+        let found = self.source.kind.files(&self.source.settings).into_iter();
+        let found = found.filter(|path| self.base_dir().join(path).is_file());
+        let declared = self.declared_files().into_iter().filter(|path| !path.starts_with('!'));
+        found.chain(declared).filter(|path| !self.leaves_out(path)).collect()
     }
 
     /// Its kind and the keys that were set, an agent file's included.

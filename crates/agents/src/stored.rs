@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path};
 use loa_files::{plain_key, sha256};
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentSpec, ConfigError, Param, PreparedAgent, Registry, Value, config::FILES};
+use crate::{AgentSpec, ConfigError, PreparedAgent, Registry, Value, config::FILES};
 
 /// A kind, its revision, every parameter and the hashes of its files.
 ///
@@ -40,27 +40,8 @@ impl AgentFiles {
     }
 }
 
-impl PreparedAgent {
-    /// The folder that its paths start from.
-    pub fn base_dir(&self) -> &Path {
-        self.source.settings.base_dir()
-    }
-
-    fn takes_files(&self) -> bool {
-        self.source.kind.params().contains(&Param::files())
-    }
-
-    /// Those that the user declared, and those of its kind's candidates that exist.
-    pub(crate) fn paths(&self) -> Vec<String> {
-        let (kind, settings) = (&self.source.kind, &self.source.settings);
-        let declared: Vec<String> =
-            settings.get(FILES).ok().filter(|_| self.takes_files()).unwrap_or_default();
-        let (left_out, declared): (Vec<_>, _) =
-            declared.into_iter().partition(|p| p.starts_with('!'));
-        let found =
-            kind.files(settings).into_iter().filter(|path| self.base_dir().join(path).is_file());
-        found.chain(declared).filter(|path| !left_out.contains(&format!("!{path}"))).collect()
-    }
+fn hash_of(path: &Path) -> std::io::Result<String> {
+    loa_files::open_file(path, u64::MAX).and_then(sha256)
 }
 
 impl StoredAgent {
@@ -68,9 +49,8 @@ impl StoredAgent {
     pub fn of(agent: &PreparedAgent) -> Result<Self, ConfigError> {
         let hash = |name: String| {
             let path = agent.base_dir().join(&name);
-            let hash = loa_files::open_file(&path, u64::MAX).and_then(sha256);
             let fault = |error| ConfigError::new(format!("{}: {error}", path.display())).at(FILES);
-            Ok((name, hash.map_err(fault)?))
+            Ok((name, hash_of(&path).map_err(fault)?))
         };
         let files = AgentFiles {
             base_dir: agent.source.subfolder.to_string_lossy().into_owned(),
@@ -157,6 +137,12 @@ impl StoredAgent {
         changed.collect()
     }
 
+    /// Takes on the hashes of `other`'s files that it has none for.
+    pub fn add_files_of(&mut self, other: &Self) {
+        self.files.sha256 =
+            other.files.sha256.clone().into_iter().chain(self.files.sha256.clone()).collect();
+    }
+
     /// `agent` as it must play to go on from this one, and what the folder should then keep.
     ///
     /// Parameters that its kind has gained keep their former values, unless the user has set them.
@@ -170,6 +156,11 @@ impl StoredAgent {
         let Some(then) = self.prepare(registry).ok().filter(|_| self.kind == now.kind) else {
             return Ok((agent.clone(), now.clone()));
         };
+        // Release 1 ran an agent file's engine beside the experiment, and it is that one that goes on.
+        let has_moved = self.files.base_dir.is_empty() && !now.files.base_dir.is_empty();
+        if let Some(unmoved) = has_moved.then(|| agent.beside_experiment()).flatten() {
+            return self.continued_by(&unmoved, &Self::of(&unmoved)?, registry);
+        }
         let is_set = |key: &str| agent.given().settings().any(|(set, _)| plain_key(set) == key);
         let gained = || {
             then.spec()
@@ -179,8 +170,10 @@ impl StoredAgent {
         let agent = agent.with_spec(&agent.spec().clone().with_all(gained()))?;
         let mut now = now.clone().with_traits_of(&agent);
         gained().for_each(|(key, _)| drop(now.params.remove(key)));
-        for path in self.files.sha256.keys().filter(|path| !agent.base_dir().join(path).exists()) {
-            now.files.sha256.insert(path.clone(), "(missing)".to_owned());
+        // A file stays watched until it is left out by name.
+        for path in self.files.sha256.keys().filter(|path| !agent.leaves_out(path)) {
+            let hash = || hash_of(&agent.base_dir().join(path)).unwrap_or("(missing)".to_owned());
+            now.files.sha256.entry(path.clone()).or_insert_with(hash);
         }
         Ok((agent, now))
     }
@@ -205,7 +198,10 @@ impl StoredAgent {
         if agent.limits().movetime.is_some() || agent.is_external() && !allow_external {
             return Ok(None);
         }
-        let files = self.changed_files(&Self::of(&agent)?);
+        let advice =
+            "its paths start from the working directory, so work in the experiment's folder";
+        agent.check_start().map_err(|error| ConfigError::new(format!("{error}; {advice}")))?;
+        let files = self.changed_files(&self.continued_by(&agent, &Self::of(&agent)?, registry)?.1);
         changes.extend(files.iter().map(|file| format!("a file has changed: {file}")));
         Ok(Some(agent))
     }

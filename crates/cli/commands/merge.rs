@@ -25,6 +25,9 @@ pub(crate) struct Args {
     /// Move earlier results in that folder aside
     #[arg(long)]
     fresh: bool,
+    /// Merge although an agent's files differ between the shards; the report will say so
+    #[arg(long)]
+    allow_changed_files: bool,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -35,6 +38,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     args.report.load_font()?;
     let mut options = RunOptions::default();
     (options.workers, options.fresh) = (args.threads.workers(), args.fresh);
+    options.allow_changed_files = args.allow_changed_files;
     let merge = Merge::new(&args.shards, &args.out, registry, &options)?;
     note_moved(merge.moved_aside());
     for dir in merge.runs() {

@@ -32,7 +32,7 @@ fn advice(remedy: Remedy) -> &'static str {
             "Use --fresh to move the old folder aside and start over, or --out to choose another."
         }
         Remedy::AllowChangedFiles => {
-            "Use --fresh to move the old folder aside and start over, or --allow-changed-files to go on.\n\
+            "Play it again with --fresh, or use --allow-changed-files to go on.\n\
              If the agent writes that file itself, as it would a log, give the agent files = [\"!NAME\"]."
         }
         _ => "Choose an empty or new folder with --out.",

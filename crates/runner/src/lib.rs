@@ -33,6 +33,7 @@
 
 mod analysis;
 mod comparison;
+mod dry_run;
 mod error;
 mod experiment;
 mod folder;
@@ -46,10 +47,10 @@ mod sprt;
 
 pub use analysis::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis};
 pub use comparison::{Comparison, VariantSummary};
+pub use dry_run::{DryRun, ScheduledGame};
 pub use error::{Error, ErrorKind};
 pub use experiment::{
     Experiment,
-    dry_run::{DryRun, ScheduledGame},
     manifest::{Manifest, ManifestAgent},
     opening_source::OpeningSource,
     schedule::{Format, Shard},

@@ -7,11 +7,13 @@ use std::{
 };
 
 use loa_agents::Registry;
-use loa_files::{Contents, Folder, MANIFEST, Remedy, derive_seed, entries, refuse, to_toml};
+use loa_files::{
+    Contents, Differences, Folder, MANIFEST, Remedy, derive_seed, entries, refuse, to_toml,
+};
 use loa_records::GAMES_HEADER;
 
 use crate::{
-    Comparison, Error, Manifest, Result, RunOptions, Shard, Workers,
+    Comparison, Error, Manifest, Result, RunOptions, Shard,
     folder::{
         forfeits::{FORFEITS, FORFEITS_HEADER},
         log::{GAMES, game_of_line},
@@ -50,7 +52,7 @@ impl Merge {
                     .into());
             }
         }
-        let check = |dirs: &[PathBuf]| Shards::check(dirs, registry, &options.workers);
+        let check = |dirs: &[PathBuf]| Shards::check(dirs, registry, options);
         let Contents::Variants(variants) = Contents::of(first)? else {
             return Ok(Self {
                 runs: vec![check(&dirs)?.merge(out, options.fresh, registry)?],
@@ -109,17 +111,20 @@ struct Shards {
 
 impl Shards {
     /// Refuses shards that are missing, unfinished, doubled or from another experiment, by name.
-    fn check(dirs: &[PathBuf], registry: &Registry, workers: &Workers) -> Result<Self> {
+    fn check(dirs: &[PathBuf], registry: &Registry, options: &RunOptions) -> Result<Self> {
         let first = &dirs[0];
         let (mut manifest, first_shard) = read_shard(first)?;
         let count = first_shard.count();
         let mut plan = Plan::new(manifest.clone())?;
         let mut places: Vec<Option<&PathBuf>> = vec![None; count as usize];
-        let mut faults = Vec::new();
+        let (mut faults, mut changed) = (Vec::new(), Differences::default());
         for dir in dirs {
             let (other, shard) = read_shard(dir)?;
-            let (name, mut differences) = (dir.display(), manifest.differences(&other, registry));
-            differences.0.extend(manifest.changed_files(&other).0);
+            let (name, differences) = (dir.display(), manifest.differences(&other, registry));
+            changed.0.extend(manifest.changed_files(&other).0);
+            for (ours, theirs) in manifest.agents.iter_mut().zip(&other.agents) {
+                ours.stored.add_files_of(&theirs.stored);
+            }
             manifest.note_extension_of(&other);
             manifest.changed_files.extend(other.changed_files);
             if !differences.0.is_empty() {
@@ -138,7 +143,8 @@ impl Shards {
                 faults.push(format!("shard {shard} is doubled: {} and {name}", twin.display()));
             } else {
                 plan.schedule.shard = Some(shard);
-                let (held, due) = (plan.check_folder(dir, workers)?, plan.schedule.games());
+                let (held, due) =
+                    (plan.check_folder(dir, &options.workers)?, plan.schedule.games());
                 if held.games < due {
                     faults.push(format!(
                         "shard {shard} is unfinished: {name} holds {} of {due} games",
@@ -149,8 +155,6 @@ impl Shards {
                 }
             }
         }
-        manifest.changed_files.sort();
-        manifest.changed_files.dedup();
         let missing = (0..).zip(&places).filter(|(_, place)| place.is_none());
         faults.extend(
             missing.map(|(index, _): (u64, _)| format!("shard {index}/{count} is missing")),
@@ -161,6 +165,18 @@ impl Shards {
             faults.extend(more.map(|more| format!("and {more} more")));
             refuse!("cannot merge:\n  {}", faults.join("\n  "));
         }
+        changed.0.sort();
+        changed.0.dedup();
+        if !changed.0.is_empty() && !options.allow_changed_files {
+            let problem =
+                format!("the shards were played with different files (SHA-256):{changed}");
+            return Err(loa_files::Error::bad_input(problem)
+                .with_remedy(Remedy::AllowChangedFiles)
+                .into());
+        }
+        manifest.changed_files.extend(changed.0);
+        manifest.changed_files.sort();
+        manifest.changed_files.dedup();
         Ok(Self { manifest, dirs: places.into_iter().flatten().cloned().collect() })
     }
 

@@ -82,9 +82,7 @@ impl Run {
             let old;
             (old, plan.manifest, agents) = resume(experiment, dir, registry, options)?;
             let is_renumbered = old.agents.len() != plan.manifest.agents.len();
-            let is_same = !is_renumbered
-                && (old.games, &old.changed_files)
-                    == (plan.manifest.games, &plan.manifest.changed_files);
+            let is_same = !is_renumbered && old.games == plan.manifest.games;
             let old =
                 Plan { schedule: old.schedule(), manifest: old, openings: plan.openings.clone() };
             let found = old.check_folder(dir, &workers).map_err(Error::in_earlier_results)?;

@@ -20,6 +20,7 @@ mod plan;
 mod report;
 mod reproduce;
 mod run;
+mod samples;
 mod session;
 mod spsa;
 mod state;

@@ -7,9 +7,9 @@ use loa_runner::{Error, ReproduceOptions};
 
 use crate::{
     Progress, Result, Tuned,
-    fit::samples::Samples,
     plan::{METHOD_REVISION, Method, Plan, openings::Split},
     run::read_samples,
+    samples::Samples,
     session::{Checkpoints, Session},
     state::State,
     tuned::{ELO_COLUMNS, HISTORY},

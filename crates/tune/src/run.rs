@@ -11,14 +11,12 @@ use loa_runner::{Error, Workers};
 
 use crate::{
     Progress, Result, Tuned,
-    fit::{
-        import::{digest, import},
-        samples::Samples,
-    },
+    fit::import::{digest, import},
     plan::{
         Method, Plan, file,
         openings::{Split, stream},
     },
+    samples::Samples,
     session::{Checkpoints, Session},
     state::{STATE, State},
     tuned::HISTORY,
@@ -35,6 +33,10 @@ pub struct Tune {
     fresh: bool,
     allow_changed_files: bool,
 }
+
+// Its agents are only read, so a panic leaves nothing half changed.
+impl std::panic::UnwindSafe for Tune {}
+impl std::panic::RefUnwindSafe for Tune {}
 
 impl Tune {
     /// Reads a tuning file.

@@ -8,8 +8,8 @@ use loa_runner::{Error, Match, Openings, Workers};
 
 use crate::{
     Result,
-    fit::samples::Samples,
     plan::{Method, Plan, WEIGHTS, openings::Split},
+    samples::Samples,
     state::{ClosingMatch, State},
 };
 

@@ -129,7 +129,15 @@ impl Tuned {
         }
         let advice =
             "# Tuned by `loa tune`. Paste it into an experiment, or load it with file = \"...\".";
-        Ok(format!("{advice}\n{}", loa_files::to_toml(&BTreeMap::from([("agents", [agent])]))))
+        let caveat = if agent.get("base_dir").is_some() {
+            " Its base_dir is relative to this file."
+        } else {
+            ""
+        };
+        Ok(format!(
+            "{advice}{caveat}\n{}",
+            loa_files::to_toml(&BTreeMap::from([("agents", [agent])]))
+        ))
     }
 
     pub(crate) fn history_csv(&self) -> Vec<u8> {

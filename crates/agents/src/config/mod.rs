@@ -1,18 +1,17 @@
 //! Parameters: how they are declared, written down and checked.
 
-mod entry;
 mod param;
 mod settings;
 mod spec;
 mod sweep;
 mod value;
 
-pub use entry::{AgentEntry, Entrant};
-pub(crate) use param::FILES;
+pub(crate) use param::{FILES, ORDER};
 pub use param::{Param, ParamType};
 pub use settings::Settings;
 pub use spec::AgentSpec;
 pub use sweep::SweepPoint;
+pub(crate) use sweep::{MOST_POINTS, swept_values};
 pub use value::{FromValue, Value};
 
 /// Why an agent cannot be set up as asked.

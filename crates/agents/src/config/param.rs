@@ -217,7 +217,7 @@ impl Param {
     }
 
     /// The value in this parameter's own type, with any weights file loaded.
-    pub(super) fn check(&self, value: &Value, base: &Path) -> Result<Value, ConfigError> {
+    pub(crate) fn check(&self, value: &Value, base: &Path) -> Result<Value, ConfigError> {
         let (name, accepts) = (self.name, &self.accepts);
         let word = || value.to_string().trim().to_lowercase();
         let is_scalar = !matches!(value, Value::List(_) | Value::Table(_));

@@ -16,7 +16,7 @@ pub struct AgentSpec {
     settings: BTreeMap<String, Value>,
     /// The names in a table among the settings, as a file had them.
     #[serde(skip)]
-    pub(super) written_order: Vec<String>,
+    pub(crate) written_order: Vec<String>,
 }
 
 impl AgentSpec {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Value;
 
-pub(super) const MOST_POINTS: usize = 256;
+pub(crate) const MOST_POINTS: usize = 256;
 
 /// Where in a sweep an agent stands.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct SweepPoint {
 }
 
 /// The values if `setting` is a list or a range, and `None` if it is one value.
-pub(super) fn swept_values(setting: &Setting) -> Result<Option<Vec<Value>>> {
+pub(crate) fn swept_values(setting: &Setting) -> Result<Option<Vec<Value>>> {
     match &setting.content {
         Content::List(items) if items.is_empty() => Err(setting.error("the list is empty")),
         Content::List(items) => items.iter().map(Value::of).collect::<Result<_>>().map(Some),

@@ -163,7 +163,7 @@ fn jobs(args: &Args, name: &str, out: &Path, unfinished: &[u64]) -> Result<(Opti
     );
     // Only the shards of this count: the folder may hold those of an earlier split too.
     let join = format!(
-        "{start}exec {loa} merge {dir}/shard-*-of-{count} \\\n    \
+        "{start}exec {loa} merge {dir}/shard-*-of-{count}{consent} \\\n    \
          --out {dir} \\\n    \
          --threads {THREADS}\n"
     );

@@ -1,6 +1,5 @@
 //! What to play: agents, rules, openings and how many games.
 
-pub(crate) mod dry_run;
 mod file;
 pub(crate) mod manifest;
 pub(crate) mod opening_source;

@@ -9,13 +9,10 @@ use loa_core::{Rules, Symmetry};
 use loa_records::{ReadOptions, Record, RecordReader};
 use loa_runner::Error;
 
-use super::{
-    regression::Sample,
-    samples::{Samples, is_quiet, result_for},
-};
 use crate::{
     Result,
     plan::{Fit, Imported, Plan, openings},
+    samples::{Sample, Samples, is_quiet, result_for},
 };
 
 pub(crate) fn digest(bytes: &[u8]) -> String {

@@ -2,20 +2,16 @@
 
 pub(crate) mod import;
 mod regression;
-pub(crate) mod samples;
 
 use std::{collections::VecDeque, ops::ControlFlow};
 
 use loa_agents::Weights;
 use loa_runner::{Error, Referee};
 
-use self::{
-    regression::Sample,
-    samples::{Samples, is_quiet, result_for},
-};
 use crate::{
     Result,
     plan::Fit,
+    samples::{Sample, Samples, is_quiet, result_for},
     session::{Checkpoints, Session},
     state::{State, Step},
 };

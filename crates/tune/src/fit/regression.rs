@@ -3,9 +3,11 @@
 use std::f64::consts::LN_10;
 
 use loa_agents::{Weights, expected_score};
-use loa_core::{Bitboard, Color, Position};
+use loa_core::{Color, Position};
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
+
+use crate::samples::Sample;
 
 /// Sums run over chunks of this size and then over the chunks, whatever the number of threads.
 const CHUNK: usize = 4096;
@@ -13,27 +15,7 @@ const CHUNK: usize = 4096;
 const CURVATURE_SAMPLES: usize = 100_000;
 const LOGITS_PER_POINT: f64 = LN_10 / 400.0;
 
-/// A position and what it turned out to be worth to its side to move, from 0 to 1.
-///
-/// Coefficients are worked out anew on each pass, which takes a twentieth of the memory.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Sample {
-    pub(crate) us: Bitboard,
-    pub(crate) them: Bitboard,
-    pub(crate) size: u8,
-    pub(crate) target: f32,
-}
-
 impl Sample {
-    pub(crate) fn new(position: &Position, target: f64) -> Self {
-        Self {
-            us: position.us(),
-            them: position.them(),
-            size: position.size(),
-            target: target as f32,
-        }
-    }
-
     fn coefficients(&self, into: &mut Vec<f64>) {
         let position = Position::new(self.size, self.us, self.them, Color::Black)
             .expect("the pieces came from a position");

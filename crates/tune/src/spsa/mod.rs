@@ -10,8 +10,8 @@ use rand::{Rng as _, SeedableRng};
 
 use crate::{
     Result,
-    fit::samples::result_for,
     plan::{Parameter, Spsa},
+    samples::result_for,
     session::{Checkpoints, Session},
     state::State,
 };

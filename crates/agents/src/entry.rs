@@ -8,12 +8,10 @@ use std::{
 
 use loa_files::{Content, Error, Result, Setting, derive_seed, plain_key};
 
-use super::{
-    AgentSpec, ConfigError, Param, ParamType, SweepPoint, Value,
-    param::ORDER,
-    sweep::{MOST_POINTS, swept_values},
+use crate::{
+    AgentSpec, ConfigError, Param, ParamType, PreparedAgent, Registry, SweepPoint, Value,
+    config::{MOST_POINTS, ORDER, swept_values},
 };
-use crate::{PreparedAgent, Registry};
 
 /// In an agent's file, the folder that its paths start from, if not the file's own.
 const BASE_DIR: &str = "base_dir";
@@ -48,6 +46,18 @@ pub struct AgentEntry {
     /// Where it and its keys were written, for errors.
     whole: Option<Setting>,
     places: BTreeMap<String, Setting>,
+}
+
+impl Registry {
+    /// Checks a spec and loads its files, whose paths are relative to `base_dir`.
+    ///
+    /// The spec's kind may be an agent's `.toml` file, and its keys then apply on top.
+    pub fn prepare(&self, spec: &AgentSpec, base_dir: &Path) -> Result<PreparedAgent, ConfigError> {
+        match AgentEntry::is_file(spec.kind()) {
+            true => Ok(AgentEntry::from_spec(spec, base_dir, self)?.single(self)?),
+            false => self.prepare_within(spec, base_dir, Path::new("")),
+        }
+    }
 }
 
 impl AgentEntry {
@@ -94,7 +104,7 @@ impl AgentEntry {
         Ok(entry)
     }
 
-    pub(crate) fn is_file(kind: &str) -> bool {
+    fn is_file(kind: &str) -> bool {
         kind.to_lowercase().ends_with(".toml")
     }
 
@@ -103,11 +113,7 @@ impl AgentEntry {
         Self::from_spec(&text.parse().map_err(Error::bad_input)?, base_dir, registry)
     }
 
-    pub(crate) fn from_spec(
-        spec: &AgentSpec,
-        base_dir: &Path,
-        registry: &Registry,
-    ) -> Result<Self> {
+    fn from_spec(spec: &AgentSpec, base_dir: &Path, registry: &Registry) -> Result<Self> {
         let mut entry = match spec.kind() {
             file if Self::is_file(file) => Self::of_file(file, base_dir, registry)?,
             kind => Self::of_kind(kind, base_dir, registry)?,

@@ -2,7 +2,27 @@
 
 use loa_core::{Bitboard, Color, Position, Rules};
 
-use super::regression::Sample;
+/// A position and what it turned out to be worth to its side to move, from 0 to 1.
+///
+/// Coefficients are worked out anew on each pass, which takes a twentieth of the memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Sample {
+    pub(crate) us: Bitboard,
+    pub(crate) them: Bitboard,
+    pub(crate) size: u8,
+    pub(crate) target: f32,
+}
+
+impl Sample {
+    pub(crate) fn new(position: &Position, target: f64) -> Self {
+        Self {
+            us: position.us(),
+            them: position.them(),
+            size: position.size(),
+            target: target as f32,
+        }
+    }
+}
 
 /// Positions from whole games: no game has some in each part.
 #[derive(Clone, Debug, Default, PartialEq)]
