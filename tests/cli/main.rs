@@ -7,6 +7,7 @@ mod experiment_files;
 mod experiments;
 mod merge;
 mod play;
+mod records;
 mod release_1;
 mod replay;
 mod report;

@@ -10,33 +10,37 @@ use loa_records::games_file;
 use loa_runner::{Comparison, Manifest};
 use loa_tune::Tuned;
 
+use super::selection::Setup;
 use crate::terminal::{
     failure::bad_input,
     output::outln,
-    results::{PublishOptions, print_comparison, publish_csv, publish_run, publish_tune},
+    results::{PublishOptions, print_comparison, publish_records, publish_run, publish_tune},
 };
 
-/// Rebuild tables, charts and the HTML report from a run's folder or a CSV of games
+/// Rebuild tables, charts and the HTML report from a run's folder or a file of games
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  loa report results/demo --anchor random\n  \
-                        loa report club-games.csv --out club-report")]
+                        loa report club-games.pgn --out club-report")]
 pub(crate) struct Args {
-    /// A run's folder, finished or not, or a CSV file with black, white and winner columns
-    #[arg(value_name = "DIR|GAMES.csv")]
+    /// A run's folder, finished or not; a CSV file with black, white and winner columns; PGN, SGF
+    /// or move lists; or `-` for standard input
+    #[arg(value_name = "DIR|FILE")]
     source: PathBuf,
-    /// The folder to write to, which a CSV file needs [default: the run's folder]
+    /// The folder to write to, which a file needs [default: the run's folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
     options: PublishOptions,
+    #[command(flatten)]
+    setup: Setup,
 }
 
-pub(crate) fn run(Args { source, out, options }: Args, _registry: &Registry) -> Result<()> {
+pub(crate) fn run(Args { source, out, options, setup }: Args, _registry: &Registry) -> Result<()> {
     let shown = source.display();
     if source.is_dir() {
-        return report_folder(&source, out.as_deref().unwrap_or(&source), &options);
+        return report_folder(&source, out.as_deref().unwrap_or(&source), &options, &setup);
     }
-    if !source.exists() {
+    if !source.exists() && source != Path::new("-") {
         refuse!("there is no folder or file {shown}");
     }
     if source.extension().is_some_and(|extension| extension == "toml") {
@@ -48,15 +52,22 @@ pub(crate) fn run(Args { source, out, options }: Args, _registry: &Registry) -> 
     let run =
         source.parent().filter(|dir| games_file(dir) == source).map(|dir| Path::new(".").join(dir));
     match run.filter(|dir| Manifest::read(dir).is_ok()) {
-        Some(dir) => report_folder(&dir, &out, &options),
-        None => check_out(&out, None).and_then(|()| publish_csv(&source, &out, &options)),
+        Some(dir) => report_folder(&dir, &out, &options, &setup),
+        None => report_file(&source, &out, &options, &setup),
     }
 }
 
-fn report_folder(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
+fn report_file(file: &Path, out: &Path, options: &PublishOptions, setup: &Setup) -> Result<()> {
+    check_out(out, None)?;
+    publish_records(setup.open(file, None)?, file, out, options)
+}
+
+fn report_folder(dir: &Path, out: &Path, options: &PublishOptions, setup: &Setup) -> Result<()> {
     if !dir.join(MANIFEST).exists() && games_file(dir).exists() {
-        check_out(out, None)?;
-        return publish_csv(&games_file(dir), out, options);
+        return report_file(&games_file(dir), out, options, setup);
+    }
+    if setup.is_given() {
+        refuse!("--rules and --layout are for records; a run has its own");
     }
     let contents = Contents::of(dir)?;
     check_out(out, Some(dir))?;

@@ -1,4 +1,4 @@
-//! What `replay`, `analyze` and `play` share: choosing and naming games.
+//! What `replay`, `report`, `analyze` and `play` share: choosing and naming games.
 
 use std::{
     io::{self, Cursor},
@@ -21,6 +21,13 @@ pub(crate) struct Selection {
     /// The position after this many plies
     #[arg(long, value_name = "N")]
     pub(crate) ply: Option<usize>,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+/// The rules and the start to read records with.
+#[derive(clap::Args)]
+pub(crate) struct Setup {
     /// Play by these rules [default: the record's own, or else standard]
     #[arg(long, value_name = "R")]
     rules: Option<Rules>,
@@ -29,12 +36,16 @@ pub(crate) struct Selection {
     layout: Option<Position>,
 }
 
-impl Selection {
+impl Setup {
+    pub(crate) fn is_given(&self) -> bool {
+        self.rules.is_some() || self.layout.is_some()
+    }
+
     /// Opens a file, a run's folder, `-` for standard input, or a FEN or moves written out.
-    pub(crate) fn open(&self, input: &Path) -> anyhow::Result<RecordReader> {
+    pub(crate) fn open(&self, input: &Path, game: Option<u64>) -> anyhow::Result<RecordReader> {
         let options = ReadOptions::default().with_start(self.layout.unwrap_or_default());
         let options = self.rules.map_or(options, |rules| options.with_rules(rules));
-        let options = self.game.map_or(options, |game| options.with_number(game));
+        let options = game.map_or(options, |game| options.with_number(game));
         let reader = match input.to_str() {
             Some("-") => RecordReader::new("standard input", io::stdin(), options),
             Some(text) if !input.exists() && is_notation(text) => {
@@ -48,12 +59,18 @@ impl Selection {
         };
         reader.map_err(bad_input)
     }
+}
+
+impl Selection {
+    pub(crate) fn open(&self, input: &Path) -> anyhow::Result<RecordReader> {
+        self.setup.open(input, self.game)
+    }
 
     /// The one game that `input` and `--game` name, cut at `--ply`.
     pub(crate) fn single(&self, input: Option<&Path>) -> anyhow::Result<Record> {
         let Some(input) = input else {
-            let start = self.layout.unwrap_or_default();
-            return self.cut(Record::new(Game::new(start, self.rules.unwrap_or_default())));
+            let start = self.setup.layout.unwrap_or_default();
+            return self.cut(Record::new(Game::new(start, self.setup.rules.unwrap_or_default())));
         };
         let mut records = self.open(input)?;
         let first = records.next().context("no game found")?;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use loa_plot::{Font, Report, Summary, Table, caveat_sentence};
+use loa_records::RecordReader;
 use loa_runner::VariantSummary;
 use loa_tune::Tuned;
 
@@ -37,9 +38,14 @@ pub(crate) fn publish_run(dir: &Path, out: &Path, options: &PublishOptions) -> R
 }
 
 /// Reports on a file of games of which nothing else is known.
-pub(crate) fn publish_csv(games: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
+pub(crate) fn publish_records(
+    records: RecordReader,
+    games: &Path,
+    out: &Path,
+    options: &PublishOptions,
+) -> Result<()> {
     let font = options.load_font()?;
-    let summary = Summary::read(games).map_err(bad_input)?;
+    let summary = Summary::of_records(records).map_err(bad_input)?;
     if summary.games() == 0 {
         return Err(bad_input(anyhow!("{} holds no games", games.display())));
     }

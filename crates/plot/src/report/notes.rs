@@ -60,9 +60,7 @@ impl Report {
     pub(super) fn lesser_warnings(&self) -> Vec<String> {
         let summary = &self.summary;
         let mut warnings = self.added_warnings.clone();
-        if let Some(line) = summary.torn_line {
-            warnings.push(format!("the last row, on line {line}, is cut short and is left out"));
-        }
+        warnings.extend_from_slice(&summary.file_warnings);
         warnings.extend(self.repeats());
         if self.has_groups() {
             warnings.push(format!(

@@ -27,7 +27,8 @@ pub struct Summary {
     /// Those that have neither an opening on record nor a partner.
     pub(crate) lone_games: u64,
     pub(crate) self_play_games: u64,
-    pub(crate) torn_line: Option<u64>,
+    /// What the reader left out of the file, or doubted.
+    pub(crate) file_warnings: Vec<String>,
     /// HTML that steps through a sample of the games, if their moves are on record.
     pub(crate) viewer: Option<String>,
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use loa_core::Color;
-use loa_records::{GameRow, GamesReader, ReadError};
+use loa_records::{GameRow, RatedGames, ReadError, ReadOptions, RecordReader};
 use loa_stats::{Fingerprint, GameResult, Pair, PairedGame, ResultsBuilder};
 
 use super::{Agent, Summary};
@@ -17,19 +17,26 @@ const MAX_AGENTS: usize = 500;
 const MAX_NAME_BYTES: usize = 4096;
 
 impl Summary {
-    /// Reads any CSV file with `black`, `white` and `winner` columns.
+    /// Reads any CSV file with `black`, `white` and `winner` columns, or PGN, SGF or move lists.
+    /// Games without names or a result are left out, and the report warns of them.
     ///
     /// Two games form a pair if they have the same `pair`, or failing that the same opening, and
     /// the same agents in swapped colours. With a `moves` column, deterministic agents' repeats
     /// narrow no interval.
     pub fn read(path: &Path) -> Result<Self, ReadError> {
-        let mut rows = GamesReader::open(path)?;
+        Self::of_records(RecordReader::open(path, ReadOptions::default())?)
+    }
+
+    /// The same from a reader that has given no game yet.
+    #[doc(hidden)]
+    pub fn of_records(records: RecordReader) -> Result<Self, ReadError> {
+        let mut rows = RatedGames::new(records);
         let (mut builder, mut viewer) = (Builder::default(), Viewer::for_report());
         while let Some(row) = rows.next_row()? {
             viewer.add_row(&row);
             builder.add_row(&row)?;
         }
-        Ok(Self { torn_line: rows.torn_line(), viewer: viewer.fragment(), ..builder.finish() })
+        Ok(Self { file_warnings: rows.warnings(), viewer: viewer.fragment(), ..builder.finish() })
     }
 }
 
