@@ -71,8 +71,9 @@ impl Termination {
 
     /// Reads a name in any letter case, with spaces or underscores for hyphens.
     pub fn from_name(name: &str) -> Option<Self> {
-        let name = loa_files::plain_key(name).replace('_', "-");
-        Self::ALL.iter().copied().find(|known| known.name() == name)
+        let find = |name: &str| Self::ALL.iter().copied().find(|known| known.name() == name);
+        // Our own spelling comes first, since a report asks this of millions of rows.
+        find(name).or_else(|| find(&loa_files::plain_key(name).replace('_', "-")))
     }
 
     /// Whether the loser lost by a fault, not by play.
