@@ -85,6 +85,26 @@ fn repeats_are_counted_and_narrow_nothing() {
 }
 
 #[test]
+fn chance_makes_equal_games_count_but_a_copied_file_or_a_crash_does_not() {
+    let low = |rows: &str| {
+        let header = "pair,black,white,winner,opening_plies,moves,termination\n";
+        first_pairing(&(header.to_owned() + rows))["score_low"].parse::<f64>().unwrap()
+    };
+    let pair = |n: u32, moves: &str, ending: &str| {
+        format!("{n},a,b,black,0,{moves},{ending}\n{n},b,a,white,0,c1-c3,connection\n")
+    };
+    let alike: String = (1..100).map(|n| pair(n, "b1-b3", "connection")).collect();
+    let [one, hundred] = [1, 100].map(|won| Tally::from_pairs([0, 0, 0, 0, won]).score().low());
+    let varied = alike.clone() + &pair(100, "d1-d3", "connection");
+    let crashed = alike.clone() + &pair(100, "d1-d3", "crash");
+    for (rows, expected) in
+        [(&alike, one), (&crashed, one), (&varied, hundred), (&varied.repeat(3), hundred)]
+    {
+        assert!((low(rows) - expected).abs() < 1e-5, "{} for {expected}", low(rows));
+    }
+}
+
+#[test]
 fn half_a_pair_counts_as_a_game() {
     let rows = pairs("a", "b", [0, 0, 3, 0, 1]);
     let row = first_pairing(&(HEADER.to_owned() + &rows[..7].concat()));

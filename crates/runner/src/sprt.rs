@@ -65,7 +65,7 @@ pub(crate) fn status(
     let plan = Plan::new(manifest.clone())?;
     if is_futile(&plan, &pairing.tally) {
         return Ok(Some(SprtStatus::Ended(format!(
-            "It stopped because the agents play deterministically and have used up the {}, so \
+            "It stopped because the agents play deterministically and have used up their {}, so \
              more games would only repeat these. Use more opening plies or a larger book.",
             counted(plan.openings.count(), "opening"),
         ))));

@@ -35,7 +35,8 @@ pub struct Ratings {
 }
 
 impl Ratings {
-    /// Fits `players` ratings to `(player, opponent, the player's results)`. Repeats are left out.
+    /// Fits `players` ratings to `(player, opponent, the player's results)`. Repeats are left out,
+    /// and the pairings are taken as independent of each other.
     ///
     /// Each group of players that are linked by games averages zero, but for the group of
     /// `anchor`, in which that player is zero.

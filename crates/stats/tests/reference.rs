@@ -152,6 +152,17 @@ fn repeats_move_the_score_and_narrow_nothing() {
 }
 
 #[test]
+fn los_and_llr_side_with_the_score_that_repeats_make() {
+    let mut tally = Tally::from_pairs([10, 0, 20, 0, 40]);
+    (0..300).for_each(|_| tally.add_repeat(GameResult::Loss));
+    let test = Sprt::new(SprtModel::Normalized, 0.0, 100.0).unwrap();
+    assert_eq!(test.decide(test.llr(&tally)), Some(SprtDecision::AcceptH1));
+    assert!(
+        tally.score().value() < 0.5 && tally.los() < 0.5 && test.llr_with_repeats(&tally) < 0.0
+    );
+}
+
+#[test]
 fn ratings_stay_finite_across_gaps_and_groups() {
     let sweep = Tally::from_pairs([0, 0, 0, 0, 50]);
     let close = Tally::from_pairs([10, 0, 25, 0, 15]);

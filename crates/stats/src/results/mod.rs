@@ -66,7 +66,7 @@ impl Results {
         found.ok().map(|index| &self.pairings[index])
     }
 
-    /// Joint ratings from every game, as in [`Ratings::fit`].
+    /// Joint ratings from every game. `anchor` is as in [`Ratings::fit`].
     pub fn ratings(&self, anchor: Option<usize>) -> Ratings {
         let rated = self.pairings.iter().map_while(|p| p.players.map(|[a, b]| (a, b, p.tally)));
         let rated: Vec<_> = rated.collect();
