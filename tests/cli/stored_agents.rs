@@ -215,3 +215,23 @@ fn a_file_stays_watched_and_a_folder_keeps_its_own_engine() {
         &["all 6 games are identical"],
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn a_tune_keeps_the_reason_for_each_forfeit() {
+    let sandbox = stored();
+    let agent = "agent = { kind = 'ugi', command = 'sh engine.sh', nodes = 9 }";
+    sandbox.write(
+        "t.toml",
+        format!("{agent}\nmatch.games = 2\nspsa = {{ pairs = 2, parameters = ['nodes'] }}"),
+    );
+    for _ in 0..2 {
+        assert_says(&sandbox.expect(0, &words("tune t.toml")).1, &["reason for each forfeit"]);
+        let state: toml::Table = sandbox.read("results/t/state.toml").parse().unwrap();
+        let forfeits = state["forfeits"].as_array().unwrap();
+        assert_eq!(forfeits.len(), 6);
+        assert!(
+            forfeits.iter().all(|forfeit| forfeit["reason"].as_str().unwrap().contains("pass"))
+        );
+    }
+}

@@ -10,7 +10,7 @@ use crate::{
     Result,
     plan::{Method, Plan, WEIGHTS, openings::Split},
     samples::Samples,
-    state::{ClosingMatch, State},
+    state::{ClosingMatch, Forfeit, State},
 };
 
 /// How far a tune has come.
@@ -82,7 +82,8 @@ impl<'a> Session<'a> {
                 &self.opponent(&self.closer, weights)?,
                 &self.openings.closing,
             )?;
-            state.matches.push(ClosingMatch { opponent, pairs, forfeits });
+            state.matches.push(ClosingMatch { opponent, pairs, forfeits: forfeits.len() as u64 });
+            state.forfeits.extend(forfeits);
             checkpoints.record(state)?;
         }
         Ok(())
@@ -117,7 +118,7 @@ impl<'a> Session<'a> {
         first: &PreparedAgent,
         second: &PreparedAgent,
         openings: &Openings,
-    ) -> Result<([u64; 5], u64)> {
+    ) -> Result<([u64; 5], Vec<Forfeit>)> {
         let mut counted = 0;
         let mut count =
             |games: u64| self.count(stage, games - std::mem::replace(&mut counted, games));
@@ -126,7 +127,7 @@ impl<'a> Session<'a> {
             .with_workers(self.workers);
         let (tally, forfeits) = contest.play_for_tune(|tally| count(tally.games()))?;
         count(tally.games());
-        Ok((tally.pairs(), forfeits))
+        Ok((tally.pairs(), forfeits.iter().filter_map(|game| Forfeit::of(stage, game)).collect()))
     }
 
     /// Reports that more games have been played.

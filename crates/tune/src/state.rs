@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use loa_files::refuse;
-use loa_runner::Error;
+use loa_runner::{Error, PlayedGame};
 use loa_stats::Tally;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,24 @@ pub(crate) struct State {
     pub(crate) steps: Vec<Step>,
     #[serde(default)]
     pub(crate) matches: Vec<ClosingMatch>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) forfeits: Vec<Forfeit>,
+}
+
+/// What an outside engine did in a game that it forfeited.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Forfeit {
+    pub(crate) stage: String,
+    termination: String,
+    pub(crate) reason: String,
+}
+
+impl Forfeit {
+    pub(crate) fn of(stage: &str, game: &PlayedGame) -> Option<Self> {
+        let (reason, termination) =
+            (game.forfeit_reason()?.into(), game.verdict().termination().name().into());
+        Some(Self { stage: stage.to_owned(), termination, reason })
+    }
 }
 
 /// The tuned values after a round of fitting, or after some pairs of SPSA.
@@ -75,6 +93,7 @@ impl State {
         Self {
             steps: vec![Step { values: plan.starting_values(), ..Step::default() }],
             matches: Vec::new(),
+            forfeits: Vec::new(),
         }
     }
 

@@ -95,6 +95,12 @@ impl Tuned {
         if self.matches().len() < self.plan.opponents().len() {
             warnings.push("the tune is unfinished".to_owned());
         }
+        if let Some(first) = self.state.forfeits.first() {
+            let (stage, reason) = (&first.stage, &first.reason);
+            warnings.push(format!(
+                "state.toml keeps the reason for each forfeit; the first ({stage}): {reason}"
+            ));
+        }
         let pooled = |change| format!("a file changed while it ran ({change})");
         warnings.extend(self.plan.changed_files.iter().map(pooled));
         let played = self.matches().first().map(|closing| closing.tally().games());

@@ -8,7 +8,7 @@ use loa_stats::{Pair, PairCounter, Tally};
 use loa_files::derive_seed;
 
 use super::score::pair_of;
-use crate::{Error, Openings, Referee, Workers};
+use crate::{Error, Openings, PlayedGame, Referee, Workers};
 
 /// A match that writes no files: each opening is played twice, with colours swapped.
 ///
@@ -66,7 +66,10 @@ impl<'a> Match<'a> {
 
     /// As a tune stores a match: the counts of its distinct pairs, and the games forfeited.
     #[doc(hidden)]
-    pub fn play_for_tune(&self, report: impl FnMut(&Tally)) -> Result<(Tally, u64), Error> {
+    pub fn play_for_tune(
+        &self,
+        report: impl FnMut(&Tally),
+    ) -> Result<(Tally, Vec<PlayedGame>), Error> {
         self.play_as(Pair::without_opening, report)
     }
 
@@ -74,8 +77,8 @@ impl<'a> Match<'a> {
         &self,
         count_as: fn(Pair) -> Pair,
         mut report: impl FnMut(&Tally),
-    ) -> Result<(Tally, u64), Error> {
-        let mut counts = (PairCounter::default(), 0);
+    ) -> Result<(Tally, Vec<PlayedGame>), Error> {
+        let mut counts = (PairCounter::default(), Vec::new());
         self.workers.cloned().unwrap_or_default().in_order_with_ticks(
             self.range.clone(),
             |opening, cancel| {
@@ -86,12 +89,17 @@ impl<'a> Match<'a> {
                         .play(self.openings.game(opening), derive_seed(self.seed, &["match"], game))
                         .map_err(|error| error.within(format!("game {game}")))
                 };
-                Ok(count_as(pair_of(self.openings.get(opening), &[play(0)?, play(1)?])))
+                let games = [play(0)?, play(1)?];
+                let pair = count_as(pair_of(self.openings.get(opening), &games));
+                Ok((
+                    pair,
+                    Vec::from_iter(games.into_iter().filter(|game| game.complaint.is_some())),
+                ))
             },
             &mut counts,
-            |(score, forfeits), pair| {
+            |(score, forfeits), (pair, forfeited)| {
                 score.add(&pair);
-                *forfeits += pair.forfeits();
+                forfeits.extend(forfeited);
                 Ok(ControlFlow::Continue(()))
             },
             |(score, _)| {

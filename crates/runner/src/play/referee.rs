@@ -65,6 +65,11 @@ impl PlayedGame {
         self.verdict
     }
 
+    /// What the loser did, if it forfeited.
+    pub fn forfeit_reason(&self) -> Option<&str> {
+        self.complaint.as_deref()
+    }
+
     /// What one side used.
     pub fn usage(&self, color: Color) -> Usage {
         self.usage[color.index()]

@@ -13,7 +13,7 @@ use crate::{
     plan::Fit,
     samples::{Sample, Samples, is_quiet, result_for},
     session::{Checkpoints, Session},
-    state::{State, Step},
+    state::{Forfeit, State, Step},
 };
 
 impl Session<'_> {
@@ -38,7 +38,7 @@ impl Session<'_> {
             if round == 1 && fit.data.is_some() {
                 window.push_back(checkpoints.samples(round)?);
             } else {
-                let samples = self.self_play(fit, round, state.last(), &stage)?;
+                let samples = self.self_play(fit, round, state, &stage)?;
                 checkpoints.keep_samples(round, &samples)?;
                 window.push_back(samples);
             }
@@ -51,8 +51,10 @@ impl Session<'_> {
                     self.agent_at(&self.player, &step.values)?,
                     self.opponent(&self.player, baseline)?,
                 );
-                step.pairs =
-                    Some(self.play_match(&stage, &player, &reference, &self.openings.rounds)?.0);
+                let (pairs, forfeits) =
+                    self.play_match(&stage, &player, &reference, &self.openings.rounds)?;
+                step.pairs = Some(pairs);
+                state.forfeits.extend(forfeits);
             }
             state.steps.push(step);
             checkpoints.record(state)?;
@@ -60,8 +62,9 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn self_play(&self, fit: &Fit, round: u64, last: &Step, stage: &str) -> Result<Samples> {
-        let player = self.agent_at(&self.player, &last.values)?.with_random_moves(fit.random_moves);
+    fn self_play(&self, fit: &Fit, round: u64, state: &mut State, stage: &str) -> Result<Samples> {
+        let player =
+            self.agent_at(&self.player, &state.last().values)?.with_random_moves(fit.random_moves);
         let mut samples = Samples::default();
         self.workers.in_order(
             (round - 1) * fit.games..round * fit.games,
@@ -89,10 +92,15 @@ impl Session<'_> {
                         Sample::new(position, result + fit.blend * (searched - result))
                     };
                 // A forfeit says nothing about the positions before it.
-                let counts = !played.verdict().termination().is_forfeit();
-                Ok((number, seen.iter().filter(|_| counts).map(label).collect()))
+                let forfeit = Forfeit::of(stage, &played);
+                Ok((
+                    number,
+                    seen.iter().filter(|_| forfeit.is_none()).map(label).collect(),
+                    forfeit,
+                ))
             },
-            |(number, positions)| {
+            |(number, positions, forfeit)| {
+                state.forfeits.extend(forfeit);
                 samples.add_game(self.openings.training_index(number), fit.validation, positions);
                 self.count(stage, 1);
                 Ok(ControlFlow::Continue(()))

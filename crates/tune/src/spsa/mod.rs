@@ -13,14 +13,14 @@ use crate::{
     plan::{Parameter, Spsa},
     samples::result_for,
     session::{Checkpoints, Session},
-    state::State,
+    state::{Forfeit, State},
 };
 
 /// What one pair of games says.
 struct Update {
     changes: Vec<f64>,
     was_idle: bool,
-    forfeits: u64,
+    forfeits: Vec<Forfeit>,
 }
 
 impl Session<'_> {
@@ -47,7 +47,8 @@ impl Session<'_> {
                         *value = (*value + change).clamp(parameter.min, parameter.max);
                     }
                     step.idle_pairs += u64::from(update.was_idle);
-                    step.forfeits += update.forfeits;
+                    step.forfeits += update.forfeits.len() as u64;
+                    state.forfeits.extend(update.forfeits);
                     self.count("SPSA", 2);
                     Ok(ControlFlow::Continue(()))
                 },
@@ -110,10 +111,7 @@ impl Session<'_> {
                 .map(|(flip, gains)| gains.change(*flip, wins_minus_losses))
                 .collect(),
             was_idle: first.game().moves() == second.game().moves(),
-            forfeits: [first, second]
-                .map(|game| u64::from(game.verdict().termination().is_forfeit()))
-                .iter()
-                .sum(),
+            forfeits: [first, second].iter().filter_map(|game| Forfeit::of("SPSA", game)).collect(),
         })
     }
 }
