@@ -62,11 +62,6 @@ impl Pair {
         Self { opening: None, ..self }
     }
 
-    /// How many of the games were forfeited.
-    pub fn forfeits(&self) -> u64 {
-        self.forfeits.into_iter().map(u64::from).sum()
-    }
-
     /// The same games with the second player first.
     pub(crate) fn reversed(mut self) -> Self {
         self.for_black.reverse();
