@@ -28,7 +28,7 @@ fn figures(summary: &Summary) -> [[f64; 3]; 3] {
     [[elo.value(), elo.low().unwrap(), elo.high().unwrap()], own, black]
 }
 
-/// Intervals that take the pairings as independent hold about two thirds of the time here.
+/// Rating intervals that take the pairings as independent hold in 26 of these 30 seeds.
 #[test]
 fn a_fine_sweeps_intervals_hold_the_mean_over_seeds() {
     let agents = [
