@@ -28,7 +28,7 @@ fn figures(summary: &Summary) -> [[f64; 3]; 3] {
     [[elo.value(), elo.low().unwrap(), elo.high().unwrap()], own, black]
 }
 
-/// Rating intervals that take the pairings as independent hold in 26 of these 30 seeds.
+/// With the pairings taken as independent, the rating's holds in 26 seeds and Black's score's in 11.
 #[test]
 fn a_fine_sweeps_intervals_hold_the_mean_over_seeds() {
     let agents = [
