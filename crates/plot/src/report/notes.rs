@@ -107,7 +107,7 @@ impl Report {
             let pairs = counted(worst.mirrored_pairs, "pair");
             format!("In {pairs} the two chose the same moves, which makes one game twice")
         } else {
-            "They use chance, so every game counts".to_owned()
+            "They are not shown to be deterministic, so every game counts".to_owned()
         };
         let [a, b] = worst.players?.map(|agent| self.name(agent));
         Some(format!(
