@@ -40,12 +40,22 @@ pub struct Choice {
     pub nodes: Option<u64>,
     /// The expected continuation, starting with `mv`. It may be empty.
     pub line: Vec<Move>,
+    /// How often a tree search visited each root move, leaving out those that it never did.
+    pub visits: Vec<(Move, u32)>,
 }
 
 impl From<Move> for Choice {
     #[inline]
     fn from(mv: Move) -> Self {
-        Self { mv, score: None, is_score_stale: false, depth: None, nodes: None, line: Vec::new() }
+        Self {
+            mv,
+            score: None,
+            is_score_stale: false,
+            depth: None,
+            nodes: None,
+            line: Vec::new(),
+            visits: Vec::new(),
+        }
     }
 }
 

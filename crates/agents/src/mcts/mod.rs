@@ -159,7 +159,9 @@ fn choice(tree: &Tree, shared: &Shared, game: &Game, budget: &Budget) -> Choice 
         Proof::Loss(plies) if is_lost => Score::LossIn(u32::from(plies) + 1),
         _ => Score::Points(points_for(value.into())),
     };
+    let visited = tree.nodes[tree.nodes[ROOT].children()].iter().filter(|node| node.visits > 0);
     Choice {
+        visits: visited.map(|node| (node.mv, node.visits)).collect(),
         score: Some(score),
         depth: Some(line.len() as u32),
         nodes: Some(budget.spent()),
