@@ -48,6 +48,9 @@ pub enum MoveError {
     /// The game has ended.
     #[error("the game is over: {0}")]
     GameOver(Outcome),
+    /// An [`Action`](crate::Action) would take the piece on this square over the edge.
+    #[error("the piece on {0} would leave the board")]
+    LeavesBoard(Square),
 }
 
 fn counted(count: u32, noun: &str) -> String {
@@ -71,12 +74,7 @@ impl Position {
         if let Some(square) = [from, to].into_iter().find(|&s| !self.squares().contains(s)) {
             return Err(MoveError::OffBoard(square));
         }
-        if !self.us().contains(from) {
-            return Err(match self.piece_at(from) {
-                Some(color) => MoveError::NotYours(from, color),
-                None => MoveError::NoPiece(from),
-            });
-        }
+        self.check_origin(from)?;
         let Some(line) = self.line(from, to) else {
             return Err(if from == to {
                 MoveError::Stays(to)
@@ -108,6 +106,18 @@ impl Position {
         let (from, to) =
             read_squares(text).ok_or_else(|| MoveError::Syntax(text.chars().take(40).collect()))?;
         self.find_move(from, to)
+    }
+
+    #[inline]
+    pub(crate) fn check_origin(&self, from: Square) -> Result<(), MoveError> {
+        if self.us().contains(from) {
+            return Ok(());
+        }
+        Err(match self.piece_at(from) {
+            Some(color) => MoveError::NotYours(from, color),
+            None if self.squares().contains(from) => MoveError::NoPiece(from),
+            None => MoveError::OffBoard(from),
+        })
     }
 
     #[inline]

@@ -11,6 +11,7 @@
 //! # Ok::<(), loa_core::MoveError>(())
 //! ```
 
+mod action;
 mod bitboard;
 mod color;
 mod connection;
@@ -31,6 +32,7 @@ mod square;
 mod suggest;
 mod symmetry;
 
+pub use action::Action;
 pub use bitboard::{Bitboard, Squares};
 pub use color::Color;
 pub use fen::PositionError;

@@ -1,6 +1,6 @@
 //! The eight symmetries of a square board.
 
-use crate::{Bitboard, Move, Position, Square};
+use crate::{Action, Bitboard, Move, Position, Square};
 
 /// A rotation or reflection of the board. It keeps the colours and the turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,6 +10,10 @@ impl Symmetry {
     /// All eight, the identity first.
     pub const ALL: [Self; 8] =
         [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
+
+    fn square(self, square: Square, size: u8) -> Square {
+        Square::from_index(self.apply(square.into(), size).0.trailing_zeros())
+    }
 
     /// The image of squares on a board of this size.
     fn apply(self, squares: Bitboard, size: u8) -> Bitboard {
@@ -35,6 +39,22 @@ impl Symmetry {
     }
 }
 
+impl Action {
+    /// The image of this action on a board of this size.
+    ///
+    /// An action from outside the board stays as it is, so a symmetry permutes all 513.
+    #[must_use]
+    pub fn transformed(self, symmetry: Symmetry, size: u8) -> Self {
+        let size = size.min(8);
+        let on_board = self.step().filter(|(origin, _)| origin.file().max(origin.rank()) < size);
+        let Some((origin, (files, ranks))) = on_board else { return self };
+        let files = if symmetry.0 & 1 != 0 { -files } else { files };
+        let ranks = if symmetry.0 & 2 != 0 { -ranks } else { ranks };
+        let step = if symmetry.0 & 4 != 0 { (ranks, files) } else { (files, ranks) };
+        Self::from_step(symmetry.square(origin, size), step)
+    }
+}
+
 impl Position {
     /// The image of this position.
     #[must_use]
@@ -45,9 +65,7 @@ impl Position {
 
     /// The image of one of this position's moves.
     pub fn transformed_move(&self, mv: Move, symmetry: Symmetry) -> Move {
-        let image = |square: Square| {
-            Square::from_index(symmetry.apply(square.into(), self.size()).0.trailing_zeros())
-        };
+        let image = |square| symmetry.square(square, self.size());
         mv.squares().map_or(mv, |(from, to)| Move::new(image(from), image(to), mv.is_capture()))
     }
 

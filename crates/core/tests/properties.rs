@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use loa_core::{
-    Bitboard, Color, Game, Move, Position, Rules, Square, Symmetry,
+    Action, Bitboard, Color, Game, Move, Position, Rules, Square, Symmetry,
     fast::{self, Cpu, Portable},
 };
 use rand::{Rng, RngCore, SeedableRng};
@@ -184,4 +184,33 @@ fn undo_restores_the_game() {
         assert_eq!((Some(game.fen()), game.outcome()), (fens.pop(), None));
     }
     assert!(fens.is_empty());
+}
+
+#[test]
+fn actions_are_the_legal_moves_and_turn_with_the_board() {
+    let compass = [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)];
+    let actions = || (0..).map_while(Action::new);
+    assert_eq!(actions().count(), 513);
+    for position in positions(200) {
+        let mut found = BTreeSet::new();
+        for action in actions() {
+            let Ok(mv) = position.move_for(action) else { continue };
+            assert_eq!(mv.action(), action);
+            for symmetry in Symmetry::ALL {
+                let image = position.transformed_move(mv, symmetry);
+                assert_eq!(action.transformed(symmetry, position.size()), image.action());
+            }
+            let Some((from, to)) = mv.squares() else { continue };
+            let ((files, ranks), far) = (compass[action.index() % 8], from.distance(to) as i8);
+            assert_eq!(from.index(), action.index() / 8);
+            assert_eq!(step(&position, from, (far * files, far * ranks)), Some(to));
+            found.insert((from, to));
+        }
+        assert_eq!(found, plain_moves(&position));
+        assert_eq!(position.move_for(Action::PASS).is_ok(), found.is_empty());
+    }
+    for (size, symmetry) in (4..=8).flat_map(|size| Symmetry::ALL.map(|s| (size, s))) {
+        let images: BTreeSet<_> = actions().map(|a| a.transformed(symmetry, size)).collect();
+        assert_eq!(images.len(), Action::COUNT);
+    }
 }
