@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, Seek, Write},
     path::{Path, PathBuf},
 };
 
@@ -23,7 +23,7 @@ pub struct Draft {
 impl Draft {
     /// Starts a new version of `path`, whose folder must exist.
     pub fn of(path: &Path) -> Result<Self> {
-        let folder = path.parent().filter(|dir| *dir != Path::new("")).unwrap_or(Path::new("."));
+        let folder = folder_of(path);
         if path.is_dir() {
             refuse!("cannot write {}: it is a folder", path.display());
         }
@@ -37,9 +37,19 @@ impl Draft {
         Ok(Self { path: path.to_owned(), file: BufWriter::with_capacity(128 << 10, file) })
     }
 
+    /// The folder that it is in.
+    pub fn folder(&self) -> &Path {
+        folder_of(&self.path)
+    }
+
     /// Adds what `fill` writes.
     pub fn add(&mut self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         fill(&mut self.file).map_err(|error| Error::unwritable(&self.path, error))
+    }
+
+    /// The file so far, for a format that goes back to fill in its lengths.
+    pub fn seekable(&mut self) -> &mut (impl Write + Seek) {
+        &mut self.file
     }
 
     /// Waits until the content would survive a power cut.
@@ -54,6 +64,10 @@ impl Draft {
             || io::Result::Ok(self.file.into_inner()?.into_temp_path().persist(&self.path)?);
         persist().map_err(|error| Error::unwritable(&self.path, error))
     }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|dir| *dir != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// Replaces `path` with `content`, and makes its folder if need be.

@@ -1,4 +1,4 @@
-//! Lines of Action game records: CSV, SGF, PGN and move lists.
+//! Lines of Action game records: CSV, SGF, PGN and move lists, and positions as numpy arrays.
 //!
 //! ```no_run
 //! use loa_records::{ReadOptions, RecordReader};
@@ -17,6 +17,7 @@ mod format;
 mod games_csv;
 mod movetext;
 mod notation;
+mod positions;
 mod rated;
 mod reader;
 mod record;
@@ -27,6 +28,7 @@ mod termination;
 pub use book::read_book;
 pub use builder::ReadOptions;
 pub use error::ReadError;
+pub use positions::{PositionReader, PositionRow, PositionWriter};
 pub use reader::RecordReader;
 pub use record::Record;
 pub use termination::{Termination, Verdict};
