@@ -17,6 +17,7 @@ mod format;
 mod games_csv;
 mod movetext;
 mod notation;
+mod notes;
 mod positions;
 mod rated;
 mod reader;
@@ -39,6 +40,10 @@ pub use {
     book::BookReader,
     cell::{push_cell, unguard_cell},
     games_csv::{GAMES_HEADER, GameRow, GamesReader, GamesWriter, NewRow, replay_moves},
+    notes::{
+        MOVES, MOVES_HEADER, MoveNote, MoveNotes, POSITIONS, moves_file, part_file, part_numbers,
+        position_rows,
+    },
     rated::RatedGames,
     record::move_number,
     source::{games_file, is_compressed},

@@ -38,7 +38,11 @@ pub fn is_compressed(path: &Path) -> bool {
 
 /// A run folder's games.csv, or its games.csv.gz if it has only that.
 pub fn games_file(dir: &Path) -> PathBuf {
-    let (plain, compressed) = (dir.join("games.csv"), dir.join("games.csv.gz"));
+    plain_or_compressed(dir, "games.csv")
+}
+
+pub(crate) fn plain_or_compressed(dir: &Path, name: &str) -> PathBuf {
+    let (plain, compressed) = (dir.join(name), dir.join(format!("{name}.gz")));
     if !plain.exists() && compressed.exists() { compressed } else { plain }
 }
 

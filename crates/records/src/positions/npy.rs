@@ -55,7 +55,10 @@ impl Layout {
             Ok([]) => None,
             Ok(&[length] | &[length, 1]) => Some(length),
             _ => {
-                return Err(format!("must have one dimension, but its shape is {}", excerpt(shape)));
+                return Err(format!(
+                    "must have one dimension, but its shape is {}",
+                    excerpt(shape)
+                ));
             }
         };
         Ok(Self { kind, width, is_big_endian: order == b'>', length })

@@ -13,7 +13,7 @@ use super::{
     PositionRow,
     npz::{Array, Npz},
 };
-use crate::ReadError;
+use crate::{POSITIONS, ReadError};
 
 /// The eighth rank and the h file, which only the full board has.
 const FAR_EDGES: Bitboard = Bitboard(0xff80_8080_8080_8080);
@@ -49,7 +49,7 @@ impl PositionReader {
         if !path.metadata().map_err(|error| ReadError::new(path, error))?.is_dir() {
             return Ok(vec![path.to_owned()]);
         }
-        let dir = Some(path.join("positions")).filter(|dir| dir.is_dir());
+        let dir = Some(path.join(POSITIONS)).filter(|dir| dir.is_dir());
         let dir = dir.as_deref().unwrap_or(path);
         let names = entries(dir).map_err(|error| ReadError::new(dir, error))?;
         // macOS puts a hidden `._NAME` beside each file that it copies.
