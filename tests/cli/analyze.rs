@@ -85,3 +85,20 @@ fn a_game_is_analysed_by_a_search_that_is_cut_off() {
         );
     }
 }
+
+#[test]
+fn a_tree_search_shows_its_root_visits() {
+    let args = ["analyze", "b1-b3 h4-f2", "--json", "--top", "1", "--agent", "mcts:nodes=60"];
+    let analysis: Value = serde_json::from_str(&Sandbox::new().ok(&args)).unwrap();
+    for search in [&analysis["plies"][0], &analysis["plies"][1], &analysis["position"]] {
+        let visits = search["visits"].as_array().unwrap();
+        let counts: Vec<_> = visits.iter().map(|it| it["visits"].as_u64().unwrap()).collect();
+        assert!(counts.len() > 1 && counts.is_sorted_by(|a, b| a >= b), "{search}");
+        assert!((50..=60).contains(&counts.iter().sum::<u64>()), "{search}");
+    }
+    for entry in analysis["plies"][0]["visits"].as_array().unwrap() {
+        let mv = loa_core::Position::start().parse_move(entry["move"].as_str().unwrap());
+        assert_eq!(entry["action"], mv.unwrap().action().index());
+    }
+    assert_eq!(analyze(&[])["position"]["visits"], Value::Array(Vec::new()));
+}

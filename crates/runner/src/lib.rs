@@ -45,7 +45,7 @@ mod reproduce;
 mod run;
 mod sprt;
 
-pub use analysis::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis};
+pub use analysis::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis, RootVisits};
 pub use comparison::{Comparison, VariantSummary};
 pub use dry_run::{DryRun, ScheduledGame};
 pub use error::{Error, ErrorKind};

@@ -4,7 +4,7 @@ use loa_agents::Score;
 use loa_core::{Color, Game};
 use serde::Serialize;
 
-use super::{Analyst, for_opponent};
+use super::{Analyst, RootVisits, for_opponent};
 use crate::Result;
 
 /// The fall in the mover's expected result that makes a move a turning point.
@@ -27,6 +27,8 @@ pub struct PlyAnalysis {
     pub best: String,
     /// Whether the move cost much of the mover's chances.
     pub turning_point: bool,
+    /// Of the search before the move, the most visited first. Empty if the agent has none.
+    pub visits: Vec<RootVisits>,
 }
 
 impl Analyst {
@@ -54,6 +56,7 @@ impl Analyst {
                 best: best.to_string(),
                 // A fall after the agent's own choice shows only the limit of its sight.
                 turning_point: mv != best && before.expected() - after.expected() >= TURNING_POINT,
+                visits: pair[0].root_visits(),
             }
         });
         Ok(plies.collect())

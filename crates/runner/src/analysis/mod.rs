@@ -3,12 +3,13 @@
 mod game;
 mod position;
 
-use std::ops::ControlFlow;
+use std::{cmp::Reverse, ops::ControlFlow};
 
 pub use game::PlyAnalysis;
 use loa_agents::{Agent, PreparedAgent, Rng, Score, rand::SeedableRng};
 use loa_core::{Game, Move};
 pub use position::{Candidate, Feature, PositionAnalysis};
+use serde::Serialize;
 
 use crate::{Error, Result, Workers};
 
@@ -24,6 +25,19 @@ struct Finding {
     score: Score,
     /// Starts with the best move; empty once the game is over.
     line: Vec<Move>,
+    visits: Vec<(Move, u32)>,
+}
+
+/// How often a tree search visited one move of the root.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RootVisits {
+    /// The move.
+    pub r#move: String,
+    /// Its [`Action`](loa_core::Action).
+    pub action: usize,
+    /// The count.
+    pub visits: u32,
 }
 
 impl Analyst {
@@ -65,20 +79,21 @@ impl Analyst {
                 Some(_) => Score::LossIn(0),
                 None => Score::Points(0),
             };
-            return Ok(Finding { score, line: Vec::new() });
+            return Ok(Finding { score, line: Vec::new(), visits: Vec::new() });
         }
         let choice = agent.choose(game, self.agent.limits()).map_err(Error::failed)?;
         let mut next = game.clone();
         next.play(choice.mv)
             .map_err(|error| Error::failed(format!("the agent chose {}: {error}", choice.mv)))?;
+        let visits = choice.visits;
         match choice.score {
             Some(score) if choice.line.first() == Some(&choice.mv) => {
-                Ok(Finding { score, line: choice.line })
+                Ok(Finding { score, line: choice.line, visits })
             }
-            Some(score) => Ok(Finding { score, line: vec![choice.mv] }),
+            Some(score) => Ok(Finding { score, line: vec![choice.mv], visits }),
             // An agent may play a forced move without a search.
             None if game.legal_moves().len() == 1 || next.outcome().is_some() => {
-                Ok(self.search_one(agent, &next)?.before(choice.mv))
+                Ok(Finding { visits, ..self.search_one(agent, &next)?.before(choice.mv) })
             }
             None => Err(Error::bad_input(format!(
                 "the agent `{}` gives no scores; analyze with one that does, such as alphabeta",
@@ -91,7 +106,20 @@ impl Analyst {
 impl Finding {
     /// The same finding, for the side whose move `mv` led to the position.
     fn before(self, mv: Move) -> Self {
-        Self { score: for_opponent(self.score, 1), line: [vec![mv], self.line].concat() }
+        let line = [vec![mv], self.line].concat();
+        Self { score: for_opponent(self.score, 1), line, visits: Vec::new() }
+    }
+
+    /// The most visited move first.
+    fn root_visits(&self) -> Vec<RootVisits> {
+        let entry = |&(mv, visits): &(Move, u32)| RootVisits {
+            r#move: mv.to_string(),
+            action: mv.action().index(),
+            visits,
+        };
+        let mut entries: Vec<_> = self.visits.iter().map(entry).collect();
+        entries.sort_by_key(|entry| (Reverse(entry.visits), entry.action));
+        entries
     }
 }
 

@@ -4,7 +4,7 @@ use loa_agents::{FromValue, Score, Weights};
 use loa_core::{Game, Move};
 use serde::Serialize;
 
-use super::{Analyst, Finding};
+use super::{Analyst, Finding, RootVisits};
 use crate::{Error, Result};
 
 /// A position, for its side to move.
@@ -20,6 +20,8 @@ pub struct PositionAnalysis {
     pub weights: &'static str,
     /// What each feature adds to them.
     pub features: Vec<Feature>,
+    /// From a search of the position itself, the most visited first. Empty if the agent has none.
+    pub visits: Vec<RootVisits>,
 }
 
 /// One legal move.
@@ -52,7 +54,7 @@ impl Analyst {
     pub fn position(
         &self,
         game: &Game,
-        report: impl FnMut(usize) + Send,
+        mut report: impl FnMut(usize) + Send,
     ) -> Result<PositionAnalysis> {
         let legal = game.legal_moves();
         let children = legal.iter().filter_map(|&mv| {
@@ -60,15 +62,18 @@ impl Analyst {
             child.play(mv).ok().map(|()| child)
         });
         let candidate = |(finding, &mv): (Finding, &Move)| {
-            let Finding { score, line } = finding.before(mv);
+            let Finding { score, line, .. } = finding.before(mv);
             Candidate {
                 r#move: mv.to_string(),
                 score,
                 line: line.iter().map(Move::to_string).collect(),
             }
         };
-        let mut moves: Vec<_> =
-            self.search(children, report)?.into_iter().zip(legal.iter()).map(candidate).collect();
+        // The engine protocol carries no visits, so an outside engine is spared the extra search.
+        let root = (!self.agent.is_external()).then(|| game.clone());
+        let findings = self.search(children.chain(root), |done| report(done.min(legal.len())))?;
+        let visits = findings.get(legal.len()).map(Finding::root_visits).unwrap_or_default();
+        let mut moves: Vec<_> = findings.into_iter().zip(legal.iter()).map(candidate).collect();
         // Quick wins, then points, then slow losses.
         moves.sort_by_key(|candidate| match candidate.score {
             Score::WinIn(plies) => (-1, i64::from(plies)),
@@ -94,6 +99,7 @@ impl Analyst {
             evaluation,
             weights: source,
             features: features.collect(),
+            visits,
         })
     }
 }
