@@ -60,6 +60,16 @@ fn write_and_print(report: &Report, out: &Path, font: &Font) -> Result<()> {
     for warning in report.warnings().into_iter().chain(font_warnings) {
         note!("warning: {warning}");
     }
+    if let Some(result) = report.self_play_result() {
+        print_verdict(&result, &report.caveats())?;
+    } else {
+        print_ratings(report, out)?;
+    }
+    outln!("Charts  {}", out.join("charts").display())?;
+    Ok(outln!("Report  {}", out.join("report.html").display())?)
+}
+
+fn print_ratings(report: &Report, out: &Path) -> Result<()> {
     let mut paragraphs = vec![lay_out(&report.standings())];
     paragraphs.push(match report.crosstable() {
         Some(crosstable) => lay_out(&crosstable),
@@ -75,8 +85,6 @@ fn write_and_print(report: &Report, out: &Path, font: &Font) -> Result<()> {
         out.join("standings.csv").display(),
         out.join("pairings.csv").display()
     )?;
-    outln!("Charts  {}", out.join("charts").display())?;
-    outln!("Report  {}", out.join("report.html").display())?;
     Ok(())
 }
 

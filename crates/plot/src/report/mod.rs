@@ -4,6 +4,7 @@ mod caveats;
 mod charts;
 mod csv_files;
 mod notes;
+mod self_play;
 mod sprt;
 mod sweeps;
 mod tables;
@@ -140,12 +141,14 @@ impl Report {
     }
 
     fn page(&self) -> Page {
-        let (summary, pairings) = (&self.summary, &self.pairings_table());
+        let (summary, self_play) = (&self.summary, self.self_play_result());
         let mut page = Page::new(&self.title);
+        let games = self_play.clone().unwrap_or_else(|| {
+            let agents = counted(summary.agents.len() as u64, "agent");
+            format!("{} among {agents}.", counted(summary.games(), "game"))
+        });
         page.text(&format!(
-            "{} among {}. A win is 1 point and a draw ½. Brackets and bars are 95% intervals.",
-            counted(summary.games(), "game"),
-            counted(summary.agents.len() as u64, "agent"),
+            "{games} A win is 1 point and a draw ½. Brackets and bars are 95% intervals."
         ));
         page.set_caveats(&self.caveats());
         for warning in self.lesser_warnings() {
@@ -154,7 +157,36 @@ impl Report {
         if let Some((verdict, trace)) = self.sprt_verdict().zip(self.sprt_trace()) {
             page.heading("SPRT").text(&verdict).caveats().chart("sprt", trace);
         }
+        if self_play.is_none() {
+            self.add_ratings(&mut page);
+        }
+        if summary.games() > 0 {
+            page.heading("Play");
+            if self_play.is_none() {
+                page.chart("running-win-rate", self.running_win_rate());
+            }
+            page.chart("by-colour", self.by_color());
+        }
+        if let Some(chart) = self.lengths() {
+            page.chart("game-lengths", chart);
+        }
+        if let Some(chart) = self.endings() {
+            page.chart("endings", chart);
+        }
+        if let Some(viewer) = &summary.viewer {
+            page.heading("Games").html(viewer.clone());
+        }
+        if let Some((introduction, command)) = &self.reproduction {
+            page.heading("Reproduce").text(introduction).code(command);
+        }
+        if let Some(settings) = &self.settings {
+            page.heading("Settings").code(settings);
+        }
+        page
+    }
 
+    fn add_ratings(&self, page: &mut Page) {
+        let (summary, pairings) = (&self.summary, &self.pairings_table());
         page.heading("Standings").table(&self.standings()).caveats();
         for note in self.notes() {
             page.text(&note);
@@ -180,26 +212,6 @@ impl Report {
         if shown < summary.pairings().count() {
             page.text(&format!("These are the first {shown}; pairings.csv has all."));
         }
-        if summary.games() > 0 {
-            page.heading("Play").chart("running-win-rate", self.running_win_rate());
-            page.chart("by-colour", self.by_color());
-        }
-        if let Some(chart) = self.lengths() {
-            page.chart("game-lengths", chart);
-        }
-        if let Some(chart) = self.endings() {
-            page.chart("endings", chart);
-        }
-        if let Some(viewer) = &summary.viewer {
-            page.heading("Games").html(viewer.clone());
-        }
-        if let Some((introduction, command)) = &self.reproduction {
-            page.heading("Reproduce").text(introduction).code(command);
-        }
-        if let Some(settings) = &self.settings {
-            page.heading("Settings").code(settings);
-        }
-        page
     }
 
     /// An agent's name as it is safe to show.

@@ -68,7 +68,7 @@ impl Report {
                 self.ratings.groups().len()
             ));
         }
-        if summary.self_play_games > 0 {
+        if summary.self_play_games > 0 && !summary.agents.is_empty() {
             let games = counted(summary.self_play_games, "game");
             warnings.push(format!("the standings leave out {games} with one name on both sides"));
         }
