@@ -185,3 +185,21 @@ fn an_array_past_the_clusters_limit_is_warned_of() {
         |shards| cluster.submit(&["e.toml", shards, "--dry-run"]).1.contains("MaxArraySize");
     assert_eq!([warns("--shards=1001"), warns("--shards=1002")], [false, true]);
 }
+
+#[test]
+fn self_play_is_submitted_and_merged_like_any_experiment() {
+    let cluster = Cluster::new("");
+    cluster.0.write("e.toml", "format = 'selfplay'\ngames = 3\nagents = ['mcts:nodes=10']");
+    assert_eq!(cluster.submit(&["e.toml", "--shards=4"]).0, 2);
+    let args = ["e.toml", "--shards=3"];
+    let calls = cluster.calls(&args);
+    (0..3).for_each(|task| cluster.run(&calls[0], task));
+    fs::remove_file(cluster.0.path("results/e/shard-1-of-3/positions/00000.npz")).unwrap();
+    let calls = cluster.calls(&args);
+    assert!(has(&calls[0], "--array=1"), "{calls:?}");
+    cluster.run(&calls[0], 1);
+    cluster.run(&calls[1], 0);
+    cluster.0.ok(&["selfplay", "mcts:nodes=10", "--games=3", "--shard=0/1", "--out=whole"]);
+    let read = |dir| fs::read(cluster.0.path(dir).join("positions/00000.npz")).unwrap();
+    assert!(read("results/e") == read("whole"));
+}

@@ -1,13 +1,10 @@
 //! `loa match`.
 
-use std::path::PathBuf;
-
 use loa_agents::Registry;
-use loa_core::{Position, Rules};
 use loa_runner::{Experiment, Format};
 use loa_stats::{Sprt, SprtModel};
 
-use super::tournament::{self, Flags};
+use super::tournament::{self, Flags, GameFlags};
 use crate::terminal::failure::bad_input;
 
 /// Play agents against each other with no experiment file; run again, it resumes
@@ -32,18 +29,8 @@ pub(crate) struct Args {
     /// The first agent meets each of the others, instead of all meeting all
     #[arg(long)]
     gauntlet: bool,
-    /// standard, tournament or openspiel, with any overrides: standard:max_plies=200
-    #[arg(long, value_name = "R", default_value = "standard")]
-    rules: Rules,
-    /// standard, scrambled-eggs, a size such as 6x6, or a FEN
-    #[arg(long, default_value = "standard", value_parser = Position::from_layout)]
-    layout: Position,
-    /// Random plies in each opening [default: 4]; with --book, the plies to take of each entry
-    #[arg(long, value_name = "N")]
-    plies: Option<u32>,
-    /// Take the openings from a file of move lists, FENs or game records
-    #[arg(long, value_name = "FILE")]
-    book: Option<PathBuf>,
+    #[command(flatten)]
+    setup: GameFlags,
     #[command(flatten)]
     flags: Flags,
 }
@@ -56,15 +43,11 @@ fn parse_bounds(text: &str) -> Result<(f64, f64), &'static str> {
 }
 
 pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
-    let mut experiment = Experiment::new().with_rules(args.rules).with_layout(args.layout);
+    let mut experiment = Experiment::new();
     for agent in &args.agents {
         experiment = experiment.with_agent(agent, registry)?;
     }
-    experiment = match (&args.book, args.plies) {
-        (Some(book), plies) => experiment.with_book(book, plies)?,
-        (None, Some(plies)) => experiment.with_random_openings(plies),
-        (None, None) => experiment,
-    };
+    experiment = args.setup.apply_to(experiment)?;
     if let Some(games) = args.games {
         experiment = experiment.with_games(games);
     }

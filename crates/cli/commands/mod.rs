@@ -14,6 +14,7 @@ mod report;
 mod reproduce;
 mod run;
 mod selection;
+mod selfplay;
 mod submit;
 mod tournament;
 mod tune;
@@ -50,6 +51,6 @@ macro_rules! commands {
 
 commands! {
     Run: run, Match: match_, New: new, Report: report, Reproduce: reproduce, Merge: merge,
-    Submit: submit, Tune: tune, Agents: agents, Play: play, Analyze: analyze, Replay: replay,
-    Ugi: ugi, Perft: perft, Bench: bench, Completions: completions,
+    Submit: submit, Selfplay: selfplay, Tune: tune, Agents: agents, Play: play, Analyze: analyze,
+    Replay: replay, Ugi: ugi, Perft: perft, Bench: bench, Completions: completions,
 }

@@ -38,6 +38,7 @@ const TEMPLATES: &[Template] = templates![
     "run" "mcts-exploration",
     "run" "sprt",
     "run" "rule-variants",
+    "run" "selfplay",
     "tune" "tune-quick",
     "tune" "tune-spsa",
 ];

@@ -1,5 +1,6 @@
 //! `loa replay`.
 
+mod arrays;
 mod export;
 
 use std::{io::Write, path::PathBuf};
@@ -18,7 +19,7 @@ use crate::terminal::{
     output::{note, outln},
 };
 
-/// Check and show game records, and convert them to PGN, SGF, CSV, a web page or a picture
+/// Check and show game records, and convert them to PGN, SGF, CSV, numpy, a web page or a picture
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  loa replay results/demo/games.csv --game 3\n  \
     loa replay club.sgf --out club.html\n  loa replay club.sgf --game 2 --ply 20 --out figure.svg")]
@@ -31,7 +32,7 @@ pub(crate) struct Args {
     /// Print a line of JSON for each game
     #[arg(long)]
     json: bool,
-    /// Write games (.pgn, .sgf, .csv), a viewer (.html) or one position (.svg, .png)
+    /// Write games (.pgn, .sgf, .csv), a viewer (.html), every position (.npz) or one (.svg, .png)
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Print the games in this format
@@ -60,6 +61,13 @@ struct Summary<'a> {
 pub(crate) fn run(args: Args, _registry: &Registry) -> anyhow::Result<()> {
     let mut export = args.out.as_deref().map(|out| Export::new(out, &args.file)).transpose()?;
     let is_picture = export.as_ref().is_some_and(|e| matches!(e.format, Format::Svg | Format::Png));
+    if args.selection.ply.is_some()
+        && export.as_ref().is_some_and(|e| matches!(e.format, Format::Npz(_)))
+    {
+        refuse!(
+            "an .npz file takes whole games, so leave out --ply; its array `ply` can choose rows"
+        );
+    }
     let (good, bad) = if is_picture || args.selection.ply.is_some() {
         let record = args.selection.single(Some(&args.file))?;
         take_games(&args, [Ok(record)].into_iter(), &mut export)?

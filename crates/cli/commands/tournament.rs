@@ -1,11 +1,12 @@
-//! What `loa run` and `loa match` share: play an experiment into its folder, or list its games.
+//! What `loa run`, `match` and `selfplay` share: play an experiment into its folder, or list its games.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use loa_agents::Registry;
-use loa_core::Move;
-use loa_runner::{Comparison, DryRun, Experiment, Progress, Run, RunOptions};
+use loa_core::{Move, Position, Rules};
+use loa_files::counted;
+use loa_runner::{Comparison, DryRun, Experiment, Format, Progress, Run, RunOptions};
 
 use crate::terminal::{
     output::{note, outln, table},
@@ -34,11 +35,42 @@ pub(crate) struct WorkFlags {
     pub(crate) allow_changed_files: bool,
 }
 
-/// The flags of both commands.
+/// What a command with no experiment file says of its games.
+#[derive(clap::Args)]
+pub(crate) struct GameFlags {
+    /// standard, tournament or openspiel, with any overrides: standard:max_plies=200
+    #[arg(long, value_name = "R", default_value = "standard")]
+    rules: Rules,
+    /// standard, scrambled-eggs, a size such as 6x6, or a FEN
+    #[arg(long, default_value = "standard", value_parser = Position::from_layout)]
+    layout: Position,
+    /// Random plies in each opening [default: 4, or 8 in self-play]; with --book, the plies to take of each entry
+    #[arg(long, value_name = "N")]
+    plies: Option<u32>,
+    /// Take the openings from a file of move lists, FENs or game records
+    #[arg(long, value_name = "FILE")]
+    book: Option<PathBuf>,
+}
+
+impl GameFlags {
+    pub(crate) fn apply_to(&self, experiment: Experiment) -> Result<Experiment> {
+        let experiment = experiment.with_rules(self.rules).with_layout(self.layout);
+        Ok(match (&self.book, self.plies) {
+            (Some(book), plies) => experiment.with_book(book, plies)?,
+            (None, Some(plies)) => experiment.with_random_openings(plies),
+            (None, None) => experiment,
+        })
+    }
+}
+
+/// The flags of all three commands.
 #[derive(clap::Args)]
 pub(crate) struct Flags {
     #[command(flatten)]
     work: WorkFlags,
+    /// Record each move's score, depth, nodes and time in moves.csv
+    #[arg(long)]
+    record_moves: bool,
     /// Print the schedule, and play and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -54,6 +86,9 @@ pub(crate) fn play(
 ) -> Result<()> {
     if let Some(seed) = flags.work.seed {
         experiments = experiments.into_iter().map(|one| one.with_seed(seed)).collect();
+    }
+    if flags.record_moves {
+        experiments = experiments.into_iter().map(Experiment::with_recorded_moves).collect();
     }
     let Some(first) = experiments.first() else { return Ok(()) };
     let dir = flags.work.out.clone().unwrap_or_else(|| first.default_folder());
@@ -90,18 +125,18 @@ fn finish(run: &mut Run, dir: &Path, options: &RunOptions, flags: &Flags) -> Res
     let (before, sprt) = (run.progress(), run.manifest().sprt());
     let (name, threads) = (run.manifest().name(), options.workers.threads());
     let cap = if sprt.is_some() { "at most " } else { "" };
-    note!(
-        "{name}: {cap}{} games on {}",
-        before.scheduled,
-        loa_files::counted(threads as u64, "thread")
-    );
+    note!("{name}: {cap}{} games on {}", before.scheduled, counted(threads as u64, "thread"));
     sprt.iter().for_each(|sprt| note!("{sprt}"));
     if before.games > 0 {
         note!("Resuming: {} holds {} of them", dir.display(), before.games);
     }
 
+    let is_self_play = run.manifest().format() == Format::SelfPlay;
     let bar = progress::bar(before.games, before.scheduled, "games");
-    let ending = run.play(|Progress { games, llr, .. }| {
+    let ending = run.play(|Progress { games, positions, llr, .. }| {
+        if is_self_play {
+            bar.set_message(counted(positions, "position"));
+        }
         if let Some((llr, (lower, upper))) = llr.zip(sprt.map(|sprt| sprt.bounds())) {
             bar.set_message(format!("LLR {llr:+.2} ({lower:.2}, {upper:.2})"));
         }
@@ -117,6 +152,11 @@ fn finish(run: &mut Run, dir: &Path, options: &RunOptions, flags: &Flags) -> Res
         );
     })?;
     note!("Played {} new games", after.played);
+    if is_self_play {
+        let [positions, games] = [(after.positions, "position"), (after.games, "game")]
+            .map(|(count, noun)| counted(count, noun));
+        outln!("{positions} from {games} are in {}", dir.join(loa_records::POSITIONS).display())?;
+    }
     match run.manifest().shard() {
         Some(shard) => Ok(outln!(
             "Shard {shard} is finished: {} games in {}. `loa merge` joins the shards.",
@@ -136,11 +176,13 @@ fn print_schedule(experiment: &Experiment, dir: &Path) -> Result<()> {
     plan.warnings().iter().for_each(|warning| note!("warning: {warning}"));
     let manifest = plan.manifest();
     let (pairings, total) = (manifest.pairings(), manifest.scheduled_games());
+    let what = match manifest.format() {
+        Format::SelfPlay => "self-play".to_owned(),
+        format => format!("a {format} of {} agents", manifest.agents().len()),
+    };
     outln!(
-        "{}: a {} of {} agents, {total} games, seed {}, rules {}, into {}",
+        "{}: {what}, {total} games, seed {}, rules {}, into {}",
         manifest.name(),
-        manifest.format(),
-        manifest.agents().len(),
         manifest.seed(),
         manifest.rules(),
         dir.display()

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::{Error, Result, refuse};
 
@@ -64,6 +64,12 @@ impl Draft {
             || io::Result::Ok(self.file.into_inner()?.into_temp_path().persist(&self.path)?);
         persist().map_err(|error| Error::unwritable(&self.path, error))
     }
+}
+
+/// A file in `dir` that is removed when this is dropped or, after a kill, when `dir` is claimed.
+pub fn scratch_file(dir: &Path) -> Result<TempPath> {
+    let file = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(dir);
+    file.map(NamedTempFile::into_temp_path).map_err(|error| Error::unwritable(dir, error))
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -35,6 +35,11 @@ impl Error {
         Self { message: message.to_string(), is_bad_input: true, remedy: None }
     }
 
+    /// An error that is not the input's fault.
+    pub fn failed(message: impl Display) -> Self {
+        Self { message: message.to_string(), is_bad_input: false, remedy: None }
+    }
+
     /// `path` could not be read.
     pub fn unreadable(path: &Path, cause: impl Display) -> Self {
         Self::bad_input(format!("{}: {cause}", path.display()))
@@ -42,8 +47,7 @@ impl Error {
 
     /// `path` could not be written.
     pub fn unwritable(path: &Path, cause: impl Display) -> Self {
-        let message = format!("cannot write {}: {cause}", path.display());
-        Self { message, is_bad_input: false, remedy: None }
+        Self::failed(format!("cannot write {}: {cause}", path.display()))
     }
 
     /// The same error, with a way round it.

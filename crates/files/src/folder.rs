@@ -46,10 +46,7 @@ impl Folder {
             let moved_aside = Some(move_aside(path)?);
             return Ok(Self { lock: lock(path)?, path: path.to_owned(), moved_aside });
         }
-        for name in entries.iter().filter(|name| name.starts_with(UNFINISHED)) {
-            // A kill left it, and it does no harm if it stays.
-            let _ = fs::remove_file(path.join(name));
-        }
+        remove_drafts(path)?;
         Ok(folder)
     }
 
@@ -86,6 +83,15 @@ impl Drop for Folder {
         // Closing would not do while a child that another thread has just forked shares the file.
         let _ = self.lock.unlock();
     }
+}
+
+/// Removes the unfinished files that a kill has left in a folder.
+pub fn remove_drafts(dir: &Path) -> Result<()> {
+    for name in entries(dir)?.iter().filter(|name| name.starts_with(UNFINISHED)) {
+        // It does no harm if it stays.
+        let _ = fs::remove_file(dir.join(name));
+    }
+    Ok(())
 }
 
 /// Requires a name that can only mean one folder directly inside another.

@@ -164,6 +164,16 @@ impl Setting {
         })
     }
 
+    /// `true` or `false`.
+    pub fn switch(&self) -> Result<bool> {
+        let switch = match &self.content {
+            Content::Switch(switch) => Some(*switch),
+            Content::Text(text) => plain_key(text).parse().ok(),
+            _ => None,
+        };
+        switch.ok_or_else(|| self.expected("true or false"))
+    }
+
     /// A finite number.
     pub fn number(&self) -> Result<f64> {
         let number = match &self.content {

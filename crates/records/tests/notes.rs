@@ -63,7 +63,7 @@ fn a_row_that_cannot_be_right_is_named() {
         ("10,2,", "1,2,", "line 5: game 1 follows game 10"),
         ("0.1", "10", "`score` is 10"),
         ("500", "many", "`nodes` is `many`"),
-        ("\n10,1", "\n7\n10,1", "line 4: this row has too few cells"),
+        ("\n10,1", "\n7\n10,1", "line 4: this row is cut short"),
         ("game,", "", "no header"),
     ] {
         let error = read(&text().replace(old, new), 10).unwrap_err();

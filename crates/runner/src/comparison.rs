@@ -131,18 +131,19 @@ fn summarize(dir: &Path) -> Result<VariantSummary> {
     let mut stored = StoredGames::open(dir)?;
     let (mut results, mut endings) = (ResultsBuilder::default(), BTreeMap::new());
     let (mut games, mut draws, mut plies) = (0, 0, 0);
-    while let Some(pair) = stored.next_pair().transpose()? {
+    while let Some(pair) = stored.next_pair(manifest.format.games_per_pair()).transpose()? {
         // The statistics are told that Black is whoever moves first.
-        let paired = pair.each_ref().map(|game| {
+        let paired = [0, 1].map(|half| {
+            let game = pair.get(half)?;
             *endings.entry(game.verdict.termination()).or_default() += 1;
             (games, plies) = (games + 1, plies + game.plies);
             draws += u64::from(game.verdict.winner().is_none());
             Some(paired_game(game.start.turn(), game.verdict, (game.start, &game.moves)))
         });
-        let [first, _] = &pair;
+        let first = &pair[0];
         let opening: Vec<_> = first.moves.split_whitespace().take(first.opening_plies).collect();
         let index = |name: &String| manifest.agents.iter().position(|agent| agent.name == *name);
-        let players = index(&first.names[0]).zip(index(&first.names[1]));
+        let players = index(&first.names[0]).zip(index(&first.names[1])).filter(|(a, b)| a != b);
         let pair = Pair::new(Some(Fingerprint::of((first.start, opening))), paired);
         results.add(players.map(|(a, b)| [a as u16, b as u16]), first.pair, pair);
     }

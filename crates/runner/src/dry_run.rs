@@ -25,7 +25,8 @@ pub struct ScheduledGame<'a> {
 impl DryRun {
     /// Checks the experiment and draws its openings. It writes nothing and starts no program.
     pub fn new(experiment: &Experiment) -> Result<Self, Error> {
-        Plan::new(experiment.manifest()?).map(Self)
+        let plan = Plan::new(experiment.manifest()?)?;
+        plan.check_variety().map(|()| Self(plan))
     }
 
     /// The experiment, with every default resolved.

@@ -30,6 +30,22 @@
 //! assert_eq!(run.play(|_progress| {})?.games, 100);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! With [`Format::SelfPlay`] one agent plays both sides, and the folder keeps its positions:
+//!
+//! ```
+//! # use loa_agents::Registry;
+//! use loa_records::PositionReader;
+//! use loa_runner::{Experiment, Format, Run, RunOptions};
+//!
+//! # let (registry, scratch) = (Registry::builtin(), tempfile::tempdir()?);
+//! # let dir = scratch.path();
+//! let experiment = Experiment::new().with_format(Format::SelfPlay).with_games(5);
+//! let experiment = experiment.with_agent("mcts:nodes=20", &registry)?;
+//! let done = Run::open(&experiment, dir, &registry, &RunOptions::default())?.play(|_| {})?;
+//! assert_eq!(PositionReader::open(dir)?.count() as u64, done.positions);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod analysis;
 mod comparison;

@@ -17,7 +17,8 @@ use crate::{
 
 /// The report on the run in `dir`, finished or not. `anchor` replaces the experiment's.
 pub fn report(dir: &Path, anchor: Option<&str>) -> Result<Report> {
-    let (manifest, backlog) = (Manifest::read(dir)?, Backlog::open(dir)?);
+    let manifest = Manifest::read(dir)?;
+    let backlog = Backlog::open(dir, &manifest)?;
     let joined = (!backlog.is_empty())
         .then(|| backlog.join(&Plan::new(manifest.clone())?, dir))
         .transpose()?;
@@ -63,7 +64,7 @@ fn describe_experiment(report: &mut Report, manifest: &Manifest) {
         ));
     }
     // A sequential test is made to be looked at, and raising its cap costs it nothing.
-    if !manifest.extended_from.is_empty() && manifest.sprt.is_none() {
+    if !manifest.extended_from.is_empty() && manifest.sprt.is_none() && !manifest.is_self_play() {
         let sizes: Vec<_> = manifest.extended_from.iter().map(|&games| grouped(games)).collect();
         report.add_caveat(format!(
             "the run was extended from {} games a pairing after its results could be seen, \

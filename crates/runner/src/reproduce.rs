@@ -8,12 +8,14 @@ use std::{
 use loa_agents::{PreparedAgent, Registry};
 
 use loa_files::refuse;
+use loa_records::{MoveNote, MoveNotes, moves_file, part_file};
 
 use crate::{
     Cancel, Error, Manifest, ManifestAgent, PlayedGame, Result, Workers,
     experiment::schedule::Fixture,
     folder::{
         plan::Plan,
+        positions::{GAMES_PER_PART, PartChecker},
         stored::{StoredGame, StoredGames, expect},
     },
     sprt::SprtState,
@@ -105,12 +107,18 @@ impl Reproduction {
                 || wanted.is_none_or(|game| self.plan.schedule.fixture(*row).game == game)
         });
         let mut tally = Checked::default();
+        let notes = MoveNotes::of_moves_csv(&self.dir).map_err(Error::failed)?;
+        let mut recorded = Recorded { notes, parts: PartChecker::new(&self.dir) };
         self.options.workers.in_order_with_ticks(
             rows.take(wanted.map_or(usize::MAX, |_| 1)),
-            |(row, stored), cancel| self.check_row(&path, row, &stored?, cancel),
-            &mut tally,
-            |tally, game| tally.accept(&self.plan, game),
-            |tally| {
+            |(row, stored), cancel| Ok((row, self.check_row(&path, row, &stored?, cancel)?)),
+            &mut (&mut tally, &mut recorded),
+            |(tally, recorded), (row, (mut game, was_played))| {
+                let checked = self.check_recorded(recorded, row, &mut game, was_played);
+                checked.map_err(|fault| self.explain(fault))?;
+                tally.accept(&self.plan, (game, was_played))
+            },
+            |(tally, _)| {
                 report(tally.counts);
                 Ok(())
             },
@@ -126,8 +134,48 @@ impl Reproduction {
                     path.display()
                 )))
             }
-            _ => Ok(tally.counts),
+            Some(_) => Ok(tally.counts),
+            None => recorded.parts.finish().map(|()| tally.counts).map_err(Error::failed),
         }
+    }
+
+    /// A difference, with whatever may have caused it.
+    fn explain(&self, difference: String) -> Error {
+        let causes: String = self.changes.iter().map(|change| format!("\n{change}")).collect();
+        Error::failed(difference + &causes)
+    }
+
+    /// Holds moves.csv and the positions to the game, and to its searches if it `was_played`.
+    fn check_recorded(
+        &self,
+        recorded: &mut Recorded,
+        row: u64,
+        game: &mut PlayedGame,
+        was_played: bool,
+    ) -> Result<(), String> {
+        let number = self.plan.schedule.fixture(row).game;
+        let notes = recorded.notes.as_mut().map(|notes| notes.of_game(number, &game.game));
+        let notes = notes.transpose().map_err(|error| error.to_string())?.unwrap_or_default();
+        let search =
+            |it: &MoveNote| (it.score, it.points, it.win_in, it.loss_in, it.depth, it.nodes);
+        for note in notes {
+            let again = game.notes.binary_search_by_key(&note.ply, |again| again.ply);
+            if again.is_ok_and(|at| search(&game.notes[at]) != search(&note)) {
+                return Err(format!(
+                    "game {number} differs: at ply {}, the search is not as {} has it",
+                    note.ply,
+                    moves_file(&self.dir).display()
+                ));
+            }
+        }
+        if self.plan.manifest.is_self_play() {
+            let found = recorded.parts.check(&self.plan.positions(row, game), was_played);
+            if !found.map_err(|error| error.to_string())? {
+                let path = part_file(&self.dir, row / GAMES_PER_PART);
+                return Err(format!("{} is missing", path.display()));
+            }
+        }
+        Ok(())
     }
 
     /// Returns the game, and whether it was played again.
@@ -139,9 +187,8 @@ impl Reproduction {
         cancel: &Cancel,
     ) -> Result<(PlayedGame, bool)> {
         let differs = |game: String, fault: String| {
-            let causes: String = self.changes.iter().map(|change| format!("\n{change}")).collect();
             let place = format!("{}, line {}", path.display(), stored.line);
-            Error::failed(format!("{game} differs: {fault} ({place}){causes}"))
+            self.explain(format!("{game} differs: {fault} ({place})"))
         };
         let fixture: Fixture = (self.plan.identify(row, stored)).map_err(|fault| {
             differs(format!("game {}", self.plan.schedule.fixture(row).game), fault)
@@ -152,7 +199,8 @@ impl Reproduction {
             _ => None,
         };
         again.as_ref().map_or(Ok(()), |again| compare(stored, again)).map_err(differs)?;
-        Ok((self.plan.replay(fixture, stored).map_err(differs)?, again.is_some()))
+        let replayed = self.plan.replay(fixture, stored).map_err(differs)?;
+        Ok(again.map_or((replayed, false), |again| (again, true)))
     }
 }
 
@@ -179,6 +227,12 @@ fn compare(stored: &StoredGame, again: &PlayedGame) -> Result<(), String> {
         ));
     }
     expect("termination", stored.verdict.termination(), again.verdict().termination())
+}
+
+/// What a folder holds of its games, besides games.csv.
+struct Recorded {
+    notes: Option<MoveNotes>,
+    parts: PartChecker,
 }
 
 #[derive(Default)]

@@ -4,18 +4,19 @@ use std::{fs::File, ops::ControlFlow, path::Path};
 
 use loa_agents::{PreparedAgent, Registry};
 
-use loa_files::{Folder, MANIFEST, to_toml};
+use loa_files::{Folder, MANIFEST, counted};
+use loa_records::part_file;
 use loa_stats::Pair;
 
 use crate::{
     Cancel, Error, Experiment, Manifest, Result, Workers,
     folder::{
         backlog::{Backlog, EarlierPair},
-        forfeits::FORFEITS,
-        log::{GAMES, Log, Rows, trim_rows},
+        log::{GAMES, Log, Rows, SIDE_FILES, trim_rows},
+        lost_parts::LostParts,
         plan::{Plan, Verified},
+        positions::GAMES_PER_PART,
         stored::StoredGames,
-        timings::TIMINGS,
     },
     sprt::SprtState,
 };
@@ -29,7 +30,9 @@ pub struct Run {
     workers: Workers,
     score: SprtState,
     progress: Progress,
-    engine_warnings: Vec<String>,
+    lost_parts: LostParts,
+    /// Those that the plan does not know of.
+    warnings: Vec<String>,
     forfeits: Vec<String>,
 }
 
@@ -57,6 +60,8 @@ pub struct Progress {
     pub scheduled: u64,
     /// Of `games`, those that this `Run` has played.
     pub played: u64,
+    /// The positions in which an agent moved, in all of `games`.
+    pub positions: u64,
     /// The log-likelihood ratio of an SPRT.
     pub llr: Option<f64>,
 }
@@ -73,10 +78,11 @@ impl Run {
         options: &RunOptions,
     ) -> Result<Self> {
         let mut plan = Plan::new(experiment.manifest()?)?;
-        let engine_warnings = experiment.check_engines()?;
+        plan.check_variety()?;
+        let mut warnings = experiment.check_engines()?;
         let folder = Folder::claim(dir, options.fresh)?;
         let (workers, mut agents) = (options.workers.clone(), experiment.agents());
-        let mut held = Verified::default();
+        let (mut held, mut lost_parts) = (Verified::default(), LostParts::default());
         let mut is_recorded = false;
         if dir.join(MANIFEST).exists() {
             let old;
@@ -85,7 +91,19 @@ impl Run {
             let is_same = !is_renumbered && old.games == plan.manifest.games;
             let old =
                 Plan { schedule: old.schedule(), manifest: old, openings: plan.openings.clone() };
-            let found = old.check_folder(dir, &workers).map_err(Error::in_earlier_results)?;
+            let mut found = old.check_folder(dir, &workers).map_err(Error::in_earlier_results)?;
+            lost_parts = std::mem::take(&mut found.lost_parts);
+            if let Some(lost) = lost_parts.describe(dir) {
+                if !plan.manifest.reproducible {
+                    let problem = format!("{lost}, and the agent cannot play the same games again");
+                    return Err(Error::bad_input(problem).in_earlier_results());
+                }
+                warnings.push(format!("{lost}, so those games are played again first"));
+            }
+            if found.games > 0 && plan.manifest.record_moves && !old.manifest.record_moves {
+                let earlier = counted(found.games, "game");
+                warnings.push(format!("the moves of the {earlier} so far were not recorded"));
+            }
             if found.games > 0 {
                 plan.manifest.note_extension_of(&old.manifest);
             }
@@ -99,16 +117,17 @@ impl Run {
             }
         }
         if !is_recorded {
-            folder.write(MANIFEST, to_toml(&plan.manifest))?;
+            plan.manifest.write(&folder)?;
         }
         let progress = Progress {
             games: held.games,
             scheduled: plan.schedule.games(),
             played: 0,
+            positions: held.positions,
             llr: plan.manifest.sprt.map(|_| held.score.llr),
         };
         let (score, forfeits) = (held.score, Vec::new());
-        Ok(Self { folder, plan, agents, workers, score, progress, engine_warnings, forfeits })
+        Ok(Self { folder, plan, agents, workers, score, progress, lost_parts, warnings, forfeits })
     }
 
     /// The experiment as the folder records it.
@@ -128,7 +147,7 @@ impl Run {
 
     /// What the user should know before the games start.
     pub fn warnings(&self) -> Vec<String> {
-        [self.plan.warnings(), self.engine_warnings.clone()].concat()
+        [self.plan.warnings(), self.warnings.clone()].concat()
     }
 
     /// What went wrong in the first few games that were forfeited in [`play`](Self::play).
@@ -140,20 +159,23 @@ impl Run {
     ///
     /// After an error, open the run again to resume it.
     pub fn play(&mut self, mut report: impl FnMut(Progress)) -> Result<Progress> {
-        let Self { folder, plan, agents, workers, score, progress, forfeits, .. } = self;
-        let mut backlog = Backlog::open(folder.path())?;
-        let done = progress.games / 2;
-        let last = if score.is_over(plan) { done } else { progress.scheduled / 2 };
+        let Self { folder, plan, agents, workers, score, progress, lost_parts, forfeits, .. } =
+            self;
+        lost_parts.restore(folder.path(), plan, &agents[0], workers)?;
+        let mut backlog = Backlog::open(folder.path(), &plan.manifest)?;
+        let done = progress.games / plan.schedule.games_per_pair;
+        let last = if score.is_over(plan) { done } else { plan.schedule.pairs() };
         if !backlog.is_empty() {
             (0..done).try_for_each(|pair| backlog.take(plan, pair).map(drop))?;
         }
-        let mut sink = Sink { log: Log::open(folder.path())?, plan, score, progress, forfeits };
+        let log = Log::open(folder.path(), plan.manifest.is_self_play())?;
+        let mut sink = Sink { log, plan, score, progress, forfeits };
         let ending = workers.in_order_with_ticks(
             (done..last).map(|pair| (pair, backlog.take(plan, pair))),
             |(pair, earlier), cancel| finish_pair(plan, agents, pair, earlier?, cancel),
             &mut sink,
             Sink::accept,
-            |sink| Ok(sink.log.flush().map(|()| report(*sink.progress))?),
+            |sink| Ok(sink.log.flush_if_due().map(|()| report(*sink.progress))?),
         );
         sink.log.flush()?;
         ending?;
@@ -182,7 +204,10 @@ impl Experiment {
         }
         let (_, new, _) = resume(self, &dir, registry, options)?;
         let mut games = StoredGames::open(&dir)?.whole_lines_only();
-        Ok(games.try_fold(0, |count, game| game.map(|_| count + 1))? >= new.scheduled_games())
+        let due = new.scheduled_games();
+        let mut parts = (0..due.div_ceil(GAMES_PER_PART)).filter(|_| new.is_self_play());
+        Ok(games.try_fold(0, |count, game| game.map(|_| count + 1))? >= due
+            && parts.all(|part| part_file(&dir, part).exists()))
     }
 }
 
@@ -204,6 +229,7 @@ fn resume(
         (old.differences_beyond_extension(&new, registry), old.changed_files(&new));
     differences.refuse_to_resume(dir, "experiment", &changed, options.allow_changed_files)?;
     new.sprt_counts_every_game = old.sprt_counts_every_game;
+    new.record_moves |= old.record_moves;
     new.extended_from.clone_from(&old.extended_from);
     new.changed_files = [old.changed_files.clone(), changed.0].concat();
     Ok((old, new, experiment.agents()))
@@ -211,13 +237,15 @@ fn resume(
 
 /// Cuts off what a kill tore. Returns whether games.csv can be appended to.
 fn cut_to_whole_pairs(dir: &Path, plan: &Plan, held: &Verified) -> Result<bool> {
-    let Some(bytes) = held.bytes else { return Ok(false) };
-    let path = dir.join(GAMES);
+    if held.resaved.is_some() {
+        return Ok(false);
+    }
+    let (path, bytes) = (dir.join(GAMES), held.bytes);
     if path.metadata().is_ok_and(|file| file.len() != bytes) {
         let cut = File::options().write(true).open(&path).and_then(|file| file.set_len(bytes));
         cut.map_err(|error| loa_files::Error::unwritable(&path, error))?;
     }
-    for name in [TIMINGS, FORFEITS] {
+    for (name, _) in SIDE_FILES {
         trim_rows(dir.join(name), plan.schedule.fixture(held.games).game)?;
     }
     Ok(true)
@@ -226,6 +254,7 @@ fn cut_to_whole_pairs(dir: &Path, plan: &Plan, held: &Verified) -> Result<bool> 
 struct FinishedPair {
     rows: Rows,
     is_new: bool,
+    positions: u64,
     result: Option<Pair>,
     forfeits: Vec<String>,
 }
@@ -238,9 +267,8 @@ fn finish_pair(
     cancel: &Cancel,
 ) -> Result<FinishedPair> {
     let (mut rows, mut forfeits) = (Rows::default(), Vec::new());
-    let fixtures = plan.pair(pair);
-    let mut finish = |half: usize| -> Result<_> {
-        let fixture = fixtures[half];
+    let (mut games, mut positions) = (Vec::with_capacity(2), 0);
+    for (half, fixture) in plan.pair(pair).enumerate() {
         let played = match &earlier {
             Some(earlier) => earlier.replay(plan, half, fixture)?,
             None => plan.play(fixture, fixture.agents.map(|agent| &agents[agent]), cancel)?,
@@ -250,11 +278,15 @@ fn finish_pair(
             let game = plan.schedule.describe(fixture);
             forfeits.push(format!("{game}: {}: {complaint}", played.verdict()));
         }
-        Ok(played)
-    };
-    let games = [finish(0)?, finish(1)?];
+        positions += plan.moves_in(fixture, &played);
+        games.push(played);
+    }
+    // An earlier game's positions have stayed where they were.
+    if plan.manifest.is_self_play() && earlier.is_none() {
+        rows.positions = Some(plan.positions(pair, &mut games[0]));
+    }
     let result = plan.for_sprt(pair, &games);
-    Ok(FinishedPair { rows, is_new: earlier.is_none(), result, forfeits })
+    Ok(FinishedPair { rows, is_new: earlier.is_none(), positions, result, forfeits })
 }
 
 /// Takes pairs in schedule order, so an SPRT stops at the same game at any thread count.
@@ -270,8 +302,10 @@ impl Sink<'_> {
     fn accept(&mut self, pair: FinishedPair) -> Result<ControlFlow<()>> {
         self.log.append(&pair.rows)?;
         self.forfeits.extend(pair.forfeits.into_iter().take(FORFEITS_TOLD - self.forfeits.len()));
-        self.progress.games += 2;
-        self.progress.played += if pair.is_new { 2 } else { 0 };
+        let games = self.plan.schedule.games_per_pair;
+        self.progress.games += games;
+        self.progress.played += if pair.is_new { games } else { 0 };
+        self.progress.positions += pair.positions;
         if let Some(result) = pair.result {
             self.score.add(&self.plan.manifest, result);
             self.progress.llr = Some(self.score.llr);

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use loa_files::{Draft, MANIFEST, counted};
 use loa_plot::{Diagram, Viewer};
-use loa_records::{GamesWriter, Record, games_file};
+use loa_records::{GamesWriter, MOVES, POSITIONS, Record, games_file};
 
+use super::arrays::Arrays;
 use crate::{
     commands::selection::extension,
     terminal::{failure::bad_input, output::note},
@@ -16,6 +17,7 @@ pub(super) enum Format {
     Sgf,
     Csv(GamesWriter),
     Html(Box<Viewer>),
+    Npz(Box<Arrays>),
     Svg,
     Png,
 }
@@ -30,19 +32,20 @@ pub(super) struct Export {
 impl Export {
     pub(super) fn new(path: &Path, input: &Path) -> anyhow::Result<Self> {
         let refuse = |why| Err(bad_input(format!("--out {}: {why}", path.display())));
+        let source = if input.is_dir() { games_file(input) } else { input.to_owned() };
         let format = match extension(path).as_str() {
             "pgn" => Format::Pgn,
             "sgf" => Format::Sgf,
             "csv" => Format::Csv(GamesWriter::default()),
             "html" | "htm" => Format::Html(Box::default()),
+            "npz" => Format::Npz(Box::new(Arrays::new(path, &source)?)),
             "svg" => Format::Svg,
             "png" => Format::Png,
-            _ => return refuse("the name must end in .pgn, .sgf, .csv, .html, .svg or .png"),
+            _ => return refuse("the name must end in .pgn, .sgf, .csv, .html, .npz, .svg or .png"),
         };
-        if matches!(format, Format::Csv(_)) && is_a_runs_file(path) {
+        if is_a_runs_file(path) {
             return refuse("this file belongs to a run's folder; choose another name");
         }
-        let source = if input.is_dir() { games_file(input) } else { input.to_owned() };
         if path.canonicalize().is_ok_and(|path| source.canonicalize().is_ok_and(|i| i == path)) {
             return refuse("this is the file being read, whose comments would be lost");
         }
@@ -58,6 +61,7 @@ impl Export {
             Format::Csv(rows) => rows.text(record),
             Format::Svg => Diagram::of_game(record.game()).svg()?.into_bytes(),
             Format::Png => Diagram::of_game(record.game()).png()?,
+            Format::Npz(arrays) => return arrays.add(record),
             Format::Html(viewer) => {
                 viewer.add(record);
                 return Ok(());
@@ -70,7 +74,10 @@ impl Export {
         if let Format::Html(viewer) = &self.format {
             self.file.add(|file| file.write_all(viewer.page(&self.title).as_bytes()))?;
         }
-        self.file.finish()?;
+        match &mut self.format {
+            Format::Npz(arrays) => arrays.save()?,
+            _ => self.file.finish()?,
+        }
         note!("Wrote {} from {}", self.path.display(), counted(games, "game"));
         Ok(())
     }
@@ -78,6 +85,12 @@ impl Export {
 
 /// Whether a run resumes from the file, which an export of some of its games would ruin.
 fn is_a_runs_file(path: &Path) -> bool {
-    ["games.csv", "timings.csv"].iter().any(|name| path.ends_with(name))
-        && path.with_file_name(MANIFEST).exists()
+    let place = match path.parent() {
+        Some(folder) if folder.ends_with(POSITIONS) => folder,
+        _ => path,
+    };
+    ["games.csv", "timings.csv", "forfeits.csv", MOVES, POSITIONS]
+        .iter()
+        .any(|name| place.ends_with(name))
+        && place.with_file_name(MANIFEST).exists()
 }

@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result};
 use loa_agents::Registry;
 use loa_files::{Folder, Purpose, SLURM, Setting, refuse};
-use loa_runner::{Experiment, RunOptions, Shard};
+use loa_runner::{DryRun, Experiment, RunOptions, Shard};
 
 use self::slurm::{Job, JobId, Resources, THREADS, quote};
 use crate::terminal::{
@@ -135,8 +135,8 @@ fn load(args: &Args, registry: &Registry) -> Result<Vec<Experiment>> {
     }
     let variants = Experiment::load(&args.file, registry)?;
     for variant in &variants {
-        let manifest = variant.clone().with_shard(first_shard).manifest().map_err(bad_input)?;
-        let openings = manifest.games_per_pairing() / 2;
+        let plan = DryRun::new(&variant.clone().with_shard(first_shard)).map_err(bad_input)?;
+        let openings = plan.manifest().scheduled_openings();
         if args.shards > openings {
             refuse!(
                 "a shard takes whole openings, and this experiment has {openings}; \

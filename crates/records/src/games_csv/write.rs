@@ -15,6 +15,7 @@ pub const GAMES_HEADER: &str =
 #[must_use]
 pub struct NewRow<'a> {
     index: u64,
+    pair: u64,
     players: [&'a str; 2],
     game: &'a Game,
     verdict: Verdict,
@@ -31,7 +32,13 @@ impl<'a> NewRow<'a> {
         game: &'a Game,
         verdict: Verdict,
     ) -> Self {
-        Self { index, players: [black, white], game, verdict, opening_plies: 0, seed: 0 }
+        let (pair, players) = (index / 2, [black, white]);
+        Self { index, pair, players, game, verdict, opening_plies: 0, seed: 0 }
+    }
+
+    /// Puts it in another pair.
+    pub fn pair(self, pair: u64) -> Self {
+        Self { pair, ..self }
     }
 
     /// Sets how many of the game's plies are its opening.
@@ -48,7 +55,7 @@ impl<'a> NewRow<'a> {
     pub fn write_to(&self, out: &mut Vec<u8>) {
         let cells = Cells {
             number: self.index,
-            pair: self.index / 2,
+            pair: self.pair,
             players: self.players,
             game: self.game,
             verdict: Some(self.verdict),

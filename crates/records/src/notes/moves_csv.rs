@@ -88,7 +88,7 @@ impl MovesReader {
                 let places = COLUMNS.map(|wanted| names.iter().position(|n| *n == letters(wanted)));
                 if places[..3].iter().all(Option::is_some) {
                     let (rows, cells) = (format.from_reader(text.take(0)), StringRecord::new());
-                    let width = places[..3].iter().flatten().max().map_or(0, |last| last + 1);
+                    let width = places.iter().flatten().max().map_or(0, |last| last + 1);
                     let path = path.to_owned();
                     let mut this =
                         Self { path, rows, places, header_line, width, cells, game: None };
@@ -124,8 +124,9 @@ impl MovesReader {
         if !self.read_row()? {
             return Ok(());
         }
-        if self.cells.len() < self.width {
-            let error = self.error("this row has too few cells");
+        // A power cut may leave zeros at the end.
+        if self.cells.len() < self.width || self.cells.as_slice().ends_with('\0') {
+            let error = self.error("this row is cut short");
             return if self.read_row()? { Err(error) } else { Ok(()) };
         }
         let game = self.required("game").map_err(|fault| self.error(fault))?;

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loa_core::Color;
+use loa_core::{Action, Color, Move};
 use loa_files::{Draft, Error};
 use tempfile::{SpooledTempFile, spooled_tempfile_in};
 use zip::{CompressionMethod, System, ZipWriter, write::SimpleFileOptions};
@@ -54,7 +54,7 @@ impl PositionWriter {
         Ok(Self { path: path.to_owned(), arrays, policy_entries: 0 })
     }
 
-    /// Adds a row, which must have the move that was played.
+    /// Adds a row, and refuses one that has no move or that could not be read back.
     pub fn push(&mut self, row: &PositionRow) -> io::Result<()> {
         Ok(self.append(row).map_err(|error| Error::unwritable(&self.path, error))?)
     }
@@ -69,7 +69,10 @@ impl PositionWriter {
 
     fn append(&mut self, row: &PositionRow) -> io::Result<()> {
         let PositionRow { position, played, .. } = row;
-        let played = played.ok_or_else(|| io::Error::other("a row has no move"))?;
+        let unfit =
+            |fault| io::Error::other(format!("game {}, ply {}: {fault}", row.game, row.ply));
+        let played = played.ok_or_else(|| unfit("it has no move".to_owned()))?;
+        check(row, played).map_err(unfit)?;
         let [black, white, size, turn, game, ply, action, score, result, offsets, actions, visits] =
             &mut self.arrays;
         black.write_all(&position.pieces(Color::Black).0.to_le_bytes())?;
@@ -81,11 +84,11 @@ impl PositionWriter {
         action.write_all(&(played.action().index() as u16).to_le_bytes())?;
         score.write_all(&row.score.unwrap_or(NAN).to_le_bytes())?;
         result.write_all(&row.result.unwrap_or(NAN).to_le_bytes())?;
-        for (mv, count) in &row.visits {
+        for (mv, count) in row.visits.iter().filter(|(_, count)| *count > 0) {
             actions.write_all(&(mv.action().index() as u16).to_le_bytes())?;
             visits.write_all(&count.to_le_bytes())?;
+            self.policy_entries += 1;
         }
-        self.policy_entries += row.visits.len() as u64;
         offsets.write_all(&self.policy_entries.to_le_bytes())
     }
 
@@ -104,5 +107,23 @@ impl PositionWriter {
         }
         zip.finish()?;
         Ok(())
+    }
+}
+
+/// The rows may come from anyone's agent.
+fn check(row: &PositionRow, played: Move) -> Result<(), String> {
+    let legal =
+        |mv| row.position.play(mv).map(drop).map_err(|why| format!("{mv} is illegal: {why}"));
+    legal(played)?;
+    let mut is_listed = [false; Action::COUNT];
+    for &(mv, _) in &row.visits {
+        legal(mv).map_err(|fault| format!("in its visits, {fault}"))?;
+        if std::mem::replace(&mut is_listed[mv.action().index()], true) {
+            return Err(format!("its visits have {mv} twice"));
+        }
+    }
+    match [row.score, row.result].into_iter().flatten().find(|value| !(0.0..=1.0).contains(value)) {
+        Some(value) => Err(format!("a score or result of {value} is not from 0 to 1")),
+        None => Ok(()),
     }
 }

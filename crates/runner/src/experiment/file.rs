@@ -7,11 +7,23 @@ use loa_core::Rules;
 use loa_files::{Purpose, Result, Setting, Table, check_folder_name, folder_name_for};
 use loa_stats::{Sprt, SprtModel};
 
-use super::manifest::check_games;
+use super::manifest::{check_games, check_random_moves};
 use crate::{Error, Experiment, Format, OpeningSource, limits};
 
-const KEYS: [&str; 10] =
-    ["name", "seed", "games", "format", "rules", "layout", "anchor", "openings", "sprt", "agents"];
+const KEYS: [&str; 12] = [
+    "name",
+    "seed",
+    "games",
+    "format",
+    "rules",
+    "layout",
+    "anchor",
+    "openings",
+    "sprt",
+    "agents",
+    "record_moves",
+    "random_moves",
+];
 
 impl Experiment {
     /// Reads an experiment file. It gives one experiment, or one for each entry of a list of `rules`.
@@ -21,13 +33,20 @@ impl Experiment {
             return Err(file.error("this file describes a tune; use `loa tune`").into());
         }
         let table = file.table(&KEYS)?;
-        let formats = [("round-robin", Format::RoundRobin), ("gauntlet", Format::Gauntlet)];
+        let formats = [
+            ("round-robin", Format::RoundRobin),
+            ("gauntlet", Format::Gauntlet),
+            ("selfplay", Format::SelfPlay),
+        ];
+        let format = table.read("format", |format| format.choice(&formats))?.unwrap_or_default();
         let mut common = Self {
             name: Some(table.read("name", Setting::name)?.unwrap_or_else(|| name_after(path))),
             is_variant: table.get("rules").is_some_and(Setting::is_list),
             seed: table.read("seed", |seed| seed.whole(0..=u64::MAX))?.unwrap_or(0),
-            games: table.read("games", read_games)?,
-            format: table.read("format", |format| format.choice(&formats))?.unwrap_or_default(),
+            games: table.read("games", |games| read_games(games, format))?,
+            format,
+            record_moves: table.read("record_moves", Setting::switch)?.unwrap_or_default(),
+            random_moves: table.read("random_moves", |it| read_chance(it, format))?.flatten(),
             layout: table.read("layout", Setting::layout)?.unwrap_or_default(),
             sprt: table.read("sprt", read_sprt)?,
             anchor: table.read("anchor", Setting::text)?.map(str::to_owned),
@@ -52,7 +71,7 @@ impl Experiment {
         let under = |rules| {
             let openings =
                 table.read("openings", |table| OpeningSource::read(table, common.layout, rules))?;
-            Ok(Self { rules, openings: openings.unwrap_or_default(), ..common.clone() })
+            Ok(Self { rules, openings, ..common.clone() })
         };
         variants.into_iter().map(under).collect()
     }
@@ -77,9 +96,16 @@ fn name_after(path: &Path) -> String {
     if check_folder_name(&stem).is_ok() { stem.into_owned() } else { folder_name_for(&stem) }
 }
 
-fn read_games(setting: &Setting) -> Result<u64> {
-    let games = setting.whole(2..=limits::GAMES_PER_PAIRING)?;
-    check_games(games).map(|()| games).map_err(|error| setting.error(error))
+fn read_games(setting: &Setting, format: Format) -> Result<u64> {
+    let games = setting.whole(format.games_per_pair()..=limits::GAMES_PER_PAIRING)?;
+    check_games(games, format).map(|()| games).map_err(|error| setting.error(error))
+}
+
+fn read_chance(setting: &Setting, format: Format) -> Result<Option<f64>> {
+    let Some(chance) = Some(setting.number()?).filter(|&chance| chance != 0.0) else {
+        return Ok(None);
+    };
+    check_random_moves(chance, format).map(|()| Some(chance)).map_err(|error| setting.error(error))
 }
 
 fn read_variants(setting: &Setting) -> Result<Vec<Rules>> {

@@ -4,7 +4,7 @@ use std::{collections::HashSet, path::Path};
 
 use loa_agents::{Registry, StoredAgent, SweepPoint};
 use loa_core::{Position, Rules};
-use loa_files::{Contents, Differences, MANIFEST, Versions, refuse, stored_forms, to_toml};
+use loa_files::{Contents, Differences, Folder, MANIFEST, Versions, refuse, stored_forms, to_toml};
 use loa_stats::Sprt;
 use serde::{Deserialize, Serialize};
 
@@ -12,12 +12,13 @@ use super::schedule::Schedule;
 use crate::{Format, OpeningSource, Result, Shard, limits};
 
 /// The keys that do not bear on the games.
-const NOT_COMPARED: [&str; 6] = [
+const NOT_COMPARED: [&str; 7] = [
     "program_version",
     "reproducible",
     "changed_files",
     "extended_from",
     "sprt_counts_every_game",
+    "record_moves",
     "agents.*.sweep",
 ];
 
@@ -44,6 +45,11 @@ pub struct Manifest {
     /// False for a test that leaves out every repeated pair, even those that chance made.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) sprt_counts_every_game: bool,
+    /// Whether games get their rows in moves.csv.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) record_moves: bool,
+    /// The chance of a random move in place of each of the agent's, in self-play.
+    pub(crate) random_moves: Option<f64>,
     #[serde(with = "stored_forms::rules")]
     pub(crate) rules: Rules,
     #[serde(default, with = "super::stored_sprt", skip_serializing_if = "Option::is_none")]
@@ -69,6 +75,11 @@ impl Manifest {
         Ok(manifest)
     }
 
+    /// Makes this the manifest of `folder`.
+    pub(crate) fn write(&self, folder: &Folder) -> Result<()> {
+        Ok(folder.write(MANIFEST, to_toml(self))?)
+    }
+
     /// The experiment's name.
     pub fn name(&self) -> &str {
         &self.name
@@ -87,6 +98,11 @@ impl Manifest {
     /// The games of each pairing; with SPRT, the most.
     pub fn games_per_pairing(&self) -> u64 {
         self.games
+    }
+
+    /// The openings that each pairing plays in the whole run; with SPRT, the most.
+    pub fn scheduled_openings(&self) -> u64 {
+        self.games / self.format.games_per_pair()
     }
 
     /// The games that this folder holds when it is finished; with SPRT, the most.
@@ -145,6 +161,9 @@ impl Manifest {
 
     /// Refuses an anchor that is none of the agents.
     pub fn check_anchor(&self, anchor: Option<&str>) -> Result<()> {
+        if anchor.is_some() && self.is_self_play() {
+            refuse!("self-play rates no agents, so it takes no anchor");
+        }
         let names = || self.agents.iter().map(ManifestAgent::name);
         if let Some(anchor) = anchor.filter(|&anchor| names().all(|name| name != anchor)) {
             let hint = loa_core::did_you_mean(anchor, names());
@@ -156,7 +175,7 @@ impl Manifest {
     /// Every difference that bears on the games, but for the agents' files.
     pub(crate) fn differences(&self, new: &Self, registry: &Registry) -> Differences {
         let [old, new] = [self, new].map(|manifest| {
-            let openings = manifest.openings.kept_for(self.games / 2);
+            let openings = manifest.openings.kept_for(self.scheduled_openings());
             let mut manifest = Self { openings, ..manifest.clone() };
             manifest
                 .agents
@@ -202,12 +221,17 @@ impl Manifest {
         self.agents.iter().find(|agent| agent.name == name)
     }
 
+    pub(crate) fn is_self_play(&self) -> bool {
+        self.format == Format::SelfPlay
+    }
+
     pub(crate) fn schedule(&self) -> Schedule {
         Schedule {
             seed: self.seed,
             names: self.agents.iter().map(|agent| agent.name.clone()).collect(),
             pairings: self.format.pairings(self.agents.len()),
-            openings: self.games / 2,
+            games_per_pair: self.format.games_per_pair(),
+            openings: self.scheduled_openings(),
             shard: self.shard,
         }
     }
@@ -215,10 +239,14 @@ impl Manifest {
     /// What must hold of every experiment, however it was made.
     pub(crate) fn check(&self) -> Result<()> {
         let agents = self.agents.len();
-        if !(2..=limits::AGENTS).contains(&agents) {
+        if self.is_self_play() && agents != 1 {
+            refuse!("self-play takes one agent, not {agents}");
+        }
+        if !self.is_self_play() && !(2..=limits::AGENTS).contains(&agents) {
             refuse!("an experiment takes from 2 to {} agents, not {agents}", limits::AGENTS);
         }
-        check_games(self.games)?;
+        check_games(self.games, self.format)?;
+        self.random_moves.map_or(Ok(()), |chance| check_random_moves(chance, self.format))?;
         let total = self.games * self.format.pairings(agents).len() as u64;
         if total > limits::GAMES {
             refuse!("that makes {total} games in all, and the limit is {}", limits::GAMES);
@@ -244,11 +272,22 @@ impl Manifest {
     }
 }
 
-pub(crate) fn check_games(games: u64) -> Result<()> {
-    if !(2..=limits::GAMES_PER_PAIRING).contains(&games) {
-        refuse!("games must be from 2 to {}, not {games}", limits::GAMES_PER_PAIRING);
+pub(crate) fn check_random_moves(chance: f64, format: Format) -> Result<()> {
+    if format != Format::SelfPlay {
+        refuse!("random moves are for self-play: in a match they would distort the ratings");
     }
-    if !games.is_multiple_of(2) {
+    if !(0.0..=1.0).contains(&chance) {
+        refuse!("the chance of a random move must be from 0 to 1, not {chance}");
+    }
+    Ok(())
+}
+
+pub(crate) fn check_games(games: u64, format: Format) -> Result<()> {
+    let pair = format.games_per_pair();
+    if !(pair..=limits::GAMES_PER_PAIRING).contains(&games) {
+        refuse!("games must be from {pair} to {}, not {games}", limits::GAMES_PER_PAIRING);
+    }
+    if !games.is_multiple_of(pair) {
         refuse!("games must be even, not {games}: each opening is played with both colours");
     }
     Ok(())

@@ -18,6 +18,8 @@ use crate::{Error, Format, Manifest, ManifestAgent, OpeningSource, Result, Shard
 
 const DEFAULT_GAMES: u64 = 100;
 const DEFAULT_SPRT_GAMES: u64 = 100_000;
+/// Self-play takes far more openings than a match, and those of four plies would run out.
+const SELF_PLAY_PLIES: u32 = 8;
 
 /// A tournament, read from a file by [`load`](Self::load) or built up from [`new`](Self::new).
 #[derive(Clone, Debug, Default)]
@@ -30,7 +32,10 @@ pub struct Experiment {
     format: Format,
     rules: Rules,
     layout: Position,
-    openings: OpeningSource,
+    /// `None` for the format's usual ones.
+    openings: Option<OpeningSource>,
+    record_moves: bool,
+    random_moves: Option<f64>,
     sprt: Option<Sprt>,
     anchor: Option<String>,
     pub(crate) shard: Option<Shard>,
@@ -81,7 +86,7 @@ impl Experiment {
         Self { seed, ..self }
     }
 
-    /// Sets the games of each pairing, an even number.
+    /// Sets the games of each pairing: an even number, except in self-play.
     pub fn with_games(self, games: u64) -> Self {
         Self { games: Some(games), ..self }
     }
@@ -103,15 +108,25 @@ impl Experiment {
 
     /// Opens each game with this many seeded random plies.
     pub fn with_random_openings(self, plies: u32) -> Self {
-        Self { openings: OpeningSource::Plies(plies), ..self }
+        Self { openings: Some(OpeningSource::Plies(plies)), ..self }
     }
 
     /// Reads a book by the rules and layout set so far, each opening cut to `plies` if given.
     pub fn with_book(self, path: &Path, plies: Option<u32>) -> Result<Self> {
-        Ok(Self {
-            openings: OpeningSource::read_book(path, plies, self.layout, self.rules)?,
-            ..self
-        })
+        let book = OpeningSource::read_book(path, plies, self.layout, self.rules)?;
+        Ok(Self { openings: Some(book), ..self })
+    }
+
+    /// Records each move's score, depth, nodes and time in moves.csv. A folder that has begun to
+    /// do so goes on, with or without this.
+    pub fn with_recorded_moves(self) -> Self {
+        Self { record_moves: true, ..self }
+    }
+
+    /// In self-play, plays a random move in place of each of the agent's with this `chance`, from 0
+    /// to 1. The position keeps the search's score and visits.
+    pub fn with_random_moves(self, chance: f64) -> Self {
+        Self { random_moves: Some(chance).filter(|&chance| chance != 0.0), ..self }
     }
 
     /// Stops when this test of the first agent against the second is decided. The games are then
@@ -151,6 +166,10 @@ impl Experiment {
     pub fn manifest(&self) -> Result<Manifest> {
         let usual_games = if self.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES };
         let games = self.games.unwrap_or(usual_games);
+        let mut openings = self.openings.clone().unwrap_or_else(|| self.usual_openings());
+        if self.format == Format::SelfPlay {
+            openings = openings.without_repeats(self.layout, self.rules)?;
+        }
         let manifest = Manifest {
             versions: Versions::default(),
             name: match &self.name {
@@ -168,10 +187,12 @@ impl Experiment {
             changed_files: Vec::new(),
             extended_from: Vec::new(),
             sprt_counts_every_game: self.sprt.is_some(),
+            record_moves: self.record_moves,
+            random_moves: self.random_moves,
             rules: self.rules,
             sprt: self.sprt,
             agents: self.agents.iter().map(|(entry, _)| entry.clone()).collect(),
-            openings: self.openings.kept_for(games / 2),
+            openings: openings.kept_for(games / self.format.games_per_pair()),
         };
         manifest.check().map(|()| manifest)
     }
@@ -204,6 +225,13 @@ impl Experiment {
         Ok(warnings)
     }
 
+    fn usual_openings(&self) -> OpeningSource {
+        match self.format {
+            Format::SelfPlay => OpeningSource::Plies(SELF_PLAY_PLIES),
+            _ => OpeningSource::default(),
+        }
+    }
+
     fn names(&self) -> Vec<&str> {
         self.agents.iter().map(|(entry, _)| entry.name.as_str()).collect()
     }
@@ -211,6 +239,7 @@ impl Experiment {
     fn contestants(&self) -> String {
         let names = self.names();
         match names.as_slice() {
+            [only] => format!("{only} against itself"),
             [first, others @ ..] if others.len() > 3 => {
                 format!("{first} and {} others", others.len())
             }
@@ -227,7 +256,7 @@ impl Experiment {
             (self.rules != usual.rules).then(|| self.rules.to_string()),
             (self.layout != usual.layout)
                 .then(|| format!("layout {}", hash(&self.layout.short_fen()))),
-            (self.openings != usual.openings).then(|| match &self.openings {
+            self.openings.as_ref().filter(|&it| *it != self.usual_openings()).map(|it| match it {
                 OpeningSource::Plies(plies) => format!("plies {plies}"),
                 OpeningSource::Book(book) => format!("book {}", hash(&book.join("\n"))),
             }),
@@ -240,6 +269,7 @@ impl Experiment {
                 };
                 format!("sprt {} {} {}{rates}", test.model(), test.elo0(), test.elo1())
             }),
+            self.random_moves.map(|chance| format!("random moves {chance}")),
             (self.seed != usual.seed).then(|| format!("seed {}", self.seed)),
         ];
         settings

@@ -1,6 +1,6 @@
 //! Where an experiment's openings come from.
 
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 use loa_core::{Game, Move, Position, Rules};
 use loa_files::Setting;
@@ -54,6 +54,17 @@ impl OpeningSource {
             games.map(|game| Ok(Self::book_line(&game?, layout))).collect::<Result<_, ReadError>>()
         };
         read().map(Self::Book).map_err(Error::bad_input)
+    }
+
+    /// Without each line of a book that ends in an earlier line's position, or in an image of it.
+    pub(crate) fn without_repeats(self, layout: Position, rules: Rules) -> Result<Self> {
+        let Self::Book(lines) = self else { return Ok(self) };
+        let (mut seen, mut kept) = (HashSet::new(), Vec::new());
+        for line in lines {
+            let end = read_line(&line, layout, rules)?.position().canonical();
+            kept.extend(seen.insert((end.us(), end.them(), end.size())).then_some(line));
+        }
+        Ok(Self::Book(kept))
     }
 
     /// As the manifest of a run that plays this many keeps it.

@@ -1,6 +1,6 @@
 //! Who plays whom, from which opening, in what order.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, ops::Range, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
@@ -18,15 +18,27 @@ pub enum Format {
     RoundRobin,
     /// The first agent meets each of the others.
     Gauntlet,
+    /// One agent plays both sides, once from each opening, and its positions are kept as `.npz`.
+    #[serde(rename = "selfplay")]
+    SelfPlay,
 }
 
 impl Format {
     /// The agents' indices. Adding an agent leaves the other pairings in the same order.
     pub(crate) fn pairings(self, agents: usize) -> Vec<[usize; 2]> {
+        if self == Self::SelfPlay {
+            return vec![[0, 0]];
+        }
         let hosts = if self == Self::Gauntlet { 1 } else { agents };
         (0..hosts)
             .flat_map(|first| (first + 1..agents).map(move |second| [first, second]))
             .collect()
+    }
+
+    /// The games that a pairing plays from one opening. An agent has no colours to swap with itself,
+    /// so in self-play a "pair" is one game.
+    pub(crate) fn games_per_pair(self) -> u64 {
+        if self == Self::SelfPlay { 1 } else { 2 }
     }
 }
 
@@ -35,6 +47,7 @@ impl fmt::Display for Format {
         f.write_str(match self {
             Self::RoundRobin => "round-robin",
             Self::Gauntlet => "gauntlet",
+            Self::SelfPlay => "selfplay",
         })
     }
 }
@@ -116,6 +129,7 @@ pub(crate) struct Schedule {
     pub(crate) seed: u64,
     pub(crate) names: Vec<String>,
     pub(crate) pairings: Vec<[usize; 2]>,
+    pub(crate) games_per_pair: u64,
     pub(crate) openings: u64,
     pub(crate) shard: Option<Shard>,
 }
@@ -137,21 +151,40 @@ impl Schedule {
     /// The number of games in this share.
     pub(crate) fn games(&self) -> u64 {
         let Shard { index, count } = self.share();
-        2 * self.openings.saturating_sub(index).div_ceil(count) * self.pairings.len() as u64
+        self.openings.saturating_sub(index).div_ceil(count) * self.games_per_opening()
+    }
+
+    /// The number of pairs in this share.
+    pub(crate) fn pairs(&self) -> u64 {
+        self.games() / self.games_per_pair
+    }
+
+    pub(crate) fn games_per_opening(&self) -> u64 {
+        self.games_per_pair * self.pairings.len() as u64
+    }
+
+    /// The rows of this share's games.csv that hold its pair `pair`.
+    pub(crate) fn rows_of(&self, pair: u64) -> Range<u64> {
+        pair * self.games_per_pair..(pair + 1) * self.games_per_pair
+    }
+
+    /// The game's `pair` cell.
+    pub(crate) fn pair_of(&self, fixture: Fixture) -> u64 {
+        fixture.game / self.games_per_pair
     }
 
     /// The game in row `row` of this share's games.csv. Its number is that of the whole run.
     pub(crate) fn fixture(&self, row: u64) -> Fixture {
         let Shard { index, count } = self.share();
-        let per_opening = 2 * self.pairings.len() as u64;
+        let per_opening = self.games_per_opening();
         self.numbered((row / per_opening * count + index) * per_opening + row % per_opening)
     }
 
     /// The game with this number in the whole run.
     pub(crate) fn numbered(&self, game: u64) -> Fixture {
-        let per_opening = 2 * self.pairings.len() as u64;
+        let per_opening = self.games_per_opening();
         let (opening, within) = (game / per_opening, game % per_opening);
-        let [first, second] = self.pairings[(within / 2) as usize];
+        let [first, second] = self.pairings[(within / self.games_per_pair) as usize];
         let agents = if within.is_multiple_of(2) { [first, second] } else { [second, first] };
         Fixture { game, opening, agents }
     }
@@ -177,7 +210,8 @@ mod tests {
 
     fn fixtures(openings: u64, shard: Option<Shard>) -> Vec<Fixture> {
         let pairings = Format::RoundRobin.pairings(3);
-        let schedule = Schedule { seed: 0, names: Vec::new(), pairings, openings, shard };
+        let schedule =
+            Schedule { seed: 0, names: Vec::new(), pairings, games_per_pair: 2, openings, shard };
         (0..schedule.games()).map(|row| schedule.fixture(row)).collect()
     }
 

@@ -13,16 +13,17 @@ use std::{
 };
 
 use loa_files::{Error, entries};
+use loa_records::{MoveNote, MoveNotes};
 use tempfile::NamedTempFile;
 
 use super::{
-    forfeits::{FORFEITS, read_reasons},
-    log::{GAMES, Rows},
+    forfeits::read_reasons,
+    log::{GAMES, Rows, SIDE_FILES},
     plan::{Plan, damaged},
     stored::{StoredGame, StoredGames},
-    timings::{TIMINGS, Timings},
+    timings::Timings,
 };
-use crate::{PlayedGame, Result, Usage, experiment::schedule::Fixture};
+use crate::{Manifest, PlayedGame, Result, Usage, experiment::schedule::Fixture};
 
 const FOLDER: &str = "carried";
 
@@ -30,14 +31,23 @@ pub(crate) struct Backlog(Vec<Source>);
 
 struct Source {
     games: StoredGames,
-    next: Option<[StoredGame; 2]>,
+    games_per_pair: u64,
+    next: Option<Vec<StoredGame>>,
+    notes: Option<MoveNotes>,
     timings: Peekable<Timings>,
     reasons: HashMap<u64, String>,
 }
 
 pub(crate) struct EarlierPair {
     file: PathBuf,
-    games: [(StoredGame, [Usage; 2], Option<String>); 2],
+    games: Vec<EarlierGame>,
+}
+
+struct EarlierGame {
+    stored: StoredGame,
+    usage: [Usage; 2],
+    reason: Option<String>,
+    notes: Vec<MoveNote>,
 }
 
 impl Backlog {
@@ -46,8 +56,8 @@ impl Backlog {
         let place = |number: u32| dir.join(FOLDER).join(number.to_string());
         let aside = place((1..).find(|&number| !place(number).join(GAMES).exists()).unwrap_or(0));
         // Games go last: after a kill in between, the same place is chosen again.
-        let mut present =
-            [TIMINGS, FORFEITS, GAMES].into_iter().filter(|name| dir.join(name).exists());
+        let names = SIDE_FILES.into_iter().map(|(name, _)| name).chain([GAMES]);
+        let mut present = names.filter(|name| dir.join(name).exists());
         fs::create_dir_all(&aside)
             .and_then(|()| {
                 present.try_for_each(|name| fs::rename(dir.join(name), aside.join(name)))
@@ -55,10 +65,13 @@ impl Backlog {
             .map_err(|error| Error::unwritable(&aside, error).into())
     }
 
-    pub(crate) fn open(dir: &Path) -> Result<Self> {
+    pub(crate) fn open(dir: &Path, manifest: &Manifest) -> Result<Self> {
         let dir = dir.join(FOLDER);
         let numbered = entries(&dir)?.into_iter().filter(|name| name.parse::<u32>().is_ok());
-        numbered.map(|name| Source::open(&dir.join(name))).collect::<Result<_>>().map(Self)
+        numbered
+            .map(|name| Source::open(&dir.join(name), manifest))
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -67,17 +80,12 @@ impl Backlog {
 
     /// This pair, if it was played before. Ask for every pair of the schedule, in order.
     pub(crate) fn take(&mut self, plan: &Plan, pair: u64) -> Result<Option<Box<EarlierPair>>> {
-        let mut found = None;
+        let (mut found, first) = (None, plan.schedule.fixture(plan.schedule.rows_of(pair).start));
         for source in &mut self.0 {
-            if let Some(games) =
-                source.next.take_if(|next| plan.is_game(plan.pair(pair)[0], &next[0]))
-            {
-                source.next = source.games.next_pair().transpose()?;
-                let games = games.map(|game| {
-                    let (usage, reason) =
-                        (source.usage_in(&game), source.reasons.remove(&game.number));
-                    (game, usage, reason)
-                });
+            if let Some(games) = source.next.take_if(|next| plan.is_game(first, &next[0])) {
+                source.next = source.games.next_pair(source.games_per_pair).transpose()?;
+                let games = games.into_iter().map(|game| source.complete(game, plan));
+                let games = games.collect::<Result<_>>()?;
                 found = Some(Box::new(EarlierPair { file: source.games.path.clone(), games }));
             }
         }
@@ -90,14 +98,14 @@ impl Backlog {
         let mut joined = NamedTempFile::new().map_err(unwritable)?;
         let mut out = BufWriter::new(joined.as_file_mut());
         out.write_all(loa_records::GAMES_HEADER.as_bytes()).map_err(unwritable)?;
-        self.0.push(Source::open(dir)?);
-        for pair in 0..plan.schedule.games() / 2 {
+        self.0.push(Source::open(dir, &plan.manifest)?);
+        for pair in 0..plan.schedule.pairs() {
             if self.0.iter().all(|source| source.next.is_none()) {
                 break;
             }
             let Some(earlier) = self.take(plan, pair)? else { continue };
             let mut rows = Rows::default();
-            for (half, fixture) in plan.pair(pair).into_iter().enumerate() {
+            for (half, fixture) in plan.pair(pair).enumerate() {
                 plan.write(fixture, &earlier.replay(plan, half, fixture)?, &mut rows);
             }
             out.write_all(&rows.games).map_err(unwritable)?;
@@ -111,7 +119,7 @@ impl Backlog {
     pub(crate) fn discard(self, dir: &Path) -> Result<()> {
         let dir = dir.join(FOLDER);
         for source in &self.0 {
-            if let Some([game, _]) = &source.next {
+            if let Some([game, ..]) = source.next.as_deref() {
                 return Err(damaged(&source.games.path, game, "this game is not in the schedule"));
             }
         }
@@ -127,15 +135,31 @@ impl Backlog {
 }
 
 impl Source {
-    fn open(dir: &Path) -> Result<Self> {
+    fn open(dir: &Path, manifest: &Manifest) -> Result<Self> {
         let mut games = StoredGames::open(dir)?.whole_lines_only();
-        let next = games.next_pair().transpose()?;
+        let games_per_pair = manifest.format.games_per_pair();
+        let next = games.next_pair(games_per_pair).transpose()?;
         Ok(Self {
             games,
+            games_per_pair,
             next,
+            notes: MoveNotes::of_moves_csv(dir).map_err(Error::bad_input)?,
             timings: Timings::open(dir)?.peekable(),
             reasons: read_reasons(dir),
         })
+    }
+
+    /// Adds the game's rows from the other files.
+    fn complete(&mut self, stored: StoredGame, plan: &Plan) -> Result<EarlierGame> {
+        let mut notes = Vec::new();
+        // A game that does not replay is refused later, with its line.
+        if let Some(reader) = &mut self.notes
+            && let Ok(game) = stored.replay(plan.manifest.rules, [true; 2])
+        {
+            notes = reader.of_game(stored.number, &game).map_err(Error::bad_input)?;
+        }
+        let (usage, reason) = (self.usage_in(&stored), self.reasons.remove(&stored.number));
+        Ok(EarlierGame { stored, usage, reason, notes })
     }
 
     /// Timings are not worth failing a run for, so a game whose rows are damaged has none.
@@ -145,7 +169,9 @@ impl Source {
             self.timings.next_if(|row| row.as_ref().is_ok_and(|row| row.game <= game.number))
         {
             if timing.game == game.number {
-                usage[usize::from(timing.agent != game.names[0])] = timing.usage;
+                // An agent that plays itself has the first row as Black.
+                let is_white = timing.agent != game.names[0] || usage[0] != Usage::default();
+                usage[usize::from(is_white)] = timing.usage;
             }
         }
         usage
@@ -155,12 +181,12 @@ impl Source {
 impl EarlierPair {
     /// Game `half`, 0 or 1, checked against its new place.
     pub(crate) fn replay(&self, plan: &Plan, half: usize, fixture: Fixture) -> Result<PlayedGame> {
-        let (stored, usage, reason) = &self.games[half];
+        let EarlierGame { stored, usage, reason, notes } = &self.games[half];
         let played = match plan.is_game(fixture, stored) {
             true => plan.replay(fixture, stored),
             false => Err("this game is not the partner of the one before".to_owned()),
         };
         let played = played.map_err(|fault| damaged(&self.file, stored, &fault))?;
-        Ok(PlayedGame { usage: *usage, complaint: reason.clone(), ..played })
+        Ok(PlayedGame { usage: *usage, complaint: reason.clone(), notes: notes.clone(), ..played })
     }
 }

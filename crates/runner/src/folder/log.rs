@@ -7,14 +7,18 @@ use std::{
 };
 
 use loa_files::{Error, Result};
-use loa_records::GAMES_HEADER;
+use loa_records::{GAMES_HEADER, MOVES, MOVES_HEADER};
 
 use super::{
     forfeits::{FORFEITS, FORFEITS_HEADER},
+    positions::{GamePositions, PartWriter},
     timings::{TIMINGS, TIMINGS_HEADER},
 };
 
 pub(crate) const GAMES: &str = "games.csv";
+/// The files beside it whose rows start with a game's number, each with its header.
+pub(crate) const SIDE_FILES: [(&str, &str); 3] =
+    [(TIMINGS, TIMINGS_HEADER), (FORFEITS, FORFEITS_HEADER), (MOVES, MOVES_HEADER)];
 const BUFFER_BYTES: usize = 128 << 10;
 
 /// Whole rows for each file.
@@ -23,14 +27,18 @@ pub(crate) struct Rows {
     pub(crate) games: Vec<u8>,
     pub(crate) timings: Vec<u8>,
     pub(crate) forfeits: Vec<u8>,
+    pub(crate) moves: Vec<u8>,
+    /// Of a game of self-play that is not in the parts yet.
+    pub(crate) positions: Option<GamePositions>,
 }
 
 /// The files of a run. What they hold is always a prefix of what they will hold.
 pub(crate) struct Log {
+    dir: PathBuf,
     games: Appender,
-    timings: Appender,
-    /// Opened at the first forfeit, so that a run without any has no such file.
-    forfeits: Option<Appender>,
+    /// The [`SIDE_FILES`]. All but the first are made by their first row, so a run may lack them.
+    sides: [Option<Appender>; SIDE_FILES.len()],
+    parts: Option<PartWriter>,
     /// After a failed write a row may be torn, and nothing may follow it.
     fault: Option<Error>,
 }
@@ -42,37 +50,58 @@ struct Appender {
 }
 
 impl Log {
-    pub(crate) fn open(dir: &Path) -> Result<Self> {
-        let games = Appender::open(dir.join(GAMES), GAMES_HEADER)?;
+    pub(crate) fn open(dir: &Path, has_positions: bool) -> Result<Self> {
         Ok(Self {
-            games,
-            timings: Appender::open(dir.join(TIMINGS), TIMINGS_HEADER)?,
-            forfeits: None,
+            dir: dir.to_owned(),
+            games: Appender::open(dir.join(GAMES), GAMES_HEADER)?,
+            sides: [Some(Appender::open(dir.join(TIMINGS), TIMINGS_HEADER)?), None, None],
+            parts: has_positions.then(|| PartWriter::new(dir)).transpose()?,
             fault: None,
         })
     }
 
     pub(crate) fn append(&mut self, rows: &Rows) -> Result<()> {
-        self.games.pending.extend_from_slice(&rows.games);
-        self.timings.pending.extend_from_slice(&rows.timings);
-        if !rows.forfeits.is_empty() {
-            let file = match &mut self.forfeits {
-                Some(file) => file,
-                none => none.insert(Appender::open(
-                    self.games.path.with_file_name(FORFEITS),
-                    FORFEITS_HEADER,
-                )?),
-            };
-            file.pending.extend_from_slice(&rows.forfeits);
+        self.unless_faulty(|log| {
+            let sides = log.sides.iter_mut().zip(SIDE_FILES);
+            for ((file, (name, header)), rows) in
+                sides.zip([&rows.timings, &rows.forfeits, &rows.moves])
+            {
+                if file.is_none() && !rows.is_empty() {
+                    *file = Some(Appender::open(log.dir.join(name), header)?);
+                }
+                file.iter_mut().for_each(|file| file.pending.extend_from_slice(rows));
+            }
+            log.games.pending.extend_from_slice(&rows.games);
+            log.parts
+                .as_mut()
+                .zip(rows.positions.as_ref())
+                .map_or(Ok(()), |(to, game)| to.add(game))
+        })?;
+        let is_full = self.games.pending.len() >= BUFFER_BYTES;
+        if is_full && self.parts.as_ref().is_none_or(PartWriter::is_saved) {
+            self.flush()
+        } else {
+            Ok(())
         }
-        if self.games.pending.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    /// Flushes, unless that would save the positions again too soon.
+    pub(crate) fn flush_if_due(&mut self) -> Result<()> {
+        let is_due = self.parts.as_ref().is_none_or(|parts| parts.is_saved() || parts.is_due());
+        if is_due { self.flush() } else { Ok(()) }
     }
 
     /// Games go last, so that a kill leaves none without its rows in the other files.
     pub(crate) fn flush(&mut self) -> Result<()> {
+        self.unless_faulty(|log| {
+            log.parts.iter_mut().try_for_each(PartWriter::save)?;
+            log.sides.iter_mut().flatten().chain([&mut log.games]).try_for_each(Appender::flush)
+        })
+    }
+
+    fn unless_faulty(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if self.fault.is_none() {
-            let files = [Some(&mut self.timings), self.forfeits.as_mut(), Some(&mut self.games)];
-            self.fault = files.into_iter().flatten().try_for_each(Appender::flush).err();
+            self.fault = write(self).err();
         }
         self.fault.clone().map_or(Ok(()), Err)
     }
@@ -80,7 +109,11 @@ impl Log {
     /// Waits until the games would survive a power cut.
     pub(crate) fn sync(&mut self) -> Result<()> {
         self.flush()?;
-        self.games.file.sync_data().map_err(|error| Error::unwritable(&self.games.path, error))
+        self.sides.iter().flatten().chain([&self.games]).try_for_each(
+            |Appender { path, file, .. }| {
+                file.sync_data().map_err(|error| Error::unwritable(path, error))
+            },
+        )
     }
 }
 
@@ -127,6 +160,14 @@ impl Verbatim {
     }
 }
 
+/// Whether the file is missing or starts as we start it, so that rows can be added to it.
+pub(crate) fn has_header(path: &Path, header: &str) -> bool {
+    let mut start = Vec::new();
+    let read =
+        File::open(path).and_then(|file| file.take(header.len() as u64).read_to_end(&mut start));
+    read.is_err() || header.as_bytes().starts_with(&start)
+}
+
 /// The number at the start of a whole line of any of these files.
 pub(crate) fn game_of_line(line: &[u8]) -> Option<u64> {
     let first = line.strip_suffix(b"\n")?.split(|&byte| byte == b',').next()?;
@@ -142,13 +183,16 @@ pub(crate) fn trim_rows(path: PathBuf, next_game: u64) -> Result<()> {
         if !line.ends_with(b"\n") {
             return fs::remove_file(&path);
         }
+        let mut read = kept;
         loop {
             line.clear();
-            file.read_until(b'\n', &mut line)?;
-            if game_of_line(&line).is_none_or(|game| game >= next_game) {
-                return File::options().write(true).open(&path)?.set_len(kept as u64);
+            read += file.read_until(b'\n', &mut line)?;
+            match game_of_line(&line) {
+                Some(game) if game < next_game => kept = read,
+                // A blank line must not cost the rows after it.
+                None if line.ends_with(b"\n") => {}
+                _ => return File::options().write(true).open(&path)?.set_len(kept as u64),
             }
-            kept += line.len();
         }
     };
     if path.exists() { trim().map_err(|error| Error::unwritable(&path, error)) } else { Ok(()) }

@@ -3,6 +3,8 @@
 pub(crate) mod backlog;
 pub(crate) mod forfeits;
 pub(crate) mod log;
+pub(crate) mod lost_parts;
 pub(crate) mod plan;
+pub(crate) mod positions;
 pub(crate) mod stored;
 pub(crate) mod timings;

@@ -3,13 +3,15 @@
 use std::{iter, ops::ControlFlow, path::Path};
 
 use loa_agents::PreparedAgent;
-use loa_files::refuse;
-use loa_records::NewRow;
+use loa_files::{counted, refuse};
+use loa_records::{MOVES, MOVES_HEADER, MoveNotes, NewRow, moves_file, position_rows};
 use loa_stats::Pair;
 
 use super::{
     forfeits::write_forfeit,
-    log::{Rows, Verbatim},
+    log::{GAMES, Rows, Verbatim, has_header},
+    lost_parts::LostParts,
+    positions::{GamePositions, PartChecker},
     stored::{StoredGame, StoredGames, expect},
     timings::write_timing,
 };
@@ -34,17 +36,43 @@ pub(crate) struct Plan {
 #[derive(Debug, Default)]
 pub(crate) struct Verified {
     pub(crate) games: u64,
-    /// Their length in the file; `None` if another program has saved it in a form of its own.
-    pub(crate) bytes: Option<u64>,
+    /// The moves that agents played in them.
+    pub(crate) positions: u64,
+    /// Their length in the file, unless that was `resaved`.
+    pub(crate) bytes: u64,
+    /// A file that another program has saved in a form of its own.
+    pub(crate) resaved: Option<&'static str>,
+    pub(crate) lost_parts: LostParts,
     /// Kept only for an SPRT.
     pub(crate) score: SprtState,
 }
 
 impl Plan {
     pub(crate) fn new(manifest: Manifest) -> Result<Self> {
-        let Manifest { layout, rules, seed, games, .. } = manifest;
-        let openings = manifest.openings.openings(layout, rules, seed, games / 2)?;
+        let Manifest { layout, rules, seed, .. } = manifest;
+        let openings =
+            manifest.openings.openings(layout, rules, seed, manifest.scheduled_openings())?;
         Ok(Self { schedule: manifest.schedule(), manifest, openings })
+    }
+
+    /// Refuses self-play that is bound to repeat its games.
+    pub(crate) fn check_variety(&self) -> Result<()> {
+        let Manifest { agents, random_moves, games, .. } = &self.manifest;
+        if self.manifest.is_self_play()
+            && agents[0].stored.is_deterministic()
+            && random_moves.is_none()
+        {
+            let exist = self.openings.count_up_to(*games);
+            if exist < *games {
+                refuse!(
+                    "{} plays deterministically, so after the {} that there are, its games would be \
+                     repeats; play no more games than that, or take more openings or some random moves",
+                    agents[0].name,
+                    counted(exist, "distinct opening")
+                );
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
@@ -52,9 +80,13 @@ impl Plan {
         let counted = wanted.min(PLIES_DRAWN_AHEAD / self.openings.get(0).1.len().max(1) as u64);
         let (exist, mut warnings) = (self.openings.count_up_to(counted), Vec::new());
         if exist < counted {
+            let effect = match self.manifest.is_self_play() {
+                true => "only chance will keep the games from one opening apart",
+                false => "deterministic agents will repeat their games, which adds no evidence",
+            };
             warnings.push(format!(
                 "{} games need {wanted} openings and there are only {exist}, so they go round \
-                 again; deterministic agents will repeat their games, which adds no evidence",
+                 again; {effect}",
                 self.manifest.games
             ));
         }
@@ -65,23 +97,28 @@ impl Plan {
         warnings
     }
 
-    /// The two games of pair `pair` of this share.
-    pub(crate) fn pair(&self, pair: u64) -> [Fixture; 2] {
-        [0, 1].map(|game| self.schedule.fixture(2 * pair + game))
+    /// The games of pair `pair` of this share.
+    pub(crate) fn pair(&self, pair: u64) -> impl Iterator<Item = Fixture> {
+        self.schedule.rows_of(pair).map(|row| self.schedule.fixture(row))
     }
 
     /// The games of pair `pair`, if there is a test to give them to.
-    pub(crate) fn for_sprt(&self, pair: u64, games: &[PlayedGame; 2]) -> Option<Pair> {
-        self.manifest.sprt.map(|_| pair_of(self.openings.get(self.pair(pair)[0].opening), games))
+    pub(crate) fn for_sprt(&self, pair: u64, games: &[PlayedGame]) -> Option<Pair> {
+        let first = self.manifest.sprt.and_then(|_| self.pair(pair).next())?;
+        Some(pair_of(self.openings.get(first.opening), games.try_into().ok()?))
     }
 
     pub(crate) fn play(
         &self,
         fixture: Fixture,
-        [black, white]: [&PreparedAgent; 2],
+        agents: [&PreparedAgent; 2],
         cancel: &Cancel,
     ) -> Result<PlayedGame> {
+        let Manifest { random_moves, record_moves, .. } = self.manifest;
+        let explorers = random_moves.map(|chance| agents.map(|it| it.with_random_moves(chance)));
+        let [black, white] = explorers.as_ref().map_or(agents, <[_; 2]>::each_ref);
         let referee = Referee::new(black, white).cancel_on(cancel);
+        let referee = referee.take_notes(record_moves || self.manifest.is_self_play());
         let played =
             referee.play(self.openings.game(fixture.opening), self.schedule.seed_of(fixture));
         played.map_err(|error| match error.kind() {
@@ -93,6 +130,7 @@ impl Plan {
     pub(crate) fn write(&self, fixture: Fixture, played: &PlayedGame, rows: &mut Rows) {
         let names @ [black, white] = self.schedule.names_in(fixture);
         NewRow::new(fixture.game, black, white, played.game(), played.verdict())
+            .pair(self.schedule.pair_of(fixture))
             .opening_plies(self.openings.get(fixture.opening).1.len())
             .seed(played.seed)
             .write_to(&mut rows.games);
@@ -105,6 +143,24 @@ impl Plan {
             let (loser, how) = (names[played.game.turn().index()], played.verdict.termination());
             write_forfeit(&mut rows.forfeits, fixture.game, loser, how, reason);
         }
+        for note in played.notes.iter().filter(|_| self.manifest.record_moves) {
+            note.write_to(&mut rows.moves, fixture.game, &played.game);
+        }
+    }
+
+    /// How many moves the agents played.
+    pub(crate) fn moves_in(&self, fixture: Fixture, played: &PlayedGame) -> u64 {
+        (played.game.moves().len() - self.openings.get(fixture.opening).1.len()) as u64
+    }
+
+    /// The positions of the game in row `row`, which take its notes.
+    pub(crate) fn positions(&self, row: u64, played: &mut PlayedGame) -> GamePositions {
+        let Fixture { game: number, opening, .. } = self.schedule.fixture(row);
+        let (plies, notes) =
+            (self.openings.get(opening).1.len(), std::mem::take(&mut played.notes));
+        let positions =
+            position_rows(number as u32, &played.game, Some(played.verdict), plies, notes);
+        GamePositions { row, number, positions }
     }
 
     /// Whether the row is this game, under whatever number.
@@ -137,6 +193,7 @@ impl Plan {
             seed: stored.seed,
             usage: Default::default(),
             complaint: None,
+            notes: Vec::new(),
         })
     }
 
@@ -148,18 +205,20 @@ impl Plan {
         let fixture = self.schedule.fixture(row);
         let [black, white] = self.schedule.names_in(fixture);
         expect("game", stored.number, fixture.game)?;
-        expect("pair", stored.pair, fixture.game / 2)?;
+        expect("pair", stored.pair, self.schedule.pair_of(fixture))?;
         expect("black", stored.names[0].as_str(), black)?;
         expect("white", stored.names[1].as_str(), white)?;
         expect("seed", stored.seed, self.schedule.seed_of(fixture))?;
         Ok(fixture)
     }
 
-    /// Checks every game in the folder, move by move, and counts them.
+    /// Checks every game in the folder, move by move, with what was recorded of it, and counts them.
     pub(crate) fn check_folder(&self, dir: &Path, workers: &Workers) -> Result<Verified> {
         let mut games = StoredGames::open(dir)?.whole_lines_only();
         let path = games.path.clone();
-        if loa_records::is_compressed(&path) {
+        if let Some(path) =
+            [&path, &moves_file(dir)].iter().find(|it| loa_records::is_compressed(it))
+        {
             refuse!(
                 "{} is compressed; gunzip it to resume, extend or merge the run",
                 path.display()
@@ -171,23 +230,51 @@ impl Plan {
             });
             checked.map_err(|fault| damaged(&path, stored, &fault))
         };
-        let mut held = Verified { bytes: Some(0), ..Verified::default() };
-        let mut verbatim = Verbatim::open(&path);
+        let resaved = (!has_header(&dir.join(MOVES), MOVES_HEADER)).then_some(MOVES);
+        let mut held = Verified { resaved, ..Verified::default() };
+        let (mut verbatim, mut parts) = (Verbatim::open(&path), PartChecker::new(dir));
+        let mut notes = MoveNotes::of_moves_csv(dir).map_err(Error::bad_input)?;
         workers.in_order(
-            (0..).zip(iter::from_fn(|| games.next_pair())),
+            (0..).zip(iter::from_fn(|| games.next_pair(self.schedule.games_per_pair))),
             |(pair, stored), _| {
-                let ([first, second], mut rows) = (stored?, Rows::default());
-                let played =
-                    [check(2 * pair, &first, &mut rows)?, check(2 * pair + 1, &second, &mut rows)?];
-                Ok((self.for_sprt(pair, &played), rows.games))
+                let (stored, mut rows) =
+                    (self.schedule.rows_of(pair).zip(stored?), Rows::default());
+                let played = stored.map(|(row, stored)| check(row, &stored, &mut rows));
+                let mut played = played.collect::<Result<Vec<_>>>()?;
+                rows.positions =
+                    self.manifest.is_self_play().then(|| self.positions(pair, &mut played[0]));
+                Ok((pair, played, rows))
             },
-            |(result, rows)| {
-                (held.games, held.bytes) = (held.games + 2, verbatim.continues_with(&rows));
+            |(pair, played, rows)| {
+                for (fixture, played) in self.pair(pair).zip(&played) {
+                    let checked =
+                        notes.as_mut().map(|notes| notes.of_game(fixture.game, &played.game));
+                    checked.transpose().map_err(Error::bad_input)?;
+                    held.games += 1;
+                    held.positions += self.moves_in(fixture, played);
+                }
+                if let Some(game) = &rows.positions
+                    && !parts.check(game, false).map_err(|fault| self.advise_on_part(fault))?
+                {
+                    held.lost_parts.add(game.row, &rows.games);
+                }
+                match verbatim.continues_with(&rows.games) {
+                    Some(bytes) => held.bytes = bytes,
+                    None => held.resaved = Some(GAMES),
+                }
+                let result = self.for_sprt(pair, &played);
                 result.into_iter().for_each(|result| held.score.add(&self.manifest, result));
                 Ok(ControlFlow::Continue(()))
             },
         )?;
         Ok(held)
+    }
+
+    fn advise_on_part(&self, fault: loa_files::Error) -> Error {
+        match self.manifest.reproducible {
+            true => Error::bad_input(format!("{fault}; delete that file to have it made again")),
+            false => fault.into(),
+        }
     }
 }
 

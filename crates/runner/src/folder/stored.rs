@@ -93,12 +93,10 @@ impl StoredGames {
         Self { reader: self.reader.map(GamesReader::whole_lines_only), ..self }
     }
 
-    /// The games two by two. Half a pair at the end is left out.
-    pub(crate) fn next_pair(&mut self) -> Option<Result<[StoredGame; 2]>> {
-        match self.next()? {
-            Ok(first) => Some(self.next()?.map(|second| [first, second])),
-            Err(error) => Some(Err(error)),
-        }
+    /// The next pair, which has this many games. Half a pair at the end is left out.
+    pub(crate) fn next_pair(&mut self, games: u64) -> Option<Result<Vec<StoredGame>>> {
+        let pair = self.take(games as usize).collect::<Result<Vec<_>>>();
+        pair.map(|pair| (pair.len() as u64 == games).then_some(pair)).transpose()
     }
 }
 

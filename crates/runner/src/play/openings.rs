@@ -46,7 +46,7 @@ impl Openings {
         if plies > limits::OPENING_PLIES {
             refuse!("an opening may have at most {} plies, not {plies}", limits::OPENING_PLIES);
         }
-        let wanted = count.clamp(1, limits::GAMES_PER_PAIRING / 2);
+        let wanted = count.clamp(1, limits::GAMES_PER_PAIRING);
         let sampler =
             (start, Sampler::new(Game::new(start, rules), plies, seed).take(wanted as usize));
         let blocks = (0..wanted.div_ceil(BLOCK)).map(|_| OnceLock::new()).collect();

@@ -6,9 +6,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use loa_agents::{Agent, AgentError, Choice, Forfeit, Limits, PreparedAgent};
+use loa_agents::{Agent, AgentError, Choice, Forfeit, Limits, PreparedAgent, Score};
 use loa_core::{Color, Game};
-use loa_records::{Termination, Verdict};
+use loa_records::{MoveNote, Termination, Verdict};
 
 use super::seed::seat_rng;
 use crate::{Cancel, Error, Result};
@@ -29,6 +29,7 @@ const SIGNAL_DELAY: Duration = Duration::from_millis(50);
 pub struct Referee<'a> {
     agents: [&'a PreparedAgent; 2],
     cancel: Option<&'a Cancel>,
+    takes_notes: bool,
 }
 
 /// What one side used in one game, the opening aside.
@@ -52,6 +53,8 @@ pub struct PlayedGame {
     pub(crate) usage: [Usage; 2],
     /// What the loser did to forfeit.
     pub(crate) complaint: Option<String>,
+    /// One for each move that an agent played, if they were asked for.
+    pub(crate) notes: Vec<MoveNote>,
 }
 
 impl PlayedGame {
@@ -79,12 +82,17 @@ impl PlayedGame {
 impl<'a> Referee<'a> {
     /// A referee for these seats.
     pub fn new(black: &'a PreparedAgent, white: &'a PreparedAgent) -> Self {
-        Self { agents: [black, white], cancel: None }
+        Self { agents: [black, white], cancel: None, takes_notes: false }
     }
 
     /// Gives up a game, even in mid-search, when its job is cancelled.
     pub fn cancel_on(self, cancel: &'a Cancel) -> Self {
         Self { cancel: Some(cancel), ..self }
+    }
+
+    /// Keeps what the agents say of each move, and times every one.
+    pub(crate) fn take_notes(self, takes_notes: bool) -> Self {
+        Self { takes_notes, ..self }
     }
 
     /// Plays on from `opening` to the end. `seed` gives both agents their generators.
@@ -99,7 +107,7 @@ impl<'a> Referee<'a> {
         seed: u64,
         mut observe: impl FnMut(&Game, &Choice),
     ) -> Result<PlayedGame> {
-        let mut game = opening;
+        let (mut game, mut notes) = (opening, Vec::new());
         let mut seats = self.agents.map(|prepared| Seat::new(prepared, self.cancel));
         let ending = catch_unwind(AssertUnwindSafe(|| {
             loop {
@@ -116,6 +124,10 @@ impl<'a> Referee<'a> {
                 game.play(choice.mv).map_err(|why| {
                     AgentError::Forfeit(Forfeit::IllegalMove, format!("its move is illegal: {why}"))
                 })?;
+                if self.takes_notes {
+                    notes.push(note(game.moves().len() - 1, choice, seat.last_time));
+                    seat.untimed_moves = 0;
+                }
             }
         }));
         let mover = game.turn();
@@ -144,12 +156,27 @@ impl<'a> Referee<'a> {
         if self.is_cancelled() {
             return Err(Error::interrupted());
         }
-        Ok(PlayedGame { game, verdict, seed, usage: seats.map(|seat| seat.usage), complaint })
+        let usage = seats.map(|seat| seat.usage);
+        Ok(PlayedGame { game, verdict, seed, usage, complaint, notes })
     }
 
     fn is_cancelled(&self) -> bool {
         self.cancel.is_some_and(Cancel::is_set)
     }
+}
+
+fn note(ply: usize, choice: Choice, time: Duration) -> MoveNote {
+    let Choice { score, depth, nodes, mut visits, .. } = choice;
+    visits.retain(|&(_, count)| count > 0);
+    let mut note = MoveNote { ply, depth, nodes, time: Some(time), visits, ..MoveNote::default() };
+    note.score = score.map(|score| score.expected() as f32);
+    match score {
+        Some(Score::Points(points)) => note.points = Some(points),
+        Some(Score::WinIn(plies)) => note.win_in = Some(plies),
+        Some(Score::LossIn(plies)) => note.loss_in = Some(plies),
+        _ => {}
+    }
+    note
 }
 
 fn termination(forfeit: Forfeit) -> Termination {

@@ -1,5 +1,7 @@
 //! Joining shards into the folder that an unsharded run would have made.
 
+mod positions;
+
 use std::{
     fs::File,
     io::{self, BufRead, BufReader, Seek, SeekFrom, Write},
@@ -7,19 +9,17 @@ use std::{
 };
 
 use loa_agents::Registry;
-use loa_files::{
-    Contents, Differences, Folder, MANIFEST, Remedy, derive_seed, entries, refuse, to_toml,
-};
+use loa_files::{Contents, Differences, Folder, MANIFEST, Remedy, derive_seed, entries, refuse};
 use loa_records::GAMES_HEADER;
 
+use self::positions::merge_positions;
 use crate::{
     Comparison, Error, Manifest, Result, RunOptions, Shard,
     folder::{
-        forfeits::{FORFEITS, FORFEITS_HEADER},
-        log::{GAMES, game_of_line},
+        log::{GAMES, SIDE_FILES, game_of_line},
         plan::Plan,
         stored::StoredGames,
-        timings::{TIMINGS, TIMINGS_HEADER},
+        timings::TIMINGS,
     },
 };
 
@@ -126,6 +126,7 @@ impl Shards {
                 ours.stored.add_files_of(&theirs.stored);
             }
             manifest.note_extension_of(&other);
+            manifest.record_moves |= other.record_moves;
             manifest.changed_files.extend(other.changed_files);
             if !differences.0.is_empty() {
                 let differences = differences.to_string().replace('\n', "\n  ");
@@ -150,8 +151,11 @@ impl Shards {
                         "shard {shard} is unfinished: {name} holds {} of {due} games",
                         held.games
                     ));
-                } else if held.bytes.is_none() {
-                    faults.push(format!("another program has saved {name}/{GAMES}; run shard {shard} again to restore its form"));
+                } else if let Some(file) = held.resaved {
+                    faults.push(format!("another program has saved {name}/{file}; run shard {shard} again to restore its form"));
+                } else if let Some(lost) = held.lost_parts.describe(dir) {
+                    faults
+                        .push(format!("{lost}; run shard {shard} again to restore its positions"));
                 }
             }
         }
@@ -180,7 +184,7 @@ impl Shards {
         Ok(Self { manifest, dirs: places.into_iter().flatten().cloned().collect() })
     }
 
-    /// Writes the manifest, games and timings of the whole run into `out`.
+    /// Writes the files of the whole run into `out`.
     fn merge(&self, out: &Path, fresh: bool, registry: &Registry) -> Result<Folder> {
         let folder = Folder::claim(out, fresh)?;
         let mut manifest = self.manifest.clone();
@@ -188,14 +192,18 @@ impl Shards {
             self.check_nothing_is_lost(out, registry).map_err(Error::in_earlier_results)?;
             manifest.note_extension_of(&Manifest::read(out)?);
         } else {
-            folder.write(MANIFEST, to_toml(&self.manifest))?;
+            self.manifest.write(&folder)?;
         }
-        folder.write_with(TIMINGS, |file| self.interleave(TIMINGS, TIMINGS_HEADER, file))?;
-        if self.dirs.iter().any(|dir| dir.join(FORFEITS).exists()) {
-            folder.write_with(FORFEITS, |file| self.interleave(FORFEITS, FORFEITS_HEADER, file))?;
+        for (name, header) in SIDE_FILES {
+            if name == TIMINGS || self.dirs.iter().any(|dir| dir.join(name).exists()) {
+                folder.write_with(name, |file| self.interleave(name, header, file))?;
+            }
+        }
+        if manifest.is_self_play() {
+            merge_positions(&self.dirs, manifest.games, out)?;
         }
         folder.write_with(GAMES, |file| self.interleave(GAMES, GAMES_HEADER, file))?;
-        folder.write(MANIFEST, to_toml(&manifest))?;
+        manifest.write(&folder)?;
         Ok(folder)
     }
 
@@ -207,6 +215,9 @@ impl Shards {
                 "{} holds a different experiment (there -> shards):{differences}",
                 out.display()
             );
+        }
+        if old.record_moves && !self.manifest.record_moves {
+            refuse!("{} holds recorded moves, which the shards do not", out.display());
         }
         if old.is_reproducible() {
             return Ok(());
@@ -230,7 +241,7 @@ impl Shards {
     /// Copies each opening's rows from its shard. They have the whole run's numbers already.
     fn interleave(&self, name: &str, header: &str, out: &mut dyn Write) -> io::Result<()> {
         let schedule = self.manifest.schedule();
-        let per_opening = 2 * schedule.pairings.len() as u64;
+        let per_opening = schedule.games_per_opening();
         let chunk_bytes = ((32 << 20) / self.dirs.len()).min(256 << 10);
         let mut sources: Vec<_> =
             self.dirs.iter().map(|dir| Lines::new(dir.join(name), chunk_bytes)).collect();
