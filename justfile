@@ -46,7 +46,7 @@ conformance: build venv
         LOA_RECORDS={{ quote(records) }} cargo test --test cli -- --ignored real_records; \
     else echo "No real records were checked: set LOA_RECORDS to their folder."; fi
 
-# Test the game viewer in headless Chromium, and the OpenSpiel scripts
+# Test the game viewer in headless Chromium, the OpenSpiel scripts, and the positions under numpy
 test-python: build venv
     LOA={{ loa }} {{ python }} -m pytest -q -p no:cacheprovider tests/python
 
@@ -65,6 +65,10 @@ compare *flags: build venv
 # Run, resume and report on a million games, and fit two million positions
 scale: build
     python3 experiments/scale.py
+
+# Measure what self-play spends on recording, and its memory over ten million positions
+selfplay-costs: build
+    python3 experiments/selfplay_costs.py
 
 # Play the committed results again and compare; `just reproduce quick` samples the long ones
 reproduce extent="all": build
