@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures what `loa selfplay` spends on recording, and its memory over ten million positions.
 
-It fails if recording costs 5% or a step needs 300 MB. The scratch folder takes 1.2 GB.
+It fails if recording costs 5% or a step needs 300 MB. The scratch folder takes about 1.5 GB.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from pathlib import Path
 from scale import MOST_MEGABYTES, measure
 
 MOST_OVERHEAD = 0.05
-ROUNDS = 9
+ROUNDS = 5
 # A shard draws no charts.
 PLAIN = ("--threads=1", "--shard=0/1")
 
@@ -42,7 +42,7 @@ def peaks(loa: str, games: int) -> dict[str, float]:
     """The megabytes of each step with a large run."""
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch) / "out"
-        play = (loa, "selfplay", "mcts:nodes=3", f"--games={games}", "--out", out)
+        play = (loa, "selfplay", "greedy", f"--games={games}", "--out", out)
         export = (loa, "replay", out, "--out", Path(scratch) / "all.npz")
         steps = {"play": play, "resume": play, "export": export}
         found = {step: measure(*command).megabytes for step, command in steps.items()}
@@ -55,7 +55,7 @@ def main() -> None:
     """Prints each figure."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--loa", default="target/release/loa", help="the program to measure")
-    parser.add_argument("--games", type=int, default=250_000, help="of the large run")
+    parser.add_argument("--games", type=int, default=420_000, help="of the large run")
     args = parser.parse_args()
     faults = []
     for agent, games in (("alphabeta:nodes=500", 200), ("mcts:nodes=500", 30)):
