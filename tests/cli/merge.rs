@@ -23,8 +23,12 @@ fn merged_shards_are_the_unsharded_run() {
     sandbox.ok(&["reproduce", &shards[0]]);
     sandbox.ok(&words(&format!("merge {} --out results/e", shards.join(" "))));
     let both = |file| ["results/e", "whole"].map(|dir| sandbox.read(&format!("{dir}/{file}")));
-    for file in ["games.csv", "manifest.toml", "standings.csv", "pairings.csv"] {
+    for file in ["games.csv", "manifest.toml", "pairings.csv"] {
         assert_eq!(both(file)[0], both(file)[1], "{file}");
+    }
+    let [merged, whole] = both("standings.csv");
+    for heading in whole.lines().next().unwrap().split(',').filter(|&h| h != "seconds_per_move") {
+        assert_eq!(column(&merged, heading), column(&whole, heading), "{heading}");
     }
     let [merged, whole] = both("timings.csv").map(|timings| column(&timings, "game"));
     assert_eq!(merged, whole);

@@ -120,3 +120,54 @@ fn the_manifest_brings_the_sprt_the_sweep_and_the_anchor() {
     assert!(sandbox.ok(&["report", "sweep"]).contains("with greedy at zero"));
     assert!(has_chart(&sandbox, "sweep", "sweep") && has_chart(&sandbox, "sweep", "sweep-grid"));
 }
+
+#[test]
+fn families_get_a_scaling_chart_and_their_values_in_the_standings() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "scaling.toml",
+        "name = 'scaling'\ngames = 2\nlayout = '6x6'\n\
+         [[agents]]\nkind = 'mcts'\nnodes = [5, 20]\n\
+         [[agents]]\nname = 'shallow'\nkind = 'alphabeta'\ndepth = 1\n\
+         [[agents]]\nname = 'deep'\nkind = 'alphabeta'\ndepth = 2\n\
+         [[agents]]\nname = 'other'\nkind = 'alphabeta'\ndepth = 1\nweights = 'classic'\n",
+    );
+    sandbox.ok(&["run", "scaling.toml", "--out", "run"]);
+    let chart = sandbox.read("run/charts/scaling.svg");
+    assert!(chart.contains("\nmcts: ") && chart.contains("\nshallow to deep: "), "{chart}");
+    assert!(chart.contains("Nodes or simulations per move") && !chart.contains("other"));
+    assert!(sandbox.read("run/charts/sweep.svg").contains("\nsimulations\n"));
+
+    let standings = sandbox.read("run/standings.csv");
+    assert!(standings.contains(",group,seconds_per_move,nodes_per_move,sweep,sweep_nodes\n"));
+    let row = standings.lines().find(|row| row.starts_with("mcts:nodes=20,")).unwrap();
+    let [.., seconds, nodes, "mcts", "20"] = row.split(',').collect::<Vec<_>>()[..] else {
+        panic!("{row}")
+    };
+    assert!(seconds.parse::<f64>().unwrap() > 0.0, "{row}");
+    assert!((5.0..=20.0).contains(&nodes.parse::<f64>().unwrap()), "{row}");
+}
+
+#[test]
+fn a_paper_gets_pdfs_of_its_columns_width_and_tables() {
+    let sandbox = Sandbox::new();
+    sandbox.write("club.csv", CLUB.replace("Ada", "A_1 & 5%"));
+    let paper = ["report", "club.csv", "--out", "out", "--paper"];
+    sandbox.ok(&[&paper[..], &["--width", "3.5"]].concat());
+    let pdf = fs::read(sandbox.path("out/paper/ratings.pdf")).unwrap();
+    let pdf = String::from_utf8_lossy(&pdf);
+    let width = pdf.split_once("/MediaBox [0 0 ").unwrap().1.split(' ').next().unwrap();
+    assert!((width.parse::<f64>().unwrap() - 252.0).abs() < 0.01, "{width}");
+    assert!(pdf.contains("/FontFile2") && !pdf.contains("/Subtype /Image"));
+    assert!(sandbox.read("out/paper/standings.tex").contains("\nA\\_1 \\& 5\\% & 3 &"));
+    assert!(sandbox.read("out/paper/captions.txt").contains("ratings.pdf\nRatings. Bradley"));
+
+    for width in ["0", "nan", "8cm", "240"] {
+        assert!(sandbox.refused(&[&paper[..], &["--width", width]].concat()).contains("inches"));
+    }
+    assert!(sandbox.refused(&["report", "club.csv", "--width", "3"]).contains("--paper"));
+    sandbox.write("mine/paper/standings.tex", "mine");
+    let stderr = sandbox.refused(&["report", "club.csv", "--out", "mine", "--paper"]);
+    assert!(stderr.contains("standings.tex"), "{stderr}");
+    assert_eq!(sandbox.read("mine/paper/standings.tex"), "mine");
+}

@@ -63,7 +63,7 @@ fn a_fit_learns_from_zero_and_its_output_loads() {
         history.starts_with("round,positions,training_loss,validation_loss,elo,elo_low,elo_high,")
     );
     assert_eq!(history.lines().count(), 5);
-    for chart in ["loss", "elo-by-round", "path-spread"] {
+    for chart in ["loss", "elo-by-round", "weights"] {
         assert!(sandbox.path(&format!("results/fit/charts/{chart}.png")).exists(), "{chart}");
     }
     sandbox.ok(&["match", "greedy:weights=results/fit/weights.toml", "random", "--games", "2"]);

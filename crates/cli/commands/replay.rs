@@ -69,7 +69,13 @@ pub(crate) fn run(args: Args, _registry: &Registry) -> anyhow::Result<()> {
         );
     }
     let (good, bad) = if is_picture || args.selection.ply.is_some() {
-        let record = args.selection.single(Some(&args.file))?;
+        let record = match export.as_mut().map(|export| &mut export.format) {
+            Some(Format::Html(viewer, _)) => {
+                viewer.open_at(args.selection.ply.unwrap_or(0));
+                args.selection.whole(&args.file)?
+            }
+            _ => args.selection.single(Some(&args.file))?,
+        };
         take_games(&args, [Ok(record)].into_iter(), &mut export)?
     } else {
         let mut records = args.selection.open(&args.file)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use loa_agents::Registry;
 use loa_files::{Contents, MANIFEST, refuse};
-use loa_plot::Report;
+use loa_plot::{ColumnWidth, Page, Report};
 use loa_records::games_file;
 use loa_runner::{Comparison, Manifest};
 use loa_tune::Tuned;
@@ -14,13 +14,16 @@ use super::selection::Setup;
 use crate::terminal::{
     failure::bad_input,
     output::outln,
-    results::{PublishOptions, print_comparison, publish_records, publish_run, publish_tune},
+    results::{
+        PublishOptions, print_comparison, publish_records, publish_run, publish_tune, write_paper,
+    },
 };
 
 /// Rebuild tables, charts and the HTML report from a run's folder or a file of games
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  loa report results/demo --anchor random\n  \
-                        loa report club-games.pgn --out club-report")]
+                        loa report club-games.pgn --out club-report\n  \
+                        loa report results/demo --paper --width 3.5")]
 pub(crate) struct Args {
     /// A run's folder, finished or not; a CSV file with black, white and winner columns; PGN, SGF
     /// or move lists; or `-` for standard input
@@ -29,13 +32,21 @@ pub(crate) struct Args {
     /// The folder to write to, which a file needs [default: the run's folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Also write paper/: each chart as a PDF and each table as LaTeX
+    #[arg(long)]
+    paper: bool,
+    /// The width of the paper's column, from 2 to 20
+    #[arg(long, value_name = "INCHES", default_value = "3.25", requires = "paper")]
+    width: ColumnWidth,
     #[command(flatten)]
     options: PublishOptions,
     #[command(flatten)]
     setup: Setup,
 }
 
-pub(crate) fn run(Args { source, out, options, setup }: Args, _registry: &Registry) -> Result<()> {
+pub(crate) fn run(args: Args, _registry: &Registry) -> Result<()> {
+    let Args { source, out, paper, width, options, setup } = args;
+    let options = PublishOptions { paper: paper.then_some(width), ..options };
     let shown = source.display();
     if source.is_dir() {
         return report_folder(&source, out.as_deref().unwrap_or(&source), &options, &setup);
@@ -58,7 +69,7 @@ pub(crate) fn run(Args { source, out, options, setup }: Args, _registry: &Regist
 }
 
 fn report_file(file: &Path, out: &Path, options: &PublishOptions, setup: &Setup) -> Result<()> {
-    check_out(out, None)?;
+    check_out(out, None, options)?;
     publish_records(setup.open(file, None)?, file, out, options)
 }
 
@@ -70,10 +81,10 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions, setup: &Setup
         refuse!("--rules and --layout are for records; a run has its own");
     }
     let contents = Contents::of(dir)?;
-    check_out(out, Some(dir))?;
+    check_out(out, Some(dir), options)?;
     let variants = match contents {
         Contents::Run => return publish_run(dir, out, options),
-        Contents::Tune => return publish_tune(&Tuned::read(dir)?, dir, out, &options.load_font()?),
+        Contents::Tune => return report_tune(dir, out, options),
         Contents::Variants(variants) => variants,
     };
     // A comparison of rules that was interrupted has not started them all.
@@ -81,7 +92,7 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions, setup: &Setup
     for variant in &variants {
         let name = variant.file_name().unwrap_or_default();
         let out = out.join(name);
-        check_out(&out, Some(variant))?;
+        check_out(&out, Some(variant), options)?;
         outln!("{}\n", name.display())?;
         publish_run(variant, &out, options)?;
         outln!()?;
@@ -89,8 +100,22 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions, setup: &Setup
     print_comparison(&Comparison::summarize_into(&variants, out)?, out)
 }
 
+fn report_tune(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
+    let (tuned, font) = (Tuned::read(dir)?, options.load_font()?);
+    publish_tune(&tuned, dir, out, &font)?;
+    let Some(width) = options.paper else { return Ok(()) };
+    write_paper(&tuned.page(), out, &font, width)?;
+    Ok(outln!("Paper    {}", out.join("paper").display())?)
+}
+
 /// Refuses a folder in which a report would replace what is not `run`'s or an earlier report's.
-fn check_out(out: &Path, run: Option<&Path>) -> Result<()> {
+fn check_out(out: &Path, run: Option<&Path>, options: &PublishOptions) -> Result<()> {
+    if let Some(file) = options.paper.and_then(|_| Page::foreign_paper_in(out)) {
+        refuse!(
+            "loa did not write {}; move it, or choose another folder with --out",
+            file.display()
+        );
+    }
     if run.is_some_and(|run| run.canonicalize().ok() == out.canonicalize().ok()) {
         return Ok(());
     }

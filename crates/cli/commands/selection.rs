@@ -68,25 +68,39 @@ impl Selection {
 
     /// The one game that `input` and `--game` name, cut at `--ply`.
     pub(crate) fn single(&self, input: Option<&Path>) -> anyhow::Result<Record> {
-        let Some(input) = input else {
-            let start = self.setup.layout.unwrap_or_default();
-            return self.cut(Record::new(Game::new(start, self.setup.rules.unwrap_or_default())));
+        let record = match input {
+            Some(input) => self.whole(input)?,
+            None => {
+                let Setup { layout, rules } = self.setup;
+                self.reaching_ply(Record::new(Game::new(
+                    layout.unwrap_or_default(),
+                    rules.unwrap_or_default(),
+                )))?
+            }
         };
+        Ok(match self.ply {
+            Some(ply) => record.truncated(ply),
+            None => record,
+        })
+    }
+
+    /// All of that game, which must be as long as `--ply`.
+    pub(crate) fn whole(&self, input: &Path) -> anyhow::Result<Record> {
         let mut records = self.open(input)?;
         let first = records.next().context("no game found")?;
         if records.next().is_some() {
             let input = input.display();
             refuse!("{input} holds several games; choose one with --game N");
         }
-        self.cut(first.map_err(bad_input)?)
+        self.reaching_ply(first.map_err(bad_input)?)
     }
 
-    fn cut(&self, record: Record) -> anyhow::Result<Record> {
-        let (Some(ply), plies) = (self.ply, record.game().moves().len()) else { return Ok(record) };
-        if ply > plies {
+    fn reaching_ply(&self, record: Record) -> anyhow::Result<Record> {
+        let plies = record.game().moves().len();
+        if let Some(ply) = self.ply.filter(|&ply| ply > plies) {
             refuse!("--ply is {ply}, but the game has {}", counted(plies as u64, "ply"));
         }
-        Ok(record.truncated(ply))
+        Ok(record)
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
-    let font = PublishOptions { font: args.font, anchor: None }.load_font()?;
+    let font = PublishOptions { font: args.font, ..PublishOptions::default() }.load_font()?;
     let mut tune = Tune::load(&args.file, registry)?
         .with_fresh(args.work.fresh)
         .with_changed_files_allowed(args.work.allow_changed_files);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use loa_plot::{Font, Report, Summary, Table, caveat_sentence};
+use loa_plot::{ColumnWidth, Font, Page, Report, Summary, Table, caveat_sentence};
 use loa_records::RecordReader;
 use loa_runner::VariantSummary;
 use loa_tune::Tuned;
@@ -22,6 +22,9 @@ pub(crate) struct PublishOptions {
     /// The agent whose rating is zero [default: the experiment's anchor, or else the mean]
     #[arg(long, value_name = "AGENT")]
     pub(crate) anchor: Option<String>,
+    /// Only `loa report` has the flag.
+    #[arg(skip)]
+    pub(crate) paper: Option<ColumnWidth>,
 }
 
 impl PublishOptions {
@@ -34,7 +37,7 @@ impl PublishOptions {
 /// Reports on the run in `dir`, finished or not, into `out`.
 pub(crate) fn publish_run(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
     let font = options.load_font()?;
-    write_and_print(&loa_runner::report(dir, options.anchor.as_deref())?, out, &font)
+    write_and_print(&loa_runner::report(dir, options.anchor.as_deref())?, out, &font, options.paper)
 }
 
 /// Reports on a file of games of which nothing else is known.
@@ -51,12 +54,20 @@ pub(crate) fn publish_records(
     }
     let title = games.file_name().unwrap_or_default().to_string_lossy();
     let report = Report::new(&title, summary, options.anchor.as_deref()).map_err(bad_input)?;
-    write_and_print(&report, out, &font)
+    write_and_print(&report, out, &font, options.paper)
 }
 
 /// Writes first, so that a closed pipe costs no files.
-fn write_and_print(report: &Report, out: &Path, font: &Font) -> Result<()> {
+fn write_and_print(
+    report: &Report,
+    out: &Path,
+    font: &Font,
+    paper: Option<ColumnWidth>,
+) -> Result<()> {
     let font_warnings = report.write(out, font)?;
+    if let Some(width) = paper {
+        write_paper(&report.page(), out, font, width)?;
+    }
     for warning in report.warnings().into_iter().chain(font_warnings) {
         note!("warning: {warning}");
     }
@@ -66,7 +77,11 @@ fn write_and_print(report: &Report, out: &Path, font: &Font) -> Result<()> {
         print_ratings(report, out)?;
     }
     outln!("Charts  {}", out.join("charts").display())?;
-    Ok(outln!("Report  {}", out.join("report.html").display())?)
+    outln!("Report  {}", out.join("report.html").display())?;
+    if paper.is_some() {
+        outln!("Paper   {}", out.join("paper").display())?;
+    }
+    Ok(())
 }
 
 fn print_ratings(report: &Report, out: &Path) -> Result<()> {
@@ -75,6 +90,7 @@ fn print_ratings(report: &Report, out: &Path) -> Result<()> {
         Some(crosstable) => lay_out(&crosstable),
         None => "There are too many agents for a crosstable; see pairings.csv.".to_owned(),
     });
+    paragraphs.extend(report.scaling_table().as_ref().map(lay_out));
     paragraphs.extend([report.match_result(), report.sprt_verdict()].into_iter().flatten());
     print_verdict(&paragraphs.join("\n\n"), &report.caveats())?;
     for note in report.notes() {
@@ -85,6 +101,11 @@ fn print_ratings(report: &Report, out: &Path) -> Result<()> {
         out.join("standings.csv").display(),
         out.join("pairings.csv").display()
     )?;
+    Ok(())
+}
+
+pub(crate) fn write_paper(page: &Page, out: &Path, font: &Font, width: ColumnWidth) -> Result<()> {
+    page.write_paper(out, font, width)?.iter().for_each(|warning| note!("warning: {warning}"));
     Ok(())
 }
 

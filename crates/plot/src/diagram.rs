@@ -1,11 +1,14 @@
 //! A position as a figure for a paper.
 
-use std::{f64::consts::TAU, io};
+use std::io;
 
 use loa_core::{Color, Game, Move, Position, Square};
-use plotters::style::RGBColor;
+use plotters::{
+    prelude::{Circle, Polygon},
+    style::{Color as _, RGBColor, WHITE, text_anchor::HPos},
+};
 
-use crate::draw::{Align, Canvas, Font, INK, PALETTE, PAPER, Point, TextStyle};
+use crate::draw::{Drawn, Font, INK, Medium, PALETTE, Point, Sheet, Svg, at, units};
 
 const CELL: f64 = 60.0;
 const MARGIN: f64 = 30.0;
@@ -39,63 +42,59 @@ impl Diagram {
 
     /// The text of an SVG file.
     pub fn svg(&self) -> io::Result<String> {
-        self.draw(&Font::default()).svg()
+        Ok(self.drawn()?.text)
     }
 
     /// The bytes of a PNG file, with 120 pixels to a square.
     pub fn png(&self) -> io::Result<Vec<u8>> {
-        self.draw(&Font::default()).png()
+        self.drawn()?.png(&Font::default())
     }
 
-    fn draw<'a>(&self, font: &'a Font) -> Canvas<'a> {
+    fn drawn(&self) -> io::Result<Svg> {
+        Sheet::draw(&Font::default(), Medium::Screen, |sheet| self.draw(sheet))
+    }
+
+    fn draw(&self, sheet: &mut Sheet<'_>) -> Drawn {
         let board = f64::from(self.position.size()) * CELL;
         let centre = |square: Square| {
             let [x, y] = [square.file(), square.rank()].map(|i| (f64::from(i) + 0.5) * CELL);
             (MARGIN + x, PADDING + board - y)
         };
         let (left, below) = (MARGIN / 2.0, PADDING + board + MARGIN / 2.0);
-        let label = TextStyle { size: 17.0, ..TextStyle::new(Align::Centre) };
+        let label = sheet.style(17.0, INK, HPos::Center);
 
-        let mut canvas = Canvas::new(font, MARGIN + board + PADDING);
-        canvas.height = canvas.width;
-        tile(&mut canvas, (MARGIN + board / 2.0, PADDING + board / 2.0), board + 3.0, INK);
+        sheet.width = MARGIN + board + PADDING;
+        sheet.height = sheet.width;
+        tile(sheet, (MARGIN + board / 2.0, PADDING + board / 2.0), board + 3.0, INK)?;
         for square in self.position.squares() {
             let (x, y) = centre(square);
-            tile(
-                &mut canvas,
-                (x, y),
-                CELL,
-                SQUARES[usize::from(square.file() + square.rank()) % 2],
-            );
+            tile(sheet, (x, y), CELL, SQUARES[usize::from(square.file() + square.rank()) % 2])?;
             if let Some(color) = self.position.piece_at(square) {
-                piece(&mut canvas, (x, y), CELL * 0.375, color);
+                piece(sheet, (x, y), CELL * 0.375, color)?;
             }
             if square.file() == square.rank() {
                 let name = square.to_string();
-                canvas.text(&name[..1], (x, below), label);
-                canvas.text(&name[1..], (left, y), label);
+                sheet.text(&name[..1], (x, below), &label)?;
+                sheet.text(&name[1..], (left, y), &label)?;
             }
         }
-        piece(&mut canvas, (left, below), MARGIN / 3.0, self.position.turn());
-        if let Some((from, to)) = self.last_move.and_then(Move::squares) {
-            canvas.polygon(arrow(centre(from), centre(to)), PALETTE[0], 1.0);
-        }
-        canvas
+        piece(sheet, (left, below), MARGIN / 3.0, self.position.turn())?;
+        let Some((from, to)) = self.last_move.and_then(Move::squares) else { return Ok(()) };
+        let outline: Vec<_> = arrow(centre(from), centre(to)).into_iter().map(at).collect();
+        sheet.area.draw(&Polygon::new(outline, PALETTE[0]))
     }
 }
 
-fn tile(canvas: &mut Canvas<'_>, (x, y): Point, side: f64, color: RGBColor) {
-    canvas.rect((x - side / 2.0, y - side / 2.0), (x + side / 2.0, y + side / 2.0), color);
+fn tile(sheet: &Sheet<'_>, (x, y): Point, side: f64, color: RGBColor) -> Drawn {
+    sheet.rect((x - side / 2.0, y - side / 2.0), (x + side / 2.0, y + side / 2.0), color)
 }
 
-fn piece(canvas: &mut Canvas<'_>, (x, y): Point, radius: f64, color: Color) {
-    let circle = |radius: f64| {
-        let turns = (0..60).map(|corner| libm::sincos(TAU * f64::from(corner) / 60.0));
-        turns.map(|(sin, cos)| (x + radius * cos, y + radius * sin)).collect()
-    };
-    canvas.polygon(circle(radius), INK, 1.0);
-    if color == Color::White {
-        canvas.polygon(circle(radius - 1.75), PAPER, 1.0);
+fn piece(sheet: &Sheet<'_>, centre: Point, radius: f64, color: Color) -> Drawn {
+    let disc = |radius, fill: RGBColor| Circle::new(at(centre), units(radius), fill.filled());
+    sheet.area.draw(&disc(radius, INK))?;
+    match color {
+        Color::White => sheet.area.draw(&disc(radius - 1.75, WHITE)),
+        Color::Black => Ok(()),
     }
 }
 

@@ -32,8 +32,8 @@ pub use summary::Summary;
 // Hidden items join this workspace's crates to each other, and may change in any release.
 #[doc(hidden)]
 pub use {
-    chart::{Chart, IntervalChart, LineChart, Series},
-    page::{Page, caveat_sentence},
-    report::SprtStatus,
-    viewer::Viewer,
+    chart::{Chart, IntervalChart, LineChart, Panels, Series},
+    page::{ColumnWidth, Page, caveat_sentence},
+    report::{Effort, SprtStatus},
+    viewer::{Scores, Viewer},
 };

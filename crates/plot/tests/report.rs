@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fs, path::Path, time::Duration};
 
-use loa_plot::{Chart, Font, IntervalChart, LineChart, Report, Series, Summary};
+use loa_plot::{Chart, Effort, Font, IntervalChart, LineChart, Report, Series, Summary};
 use loa_stats::{Sprt, SprtModel, Tally};
 use tempfile::TempDir;
 
@@ -163,7 +163,8 @@ fn names_stay_text() {
     for file in ["report.html", "charts/win-rates.svg", "charts/head-to-head.svg"] {
         let text = read(&dir, file);
         assert!(text.contains("&lt;script&gt;") && !text.contains(['\u{1b}']), "{file}");
-        assert!(!text.contains("<script"), "{file}");
+        // The page has one script of its own, which saves charts.
+        assert_eq!(text.matches("<script").count(), usize::from(file == "report.html"), "{file}");
     }
 }
 
@@ -195,12 +196,65 @@ fn sweeps_and_times_add_their_charts() {
     for member @ (nodes, mode) in members {
         let at = [("mode".to_owned(), mode.to_owned()), ("nodes".to_owned(), nodes.to_string())];
         report.set_sweep_point(&name(member), "mcts", &at);
-        report.set_move_time(&name(member), Duration::from_micros(nodes));
+        let time = Some(Duration::from_micros(nodes));
+        report.set_effort(&name(member), Effort { time, ..Effort::default() });
     }
     let dir = written(&report);
     assert!(read(&dir, "charts/sweep.svg").contains("mode = y"));
     assert!(read(&dir, "charts/sweep-grid.svg").contains("mcts: Elo by mode and nodes"));
     assert!(read(&dir, "charts/strength-vs-time.svg").contains("x1000"));
+}
+
+#[test]
+fn elo_per_doubling_is_the_slope_of_a_familys_ratings() {
+    // Each scores 75% against the one below, which is 190.8 Elo, for four times the nodes.
+    let steps = [pairs("b", "a", [0, 0, 20, 0, 20]), pairs("c", "b", [0, 0, 20, 0, 20])];
+    let mut report = report(&(HEADER.to_owned() + &steps.concat().concat()));
+    for (name, nodes, milliseconds) in [("a", 10.0, 1), ("b", 40.0, 2), ("c", 160.0, 4)] {
+        let (node_limit, time) = (Some(nodes), Some(Duration::from_millis(milliseconds)));
+        report.set_effort(name, Effort { node_limit, time, nodes: None, counts_simulations: true });
+    }
+    report.add_family("tree", &["c", "a", "b"]);
+    report.add_family("alone", &["a"]);
+    let table = report.scaling_table().unwrap();
+    let [row] = table.rows() else { panic!("{table:?}") };
+    assert!(row[1].starts_with("+95 [+") && row[2].starts_with("+191 [+"), "{row:?}");
+    let chart = read(&written(&report), "charts/scaling.svg");
+    assert!(chart.contains("tree: +95 Elo per doubling of simulations, +191 of time"));
+    assert!(chart.contains("Simulations per move") && chart.contains("time per move"));
+}
+
+#[test]
+fn a_difference_of_ratings_has_the_interval_of_an_anchored_rating() {
+    let rows = [("a", "b", 5), ("b", "c", 9), ("c", "a", 2), ("d", "e", 1)];
+    let rows = rows.map(|(a, b, won)| pairs(a, b, [3, 1, 8, 0, won]).concat());
+    let dir = TempDir::new().unwrap();
+    fs::write(dir.path().join("games.csv"), HEADER.to_owned() + &rows.concat()).unwrap();
+    let summary = Summary::read(&dir.path().join("games.csv")).unwrap();
+    let differences = [vec![(0, 1.0), (2, -1.0)], vec![(0, 1.0), (3, -1.0)]];
+    let anchored = summary.results().ratings(Some(2)).elos()[0];
+    assert!(anchored.low().is_some() && anchored.high().is_some());
+    assert_eq!(summary.results().contrasts(&differences), [Some(anchored), None]);
+}
+
+#[test]
+fn the_page_leads_with_who_is_stronger() {
+    let lead = |rows: &[(&str, &str, [u64; 5])]| {
+        let rows: String =
+            rows.iter().map(|&(a, b, counts)| pairs(a, b, counts).concat()).collect();
+        let page = read(&written(&report(&(HEADER.to_owned() + &rows))), "report.html");
+        page.split_once("<p class=\"answer\">").unwrap().1.lines().next().unwrap().to_owned()
+    };
+    let (clear, slight) = ([0, 0, 20, 0, 20], [4, 0, 4, 0, 5]);
+    for (rows, expected) in [
+        (&[("b", "a", clear)][..], "b is stronger than a by 191 Elo (95% interval 1"),
+        (&[("b", "a", slight)], "b leads a by 27 Elo, which may be chance (95% interval −"),
+        (&[("a", "c", clear), ("b", "c", slight)], " b by 164 Elo"),
+    ] {
+        let lead = lead(rows);
+        assert!(lead.contains(expected), "{lead}");
+        assert_eq!(lead.contains("never met"), rows.len() == 2, "{lead}");
+    }
 }
 
 #[test]

@@ -1,17 +1,15 @@
 //! A run's folder as a report.
 
-use std::{collections::BTreeMap, path::Path, time::Duration};
+mod effort;
+
+use std::path::Path;
 
 use loa_files::grouped;
 use loa_plot::{Report, Summary};
 
 use crate::{
     Error, Manifest, Result,
-    folder::{
-        backlog::Backlog,
-        plan::Plan,
-        timings::{Timing, Timings},
-    },
+    folder::{backlog::Backlog, plan::Plan},
     sprt,
 };
 
@@ -41,9 +39,7 @@ pub fn report(dir: &Path, anchor: Option<&str>) -> Result<Report> {
     let mut report = Report::new(&title, summary, anchor).map_err(Error::bad_input)?;
     describe_experiment(&mut report, &manifest);
     status.flatten().into_iter().for_each(|status| report.set_sprt_status(status));
-    if let Err(error) = add_move_times(&mut report, dir) {
-        report.add_warning(format!("there is no chart of strength against time: {error}"));
-    }
+    effort::describe(&mut report, &manifest, dir);
     Ok(report)
 }
 
@@ -82,20 +78,4 @@ fn describe_experiment(report: &mut Report, manifest: &Manifest) {
     let introduction =
         format!("Played by loa {version} with seed {seed}. In the run's folder, {outcome}:");
     report.set_reproduction(&introduction, "loa reproduce .");
-}
-
-fn add_move_times(report: &mut Report, dir: &Path) -> Result<()> {
-    let mut totals = BTreeMap::<String, (f64, f64)>::new();
-    for timing in Timings::open(dir)? {
-        let Timing { agent, usage, .. } = timing?;
-        let (seconds, moves) = totals.entry(agent).or_default();
-        *seconds += usage.time.as_secs_f64();
-        *moves += usage.moves as f64;
-    }
-    for (agent, (seconds, moves)) in totals {
-        if let Ok(time) = Duration::try_from_secs_f64(seconds / moves) {
-            report.set_move_time(&agent, time);
-        }
-    }
-    Ok(())
 }

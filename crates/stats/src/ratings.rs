@@ -78,22 +78,14 @@ impl Ratings {
         anchor: Option<usize>,
         sum_clusters: impl Fn(&[Influence]) -> ClusterSums,
     ) -> Self {
-        let met = reachable(players, pairings.iter().flat_map(|&(a, b, _)| [(a, b), (b, a)]));
-        let groups: Vec<Vec<usize>> = (0..players)
-            .filter(|&first| !met[first][..first].contains(&true))
-            .map(|first| (first..players).filter(|&other| met[first][other]).collect())
-            .collect();
-
+        let groups = linked_groups(players, pairings);
         let mut elos = vec![Elo { value: 0.0, low: None, high: None }; players];
         let mut used_virtual_draws = false;
         for members in groups.iter().filter(|members| members.len() > 1) {
-            let local = |player| members.binary_search(&player).ok();
-            let edges = pairings.iter().enumerate().filter_map(|(pairing, &(a, b, tally))| {
-                Some(Edge { pairing, a: local(a)?, b: local(b)?, tally, virtual_draws: 0.0 })
-            });
-            let group = Group::new(members.len(), edges.collect());
+            let group = Group::among(members, pairings);
             used_virtual_draws |= !group.gaps.is_empty();
-            let rated = group.elos(anchor.and_then(local), pairings.len(), &sum_clusters);
+            let anchor = anchor.and_then(|anchor| members.binary_search(&anchor).ok());
+            let rated = group.elos(anchor, pairings.len(), &sum_clusters);
             members.iter().zip(rated).for_each(|(&player, elo)| elos[player] = elo);
         }
         Self { elos, groups, used_virtual_draws }
@@ -114,6 +106,46 @@ impl Ratings {
     pub fn used_virtual_draws(&self) -> bool {
         self.used_virtual_draws
     }
+}
+
+/// Weighted sums of the ratings that [`Ratings::fit_clustered`] gives. None for one that is empty
+/// or spans groups.
+pub(crate) fn contrasts(
+    players: usize,
+    pairings: &[(usize, usize, Tally)],
+    contrasts: &[Vec<(usize, f64)>],
+    sum_clusters: impl Fn(&[Influence]) -> ClusterSums,
+) -> Vec<Option<Elo>> {
+    let mut elos = vec![None; contrasts.len()];
+    if contrasts.iter().all(Vec::is_empty) {
+        return elos;
+    }
+    for members in linked_groups(players, pairings) {
+        let group = Group::among(&members, pairings);
+        let mut fit = Fit::of(&group, pairings.len());
+        for (elo, weights) in elos.iter_mut().zip(contrasts).filter(|(_, w)| !w.is_empty()) {
+            let local = |&(player, weight)| Some((members.binary_search(&player).ok()?, weight));
+            let Some(weights) = weights.iter().map(local).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
+            let mut contrast = DVector::zeros(members.len());
+            weights.iter().for_each(|&(player, weight)| contrast[player] += weight);
+            let side = |sign: f64| weights.iter().filter(move |w| sign * w.1 > 0.0).map(|w| w.0);
+            let is_held =
+                |sign: f64| side(sign).all(|a| side(-sign).all(|b| group.scored_on[a][b]));
+            *elo = Some(fit.elo(&contrast, (is_held(1.0), is_held(-1.0)), &sum_clusters));
+        }
+    }
+    elos
+}
+
+/// The groups of players that games link.
+fn linked_groups(players: usize, pairings: &[(usize, usize, Tally)]) -> Vec<Vec<usize>> {
+    let met = reachable(players, pairings.iter().flat_map(|&(a, b, _)| [(a, b), (b, a)]));
+    (0..players)
+        .filter(|&first| !met[first][..first].contains(&true))
+        .map(|first| (first..players).filter(|&other| met[first][other]).collect())
+        .collect()
 }
 
 /// `result[a][b]`: whether arrows lead from `a` to `b`.
@@ -177,7 +209,66 @@ struct Group {
     gaps: Vec<Vec<usize>>,
 }
 
+/// A group's ratings, with what their intervals need.
+struct Fit<'a> {
+    group: &'a Group,
+    logits: DVector<f64>,
+    hessian: Option<nalgebra::Cholesky<f64, nalgebra::Dyn>>,
+    influences: Vec<Influence>,
+}
+
+impl<'a> Fit<'a> {
+    fn of(group: &'a Group, pairings: usize) -> Self {
+        let logits = group.logits();
+        let mut influences = vec![Influence::default(); pairings];
+        group.edges.iter().for_each(|e| influences[e.pairing].expected = e.expected(&logits));
+        Self { group, hessian: group.hessian(&logits), logits, influences }
+    }
+
+    fn value(&self, contrast: &DVector<f64>) -> f64 {
+        ELO_PER_LOGIT * contrast.dot(&self.logits)
+    }
+
+    /// A weighted sum of ratings, with the sandwich estimate of its interval: the fit assumes
+    /// independent games, and this does not.
+    fn elo(
+        &mut self,
+        contrast: &DVector<f64>,
+        (has_floor, has_ceiling): (bool, bool),
+        sum_clusters: impl Fn(&[Influence]) -> ClusterSums,
+    ) -> Elo {
+        let value = self.value(contrast);
+        let Self { group, hessian, influences, .. } = self;
+        let margin = hessian.as_ref().map(|hessian| {
+            let shift = hessian.solve(contrast);
+            for edge in &group.edges {
+                influences[edge.pairing].per_point = shift[edge.a] - shift[edge.b];
+            }
+            let across_gaps = group.squared_margin_of_gaps(influences);
+            for &index in group.gaps.iter().flatten() {
+                influences[group.edges[index].pairing].per_point = 0.0;
+            }
+            let within = sum_clusters(influences).squared_margin();
+            ELO_PER_LOGIT * (within + across_gaps).sqrt()
+        });
+        Elo {
+            value,
+            low: margin.filter(|_| has_floor).map(|margin| value - margin),
+            high: margin.filter(|_| has_ceiling).map(|margin| value + margin),
+        }
+    }
+}
+
 impl Group {
+    /// Numbers the `members` from 0.
+    fn among(members: &[usize], pairings: &[(usize, usize, Tally)]) -> Self {
+        let local = |player| members.binary_search(&player).ok();
+        let edges = pairings.iter().enumerate().filter_map(|(pairing, &(a, b, tally))| {
+            Some(Edge { pairing, a: local(a)?, b: local(b)?, tally, virtual_draws: 0.0 })
+        });
+        Self::new(members.len(), edges.collect())
+    }
+
     fn new(size: usize, mut edges: Vec<Edge>) -> Self {
         let arrows = edges.iter().flat_map(|edge| {
             let forward = (edge.points() > 0.0).then_some((edge.a, edge.b));
@@ -245,10 +336,7 @@ impl Group {
         pairings: usize,
         sum_clusters: impl Fn(&[Influence]) -> ClusterSums,
     ) -> Vec<Elo> {
-        let logits = self.logits();
-        let hessian = self.hessian(&logits);
-        let mut influences = vec![Influence::default(); pairings];
-        self.edges.iter().for_each(|e| influences[e.pairing].expected = e.expected(&logits));
+        let mut fit = Fit::of(self, pairings);
         let rate = |player: usize| {
             let mut contrast = DVector::zeros(self.size);
             match anchor {
@@ -256,36 +344,18 @@ impl Group {
                 None => contrast.fill(-1.0 / self.size as f64),
             }
             contrast[player] += 1.0;
-            let value = ELO_PER_LOGIT * contrast.dot(&logits);
             if let Some([low, high]) = self.bounds_from_one_pairing(player, anchor) {
-                return Elo { value, low, high };
+                return Elo { value: fit.value(&contrast), low, high };
             }
-            // The sandwich estimate: the fit assumes independent games, and this does not.
-            let margin = hessian.as_ref().map(|hessian| {
-                let shift = hessian.solve(&contrast);
-                for edge in &self.edges {
-                    influences[edge.pairing].per_point = shift[edge.a] - shift[edge.b];
-                }
-                let across_gaps = self.squared_margin_of_gaps(&influences);
-                for &index in self.gaps.iter().flatten() {
-                    influences[self.edges[index].pairing].per_point = 0.0;
-                }
-                let within = sum_clusters(&influences).squared_margin();
-                ELO_PER_LOGIT * (within + across_gaps).sqrt()
-            });
             let mut others = (0..self.size).filter(|&other| other != player);
-            let (has_floor, has_ceiling) = match anchor {
+            let bounds = match anchor {
                 Some(anchor) => (self.scored_on[player][anchor], self.scored_on[anchor][player]),
                 None => (
                     others.clone().any(|other| self.scored_on[player][other]),
                     others.any(|other| self.scored_on[other][player]),
                 ),
             };
-            Elo {
-                value,
-                low: margin.filter(|_| has_floor).map(|margin| value - margin),
-                high: margin.filter(|_| has_ceiling).map(|margin| value + margin),
-            }
+            fit.elo(&contrast, bounds, &sum_clusters)
         };
         (0..self.size).map(rate).collect()
     }

@@ -2,7 +2,7 @@
 
 use std::{io, path::Path};
 
-use loa_plot::{Font, IntervalChart, LineChart, Page, Series, Table};
+use loa_plot::{Font, IntervalChart, LineChart, Page, Panels, Series, Table};
 
 use crate::{
     Tuned,
@@ -20,12 +20,18 @@ impl Tuned {
 
     /// Writes `charts/` and `report.html` in `dir`, and returns warnings about the font.
     pub fn write_report(&self, dir: &Path, font: &Font) -> io::Result<Vec<String>> {
+        self.page().write(dir, font)
+    }
+
+    /// What [`write_report`](Self::write_report) writes.
+    #[doc(hidden)]
+    pub fn page(&self) -> Page {
         let (matches, rounds) = (match_table(self), round_table(self));
         let mut page = Page::new(self.name());
         page.set_caveats(&self.warnings());
-        page.heading("Result").text(&self.verdict()).caveats();
+        page.answer(&self.verdict()).caveats();
         if !matches.rows().is_empty() {
-            page.table(&matches).chart("closing-matches", match_chart(self));
+            page.heading("Result").table(&matches).chart("closing-matches", match_chart(self));
         }
         if !rounds.rows().is_empty() {
             page.heading("Rounds").table(&rounds).chart("loss", loss_chart(self));
@@ -34,12 +40,12 @@ impl Tuned {
             page.chart("elo-by-round", elo_chart(self));
         }
         page.heading("Values").table(&value_table(self));
-        for (name, chart) in path_charts(self) {
-            page.chart(&format!("path-{name}"), chart);
-        }
+        let what =
+            if matches!(self.plan.method, Method::Fit(_)) { "weights" } else { "parameters" };
+        page.chart(what, overview(self, what));
         page.heading("Settings").text("To run it again and compare, in this folder:");
         page.code("loa reproduce .").code(&self.plan.to_toml());
-        page.write(dir, font)
+        page
     }
 
     /// The opponent of each round's match.
@@ -54,7 +60,7 @@ fn match_table(tuned: &Tuned) -> Table {
         let (score, elo) = (tally.score().to_string(), format!("{:.0}", tally.elo()));
         vec![closing.opponent().to_owned(), tally.games().to_string(), score, elo]
     });
-    Table::new(&["Against", "Games", "Score", "Elo"], 1, rows)
+    Table::new(&["Against", "Games", "Score", "Elo"], 1, rows).dispensing_with(&["Score"])
 }
 
 fn value_table(tuned: &Tuned) -> Table {
@@ -116,8 +122,8 @@ fn elo_chart(tuned: &Tuned) -> LineChart {
         .series(curve)
 }
 
-/// A chart for each parameter, or for each feature with its two weights.
-fn path_charts(tuned: &Tuned) -> Vec<(String, LineChart)> {
+/// A panel for each parameter, or for each feature with its two weights.
+fn overview(tuned: &Tuned, what: &str) -> Panels {
     let feature = |name: &str| name.strip_suffix("_mover").unwrap_or(name).to_owned();
     let in_order = tuned.plan.names();
     let mut names: Vec<_> = in_order.iter().cloned().enumerate().collect();
@@ -125,13 +131,16 @@ fn path_charts(tuned: &Tuned) -> Vec<(String, LineChart)> {
     names.sort_by_cached_key(|(_, name)| first_of(name));
     let unit = if tuned.plan.step_unit() == "round" { "Round" } else { "Pairs of games" };
     let chart_of = |group: &[(usize, String)]| {
-        let title = if let [(_, name)] = group { name.clone() } else { feature(&group[0].1) };
-        let chart =
-            group.iter().fold(LineChart::new(&title, unit, "Value"), |chart, (index, name)| {
-                let label = if group.len() > 1 { name } else { "" };
-                chart.series(series(tuned, label, |step| Some(step.values[*index])))
-            });
-        (title, chart)
+        let chart = LineChart::new(&feature(&group[0].1), unit, "");
+        group.iter().fold(chart, |chart, (index, name)| {
+            let label = match name.ends_with("_mover") {
+                true => "its _mover weight",
+                false if what == "weights" => "a feature's weight",
+                false => "",
+            };
+            chart.series(series(tuned, label, |step| Some(step.values[*index])))
+        })
     };
-    names.chunk_by(|a, b| feature(&a.1) == feature(&b.1)).map(chart_of).collect()
+    let panels = names.chunk_by(|a, b| feature(&a.1) == feature(&b.1)).map(chart_of);
+    Panels::new(&format!("How the {what} moved"), panels).subtitle("Each has its own scale")
 }

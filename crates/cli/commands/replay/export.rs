@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use loa_files::{Draft, MANIFEST, counted};
-use loa_plot::{Diagram, Viewer};
+use loa_plot::{Diagram, Scores, Viewer};
 use loa_records::{GamesWriter, MOVES, POSITIONS, Record, games_file};
 
 use super::arrays::Arrays;
@@ -16,7 +16,7 @@ pub(super) enum Format {
     Pgn,
     Sgf,
     Csv(GamesWriter),
-    Html(Box<Viewer>),
+    Html(Box<Viewer>, Box<Scores>),
     Npz(Box<Arrays>),
     Svg,
     Png,
@@ -37,7 +37,7 @@ impl Export {
             "pgn" => Format::Pgn,
             "sgf" => Format::Sgf,
             "csv" => Format::Csv(GamesWriter::default()),
-            "html" | "htm" => Format::Html(Box::default()),
+            "html" | "htm" => Format::Html(Box::default(), Box::new(Scores::beside(&source))),
             "npz" => Format::Npz(Box::new(Arrays::new(path, &source)?)),
             "svg" => Format::Svg,
             "png" => Format::Png,
@@ -62,8 +62,8 @@ impl Export {
             Format::Svg => Diagram::of_game(record.game()).svg()?.into_bytes(),
             Format::Png => Diagram::of_game(record.game()).png()?,
             Format::Npz(arrays) => return arrays.add(record),
-            Format::Html(viewer) => {
-                viewer.add(record);
+            Format::Html(viewer, scores) => {
+                viewer.add(record, scores);
                 return Ok(());
             }
         };
@@ -71,7 +71,8 @@ impl Export {
     }
 
     pub(super) fn finish(mut self, games: u64) -> anyhow::Result<()> {
-        if let Format::Html(viewer) = &self.format {
+        if let Format::Html(viewer, scores) = &self.format {
+            scores.warning().iter().for_each(|warning| note!("warning: {warning}"));
             self.file.add(|file| file.write_all(viewer.page(&self.title).as_bytes()))?;
         }
         match &mut self.format {

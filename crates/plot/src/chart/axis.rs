@@ -1,9 +1,14 @@
-//! From data to places on a chart, and round numbers to mark.
+//! The coordinate that plotters is given: its range, and round numbers to mark on it.
 
-use plotters::coord::{ranged1d::Ranged, types::RangedCoordf64};
+use std::ops::Range;
+
+use plotters::coord::{
+    ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter},
+    types::RangedCoordf64,
+};
 
 use super::is_drawable;
-use crate::draw::{Align, Canvas, Font, GRID, INK, TEXT, TextStyle};
+use crate::draw::Metrics;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Scale {
@@ -21,14 +26,44 @@ pub(super) struct Axis {
     /// The ends, as logarithms on a log scale.
     low: f64,
     high: f64,
-    /// Where the ends are drawn.
-    pub(super) span: [f64; 2],
+    /// The marked values, with their labels.
+    ticks: Vec<(f64, String)>,
+}
+
+impl Ranged for Axis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, (start, end): (i32, i32)) -> i32 {
+        start + (self.share(*value) * f64::from(end - start)).round() as i32
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        let ticks = self.ticks.iter().filter(|_| !hint.weight().allow_light_points());
+        ticks.map(|tick| tick.0).collect()
+    }
+
+    fn range(&self) -> Range<f64> {
+        let unbend = |end| if self.scale == Scale::Log { libm::exp10(end) } else { end };
+        unbend(self.low)..unbend(self.high)
+    }
+}
+
+impl ValueFormatter<f64> for Axis {
+    fn format_ext(&self, value: &f64) -> String {
+        self.ticks.iter().find(|tick| tick.0 == *value).map_or(String::new(), |tick| tick.1.clone())
+    }
 }
 
 impl Axis {
+    /// A linear axis with these ends and no marks.
+    pub(super) fn between(low: f64, high: f64) -> Self {
+        Self { scale: Scale::Linear, low, high, ticks: Vec::new() }
+    }
+
     /// An axis with room for `values`, and more room toward an infinite one.
     pub(super) fn new(scale: Scale, values: impl Iterator<Item = f64>) -> Self {
-        let mut axis = Self { scale, low: 0.0, high: 1.0, span: [0.0, 1.0] };
+        let mut axis = Self { scale, ..Self::between(0.0, 1.0) };
         let values: Vec<_> = values.map(|value| axis.straighten(value)).collect();
         let drawable = values.iter().copied().filter(|&value| is_drawable(value));
         let ends = drawable.clone().reduce(f64::min).zip(drawable.reduce(f64::max));
@@ -52,14 +87,37 @@ impl Axis {
         if self.scale == Scale::Log { libm::log10(value) } else { value }
     }
 
-    /// Where `value` is drawn; at the nearer end if it is off the axis.
-    pub(super) fn place(&self, value: f64) -> f64 {
-        let share = (self.straighten(value) - self.low) / (self.high - self.low);
-        self.span[0] + share.clamp(0.0, 1.0) * (self.span[1] - self.span[0])
+    /// How far along `value` is; at the nearer end if it is off the axis.
+    fn share(&self, value: f64) -> f64 {
+        ((self.straighten(value) - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
     }
 
-    /// Up to about `most` round values, with their labels.
-    pub(super) fn ticks(&self, most: usize) -> Vec<(f64, String)> {
+    /// Marks up to about `most` round values, or more if it takes that to show the scale.
+    pub(super) fn marked(self, most: usize) -> Self {
+        let ticks = [most, 2 * most].map(|most| self.round_values(most));
+        let enough = usize::from(ticks[0].len() < 2);
+        Self { ticks: ticks[enough].clone(), ..self }
+    }
+
+    /// Marks the most values whose labels fit side by side in `length`.
+    pub(super) fn marked_across(self, length: f64, font: &Metrics<'_>, size: f64) -> Self {
+        let fits = |ticks: &Vec<(f64, String)>| {
+            ticks.windows(2).all(|pair| {
+                let labels = font.width(&pair[0].1, size) + font.width(&pair[1].1, size);
+                length * (self.share(pair[1].0) - self.share(pair[0].0)) > labels / 2.0 + size
+            })
+        };
+        let choices = (3..=11).rev().map(|most| self.round_values(most));
+        let thinned = |step| self.round_values(3).into_iter().step_by(step).collect();
+        let ticks = choices.chain((2..5).map(thinned)).find(fits).unwrap_or_default();
+        Self { ticks, ..self }
+    }
+
+    pub(super) fn labels(&self) -> impl Iterator<Item = &str> {
+        self.ticks.iter().map(|tick| tick.1.as_str())
+    }
+
+    fn round_values(&self, most: usize) -> Vec<(f64, String)> {
         let round = |low: f64, high: f64| RangedCoordf64::from(low..high).key_points(most.max(3));
         let mut values = match self.scale {
             Scale::Share => {
@@ -89,33 +147,6 @@ impl Axis {
             .flat_map(|power| factors.iter().map(move |f| f * libm::exp10(power.into())))
             .filter(|&value| (self.low..=self.high).contains(&libm::log10(value)))
             .collect()
-    }
-
-    /// The most ticks whose labels fit side by side.
-    fn ticks_across(&self, font: &Font) -> Vec<(f64, String)> {
-        let fits = |ticks: &Vec<(f64, String)>| {
-            ticks.windows(2).all(|pair| {
-                let labels = font.width(&pair[0].1, TEXT) + font.width(&pair[1].1, TEXT);
-                self.place(pair[1].0) - self.place(pair[0].0) > labels / 2.0 + 16.0
-            })
-        };
-        (4..=11).rev().map(|most| self.ticks(most)).find(fits).unwrap_or_else(|| self.ticks(3))
-    }
-
-    /// Draws this as the horizontal axis of a plot from `top` to `bottom`.
-    pub(super) fn draw_below(&self, canvas: &mut Canvas<'_>, top: f64, bottom: f64, label: &str) {
-        let centred = TextStyle::new(Align::Centre);
-        for (value, text) in self.ticks_across(canvas.font) {
-            let x = self.place(value);
-            canvas.line([(x, top), (x, bottom)], GRID, 1.0);
-            canvas.line([(x, bottom), (x, bottom + 4.0)], INK, 1.0);
-            canvas.text(&text, (x, bottom + 16.0), centred);
-        }
-        let [left, right] = self.span;
-        canvas.line([(left, bottom), (right, bottom)], INK, 1.0);
-        let label = canvas.font.wrap(label, TEXT, right - left + 100.0, 1);
-        canvas.lines(&label, (left.midpoint(right), bottom + 38.0), centred);
-        canvas.height = bottom + 54.0;
     }
 }
 

@@ -1,9 +1,17 @@
 //! A grid of coloured, numbered cells.
 
-use plotters::style::RGBColor;
+use plotters::{
+    prelude::{EmptyElement, Rectangle, Text},
+    style::{Color as _, FontTransform, RGBColor, WHITE, text_anchor::HPos},
+};
 
-use super::{MARGIN, titled, widest, wrap_label};
-use crate::draw::{Align, Canvas, Font, INK, LEADING, MUTED, PAPER, TEXT, TextStyle};
+use super::{
+    Heading, LABEL_LINES,
+    axis::Axis,
+    plot::{Frame, Plot},
+    wrap_labels,
+};
+use crate::draw::{Drawn, INK, LEADING, MUTED, SMALL, Sheet, TEXT, at, units};
 
 /// Orange to blue through near-white, which every common kind of colour blindness tells apart.
 const RAMP: [[f64; 3]; 5] = [
@@ -20,14 +28,15 @@ pub(crate) struct Cell {
     /// From 0 (orange) to 1 (blue).
     pub(crate) shade: f64,
     pub(crate) figure: String,
+    /// Stands for the figure where that does not fit.
+    pub(crate) brief: String,
     /// The figure's interval, printed under it if there is room.
     pub(crate) detail: String,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Heatmap {
-    pub(crate) title: String,
-    pub(crate) subtitle: String,
+    pub(crate) heading: Heading,
     pub(crate) row_axis: String,
     pub(crate) column_axis: String,
     pub(crate) rows: Vec<String>,
@@ -38,92 +47,167 @@ pub(crate) struct Heatmap {
     pub(crate) key: [String; 3],
 }
 
-impl Heatmap {
-    pub(super) fn draw<'a>(&self, font: &'a Font) -> Canvas<'a> {
-        let names = self.columns.as_ref().unwrap_or(&self.rows);
-        let cells = || self.cells.iter().flatten().flatten();
-        let figure_width = cells().map(|cell| font.width(&cell.figure, 12.0)).fold(0.0, f64::max);
-        let cell_width = (560.0 / names.len() as f64).clamp(34.0, 130.0).max(figure_width + 8.0);
-        let cell_width = cell_width.round();
-        let has_details = cells().all(|cell| font.width(&cell.detail, 11.0) < cell_width - 6.0);
+/// What the cells have room for. A paper's column can be too narrow for any figure.
+#[derive(Clone, Copy, PartialEq)]
+enum Print {
+    /// The figure, and under it the detail at this size.
+    Detailed(f64),
+    Figure,
+    Brief,
+    Nothing,
+}
 
+impl Heatmap {
+    pub(super) fn draw(&self, sheet: &mut Sheet<'_>) -> Drawn {
+        let (margin, names) = (sheet.margin(), self.columns.as_ref().unwrap_or(&self.rows));
+        let labels = wrap_labels(sheet, self.rows.iter());
+        let axis_name = if self.names_row_axis(sheet) { 24.0 } else { 0.0 };
+        let labels_end = margin + axis_name + sheet.font.longest(labels.iter().flatten(), TEXT);
+        let longest = |text: fn(&Cell) -> &String, size| {
+            sheet.font.longest(self.cells.iter().flatten().flatten().map(text), size)
+        };
+        let figure_width = longest(|cell| &cell.figure, SMALL);
+        let cell_width_from = |left: f64| match sheet.is_paper() {
+            true => ((sheet.width - margin - left) / names.len() as f64).min(130.0),
+            false => {
+                (560.0 / names.len() as f64).clamp(34.0, 130.0).max(figure_width + 8.0).round()
+            }
+        };
         // Where the names do not fit above their columns, numbers tie the columns to the rows.
         let is_numbered = self.columns.is_none()
-            && names.iter().any(|name| font.width(name, TEXT) > cell_width - 6.0);
+            && sheet.font.longest(names, TEXT) > cell_width_from(labels_end + 10.0) - 6.0;
+        let number_width = sheet.font.width(&names.len().to_string(), TEXT);
+        let gutter = if is_numbered { 19.0 + number_width } else { 10.0 };
+        let left = (labels_end + gutter).round();
+        let cell_width = cell_width_from(left);
+        let detail_size = if sheet.is_paper() { SMALL } else { 11.0 };
+        let print = if longest(|cell| &cell.detail, detail_size) < cell_width - 6.0 {
+            Print::Detailed(detail_size)
+        } else if figure_width < cell_width - 4.0 {
+            Print::Figure
+        } else if longest(|cell| &cell.brief, SMALL) < cell_width - 1.0 {
+            Print::Brief
+        } else {
+            Print::Nothing
+        };
         let headings: Vec<_> = match is_numbered {
             true => (1..=names.len()).map(|number| vec![number.to_string()]).collect(),
-            false => names.iter().map(|name| font.wrap(name, TEXT, cell_width - 2.0, 3)).collect(),
+            false => {
+                let width = (cell_width - 2.0).max(3.0 * TEXT);
+                names.iter().map(|name| sheet.font.wrap(name, TEXT, width, LABEL_LINES)).collect()
+            }
         };
-        let labels: Vec<_> = self.rows.iter().map(|label| wrap_label(font, label)).collect();
-        let lines = |labels: &[Vec<String>]| labels.iter().map(Vec::len).max().unwrap_or(1) as f64;
-        let cell_height =
-            (lines(&labels) * LEADING + 6.0).max(if has_details { 52.0 } else { 28.0 });
-        let gutter = if is_numbered { 36.0 } else { 10.0 };
-        let left = (MARGIN + 24.0 + widest(font, &labels) + gutter).round();
+        let height_of = |labels: &[Vec<String>]| {
+            LEADING * labels.iter().map(Vec::len).max().unwrap_or(1) as f64
+        };
+        let cell_height = match (print, sheet.is_paper()) {
+            (Print::Detailed(_), is_paper) => {
+                (height_of(&labels) + 6.0).max(if is_paper { 42.0 } else { 52.0 })
+            }
+            (_, true) => height_of(&labels) + 4.0,
+            (_, false) => (height_of(&labels) + 6.0).max(28.0),
+        };
         let right = left + cell_width * names.len() as f64;
-
-        let width = (right.max(left + KEY_WIDTH + 20.0) + MARGIN).max(480.0);
-        let brackets = if has_details { " Brackets are 95% intervals." } else { "" };
-        let mut canvas = titled(font, width, &self.title, &(self.subtitle.clone() + brackets));
-        let centred = TextStyle::new(Align::Centre);
-        let axis_style = TextStyle { color: MUTED, ..centred };
-        let column_axis = font.wrap(&self.column_axis, TEXT, right - left + 2.0 * MARGIN, 1);
-        canvas.lines(&column_axis, (left.midpoint(right), canvas.height + 4.0), axis_style);
-        let heading_height = lines(&headings) * LEADING + 8.0;
-        let top = (canvas.height + LEADING + heading_height).round();
-        let bottom = top + cell_height * labels.len() as f64;
-        let row_axis = font.wrap(&self.row_axis, TEXT, bottom - top + 100.0, 1);
-        let upward = TextStyle { align: Align::Upward, ..axis_style };
-        canvas.lines(&row_axis, (MARGIN + 6.0, top.midpoint(bottom)), upward);
-
-        let centre_x = |column: usize| left + cell_width * (column as f64 + 0.5);
-        for (column, heading) in headings.iter().enumerate() {
-            canvas.lines(heading, (centre_x(column), top - heading_height / 2.0), centred);
+        if !sheet.is_paper() {
+            sheet.width = (right.max(left + KEY_WIDTH + 20.0) + margin).max(480.0);
         }
-        for (row, (label, cells)) in labels.iter().zip(&self.cells).enumerate() {
-            let y = top + cell_height * (row as f64 + 0.5);
-            canvas.lines(label, (left - gutter, y), TextStyle::new(Align::Right));
+
+        let mut heading = self.heading.clone();
+        if let Print::Detailed(_) = print {
+            heading.subtitle += " Brackets are 95% intervals.";
+        }
+        heading.draw(sheet)?;
+        let top = (sheet.height + LEADING + height_of(&headings) + 12.0).round();
+        let frame = Frame { left, right, top, bottom: top + cell_height * labels.len() as f64 };
+        self.draw_axis_names(sheet, frame)?;
+        let widest_heading = sheet.font.longest(headings.iter().flatten(), TEXT);
+        let every = ((widest_heading + 2.0) / cell_width).ceil().max(1.0) as usize;
+        for (column, heading) in headings.iter().enumerate().skip(every - 1).step_by(every) {
+            let x = left + cell_width * (column as f64 + 0.5);
+            let y = top - height_of(&headings) / 2.0 - 4.0;
+            sheet.lines(heading, (x, y), &sheet.style(TEXT, INK, HPos::Center))?;
+        }
+        for (row, label) in labels.iter().enumerate() {
+            let (y, style) =
+                (top + cell_height * (row as f64 + 0.5), sheet.style(TEXT, INK, HPos::Right));
+            sheet.lines(label, (left - gutter, y), &style)?;
             if is_numbered {
-                canvas.lines(&headings[row], (left - 8.0, y), TextStyle::new(Align::Right));
-            }
-            for (column, cell) in cells.iter().enumerate() {
-                let (x, half) =
-                    (centre_x(column), (cell_width / 2.0 - 1.0, cell_height / 2.0 - 1.0));
-                let Some(cell) = cell else {
-                    canvas.text("·", (x, y), axis_style);
-                    continue;
-                };
-                canvas.rect((x - half.0, y - half.1), (x + half.0, y + half.1), ramp(cell.shade));
-                let color = if (cell.shade - 0.5).abs() > 0.38 { PAPER } else { INK };
-                let style = |size| TextStyle { size, color, ..centred };
-                if has_details {
-                    canvas.text(&cell.figure, (x, y - 7.0), style(15.0));
-                    canvas.text(&cell.detail, (x, y + 11.0), style(11.0));
-                } else {
-                    canvas.text(&cell.figure, (x, y + 1.0), style(12.0));
-                }
+                sheet.lines(&headings[row], (left - 8.0, y), &style)?;
             }
         }
-        self.draw_key(
-            &mut canvas,
-            (left.midpoint(right) - KEY_WIDTH / 2.0).max(left),
-            bottom + 16.0,
-        );
-        canvas
+        let axes =
+            [Axis::between(0.0, names.len() as f64), Axis::between(labels.len() as f64, 0.0)];
+        self.draw_cells(sheet, &mut Plot::new(sheet, frame, axes)?, print)?;
+        self.draw_key(sheet, frame)
     }
 
-    fn draw_key(&self, canvas: &mut Canvas<'_>, left: f64, top: f64) {
+    /// Where the rows are also the columns, a paper has better use for the room.
+    fn names_row_axis(&self, sheet: &Sheet<'_>) -> bool {
+        self.columns.is_some() || !sheet.is_paper()
+    }
+
+    fn draw_axis_names(&self, sheet: &Sheet<'_>, frame: Frame) -> Drawn {
+        let Frame { left, right, top, bottom } = frame;
+        let style = sheet.style(TEXT, MUTED, HPos::Center);
+        let across =
+            sheet.font.wrap(&self.column_axis, TEXT, right - left + 2.0 * sheet.margin(), 1);
+        sheet.lines(&across, (left.midpoint(right), sheet.height + 8.0), &style)?;
+        if !self.names_row_axis(sheet) {
+            return Ok(());
+        }
+        let upward = sheet.font.wrap(&self.row_axis, TEXT, bottom - top + 80.0, 1);
+        let place = (sheet.margin() + 6.0, top.midpoint(bottom));
+        sheet.lines(&upward, place, &style.transform(FontTransform::Rotate270))
+    }
+
+    fn draw_cells(&self, sheet: &Sheet<'_>, plot: &mut Plot<'_>, print: Print) -> Drawn {
+        let gap =
+            units(if matches!(print, Print::Brief | Print::Nothing) { 0.3 } else { 1.0 }) as u32;
+        for (row, cells) in self.cells.iter().enumerate() {
+            for (column, cell) in cells.iter().enumerate() {
+                let (x, y) = (column as f64, row as f64);
+                let text = |text: &str, drop: f64, size, color| {
+                    let style = sheet.style(size, color, HPos::Center);
+                    EmptyElement::at((x + 0.5, y + 0.5))
+                        + Text::new(text.to_owned(), at((0.0, drop)), style)
+                };
+                let Some(Cell { shade, figure, brief, detail }) = cell else {
+                    plot.chart.draw_series([text("·", 0.0, TEXT, MUTED)])?;
+                    continue;
+                };
+                let mut tile = Rectangle::new([(x, y), (x + 1.0, y + 1.0)], ramp(*shade).filled());
+                tile.set_margin(gap, gap, gap, gap);
+                plot.chart.draw_series([tile])?;
+                let color = if (shade - 0.5).abs() > 0.38 { WHITE } else { INK };
+                plot.chart.draw_series(match print {
+                    Print::Detailed(size) => {
+                        vec![text(figure, -7.0, 15.0, color), text(detail, 11.0, size, color)]
+                    }
+                    Print::Figure => vec![text(figure, 1.0, SMALL, color)],
+                    Print::Brief => vec![text(brief, 1.0, SMALL, color)],
+                    Print::Nothing => Vec::new(),
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_key(&self, sheet: &mut Sheet<'_>, grid: Frame) -> Drawn {
+        let width = KEY_WIDTH.min(sheet.width / 2.0);
+        let left = (grid.left.midpoint(grid.right) - width / 2.0).max(grid.left);
+        let (left, top) = (left.min(sheet.width - width - 22.0), grid.bottom + 16.0);
         for step in 0..60 {
             let share = f64::from(step) / 60.0;
             // Each step lies over the rest of the bar, so that no seams show.
-            let from = (left + share * KEY_WIDTH, top);
-            canvas.rect(from, (left + KEY_WIDTH, top + 10.0), ramp(share + 1.0 / 120.0));
+            let from = (left + share * width, top);
+            sheet.rect(from, (left + width, top + 10.0), ramp(share + 1.0 / 120.0))?;
         }
+        let style = sheet.style(SMALL, MUTED, HPos::Center);
         for (label, share) in self.key.iter().zip([0.0, 0.5, 1.0]) {
-            let style = TextStyle { size: 12.0, color: MUTED, align: Align::Centre };
-            canvas.text(label, (left + share * KEY_WIDTH, top + 22.0), style);
+            sheet.text(label, (left + share * width, top + 22.0), &style)?;
         }
-        canvas.height = top + 28.0 + MARGIN;
+        sheet.height = top + 28.0 + sheet.margin() / 2.0;
+        Ok(())
     }
 }
 

@@ -1,17 +1,26 @@
 //! Named values with their intervals, one to a row.
 
 use loa_stats::{Elo, Score};
-use plotters::style::RGBColor;
+use plotters::{
+    prelude::Rectangle,
+    style::{Color as _, RGBColor, text_anchor::HPos},
+};
 
 use super::{
-    Estimate, MARGIN, WIDTH,
+    Estimate, Heading, LABEL_LINES,
     axis::{Axis, Scale},
-    is_drawable, legend, titled, widest, wrap_label,
+    is_drawable, legend,
+    plot::{Frame, Pen, Plot},
+    wrap_labels,
 };
-use crate::draw::{Align, Canvas, Font, LEADING, MUTED, TextStyle, series_color};
+use crate::draw::{Drawn, INK, LEADING, MUTED, Medium, SMALL, Sheet, TEXT};
 
+/// A screen's chart grows to leave its plot this much.
 const MIN_PLOT_WIDTH: f64 = 340.0;
-const FIGURE_SIZE: f64 = 12.0;
+/// A column cannot grow, so a paper's chart gives up its figures to leave this much.
+const MIN_PLOT_WIDTH_ON_PAPER: f64 = 180.0;
+/// Half of `100%`, which is centred on the end of the axis.
+const OVERHANG: f64 = 18.0;
 const STRIPE: RGBColor = RGBColor(0xf5, 0xf5, 0xf5);
 const BAR: RGBColor = RGBColor(0xb3, 0xd5, 0xe8);
 
@@ -30,8 +39,7 @@ const BAR: RGBColor = RGBColor(0xb3, 0xd5, 0xe8);
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct IntervalChart {
-    title: String,
-    subtitle: String,
+    pub(super) heading: Heading,
     axis_label: String,
     scale: Scale,
     reference: Option<f64>,
@@ -63,12 +71,13 @@ impl Mark {
 impl IntervalChart {
     /// A chart with no rows yet.
     pub fn new(title: &str, axis_label: &str) -> Self {
-        Self { title: title.to_owned(), axis_label: axis_label.to_owned(), ..Self::default() }
+        Self { heading: Heading::new(title), axis_label: axis_label.to_owned(), ..Self::default() }
     }
 
     /// Sets the small print under the title.
-    pub fn subtitle(self, subtitle: impl Into<String>) -> Self {
-        Self { subtitle: subtitle.into(), ..self }
+    pub fn subtitle(mut self, subtitle: impl Into<String>) -> Self {
+        self.heading.subtitle = subtitle.into();
+        self
     }
 
     /// Adds a dashed line at `value`.
@@ -126,60 +135,89 @@ impl IntervalChart {
         self
     }
 
-    pub(super) fn draw<'a>(&self, font: &'a Font) -> Canvas<'a> {
-        let marks = || self.rows.iter().flat_map(|row| &row.marks);
-        let labels: Vec<_> = self.rows.iter().map(|row| wrap_label(font, &row.label)).collect();
-        let figures =
-            marks().map(|mark| font.width(&mark.figures, FIGURE_SIZE)).fold(0.0, f64::max);
-        let left = (MARGIN + 14.0 + widest(font, &labels).max(20.0)).round();
-        let beside = (figures + 18.0 + MARGIN).round();
-        let width = WIDTH.max(left + MIN_PLOT_WIDTH + beside);
-        let extent = marks().flat_map(|mark| mark.estimate.extent()).chain(self.reference);
-        let mut axis = Axis::new(self.scale, extent);
-        axis.span = [left, width - beside];
-
-        let mut canvas = titled(font, width, &self.title, &self.subtitle);
-        let top = canvas.height.round();
-        let padding = if self.rows.len() > 8 { 8.0 } else { 18.0 };
-        let mut edges = vec![top];
-        for (index, (row, label)) in self.rows.iter().zip(&labels).enumerate() {
-            let height = padding + LEADING * row.marks.len().max(label.len()).max(1) as f64;
-            edges.push(edges[index] + height);
-            if index % 2 == 1 && self.rows.len() > 2 {
-                let margin = MARGIN / 2.0;
-                canvas.rect((margin, edges[index]), (width - margin, edges[index + 1]), STRIPE);
-            }
-        }
-        let bottom = edges[self.rows.len()].max(top + LEADING);
-        axis.draw_below(&mut canvas, top, bottom, &self.axis_label);
-
-        for ((row, label), edges) in self.rows.iter().zip(&labels).zip(edges.windows(2)) {
-            let middle = edges[0].midpoint(edges[1]);
-            canvas.lines(label, (left - 12.0, middle), TextStyle::new(Align::Right));
-            for (place, mark) in row.marks.iter().enumerate() {
-                let y = middle + LEADING * (place as f64 - (row.marks.len() - 1) as f64 / 2.0);
-                self.draw_mark(&mut canvas, &axis, mark, y);
-            }
-        }
-        if let Some(x) = self.reference.map(|value| axis.place(value)) {
-            canvas.dashed((x, top), (x, bottom));
-        }
-        legend(&mut canvas, &self.series_names, left);
-        canvas.height += MARGIN / 2.0;
-        canvas
+    fn marks(&self) -> impl Iterator<Item = &Mark> {
+        self.rows.iter().flat_map(|row| &row.marks)
     }
 
-    fn draw_mark(&self, canvas: &mut Canvas<'_>, axis: &Axis, mark: &Mark, y: f64) {
-        let (x, color) = (axis.place(mark.estimate.value), series_color(mark.series));
+    pub(super) fn draw(&self, sheet: &mut Sheet<'_>) -> Drawn {
+        let margin = sheet.margin();
+        // A phone has no room for a name, a plot and figures abreast, so the name goes above.
+        let is_stacked = sheet.medium == Medium::Phone;
+        let names = self.rows.iter().map(|row| &row.label);
+        let (labels, left) = if is_stacked {
+            let wrap = |name| sheet.font.wrap(name, TEXT, sheet.width - 12.0, LABEL_LINES);
+            (names.map(|name| wrap(name)).collect(), OVERHANG)
+        } else {
+            let labels = wrap_labels(sheet, names);
+            let widest = sheet.font.longest(labels.iter().flatten(), TEXT);
+            (labels, (margin + 14.0 + widest.max(20.0)).round())
+        };
+        let figures = sheet.font.longest(self.marks().map(|mark| &mark.figures), SMALL);
+        let beside = (figures + OVERHANG + margin).round();
+        if sheet.medium == Medium::Screen {
+            sheet.width = sheet.width.max(left + MIN_PLOT_WIDTH + beside);
+        }
+        let has_figures =
+            !sheet.is_paper() || left + MIN_PLOT_WIDTH_ON_PAPER + beside <= sheet.width;
+        let right = sheet.width - if has_figures { beside } else { OVERHANG + margin };
+
+        self.heading.draw(sheet)?;
+        let top = (sheet.height + 4.0).round();
+        let padding = match sheet.medium {
+            Medium::Screen if self.rows.len() <= 8 => 18.0,
+            Medium::Screen | Medium::Phone => 8.0,
+            Medium::Paper(_) => 4.0,
+        };
+        let (mut bottom, mut middles) = (top, Vec::new());
+        for (index, (row, label)) in self.rows.iter().zip(&labels).enumerate() {
+            let [name, marks] = [label.len(), row.marks.len()].map(|n| LEADING * n.max(1) as f64);
+            let height = padding + if is_stacked { name + marks } else { name.max(marks) };
+            if index % 2 == 1 && self.rows.len() > 2 {
+                let right = sheet.width - margin / 2.0;
+                sheet.rect((margin / 2.0, bottom), (right, bottom + height), STRIPE)?;
+            }
+            let middle = bottom + height / 2.0;
+            middles.push(match is_stacked {
+                true => [middle - marks / 2.0, middle + name / 2.0],
+                false => [middle; 2],
+            });
+            bottom += height;
+        }
+
+        let frame = Frame { left, right, top, bottom: bottom.max(top + LEADING) };
+        let extent = self.marks().flat_map(|mark| mark.estimate.extent()).chain(self.reference);
+        let xs = Axis::new(self.scale, extent).marked_across(right - left, &sheet.font, TEXT);
+        // The other coordinate is the sheet's own, since rows differ in height.
+        let mut plot = Plot::new(sheet, frame, [xs, Axis::between(frame.bottom, top)])?;
+        sheet.height = plot.draw_axes(sheet, TEXT, &self.axis_label, "")?;
+        for ((row, label), [name_y, middle]) in self.rows.iter().zip(&labels).zip(middles) {
+            let (x, side) = if is_stacked { (6.0, HPos::Left) } else { (left - 12.0, HPos::Right) };
+            sheet.lines(label, (x, name_y), &sheet.style(TEXT, INK, side))?;
+            for (place, mark) in row.marks.iter().enumerate() {
+                let y = middle + LEADING * (place as f64 - (row.marks.len() - 1) as f64 / 2.0);
+                self.draw_mark(&mut plot, mark, y, padding)?;
+                if has_figures {
+                    let style = sheet.style(SMALL, MUTED, HPos::Right);
+                    sheet.text(&mark.figures, (sheet.width - margin, y), &style)?;
+                }
+            }
+        }
+        if let Some(x) = self.reference {
+            plot.dashed([(x, top), (x, frame.bottom)])?;
+        }
+        legend(sheet, &self.series_names, left)
+    }
+
+    fn draw_mark(&self, plot: &mut Plot<'_>, mark: &Mark, y: f64, padding: f64) -> Drawn {
+        let (Estimate { value, ends }, pen) = (mark.estimate, Pen::of_series(mark.series));
         if self.has_bars {
-            let fill = if mark.estimate.ends.is_some() { BAR } else { color };
-            canvas.rect((axis.place(0.0), y - 9.0), (x, y + 9.0), fill);
+            let fill = if ends.is_some() { BAR } else { pen.color };
+            let half = (5.0 + padding / 2.0).min(9.0);
+            let bar = Rectangle::new([(0.0, y - half), (value, y + half)], fill.filled());
+            plot.chart.draw_series([bar])?;
         }
-        if let Some(ends) = mark.estimate.ends {
-            canvas.whisker(ends.map(|end| ((axis.place(end), y), end.is_finite())), color);
-            canvas.marker((x, y), mark.series);
-        }
-        let style = TextStyle { size: FIGURE_SIZE, color: MUTED, align: Align::Right };
-        canvas.text(&mark.figures, (canvas.width - MARGIN, y), style);
+        let Some(ends) = ends else { return Ok(()) };
+        plot.whisker(ends.map(|end| (end, y)), pen)?;
+        plot.markers([(value, y)], pen)
     }
 }

@@ -1,13 +1,18 @@
 //! Curves and points over a numeric axis.
 
-use super::{
-    Estimate, MARGIN, WIDTH,
-    axis::{Axis, Scale},
-    is_drawable, legend, titled,
+use plotters::{
+    prelude::{EmptyElement, LineSeries, Polygon, Rectangle, Text},
+    style::{Color as _, text_anchor::HPos},
 };
-use crate::draw::{Align, Canvas, Font, GRID, INK, MUTED, Point, TEXT, TextStyle, series_color};
 
-const PLOT_HEIGHT: f64 = 300.0;
+use super::{
+    Estimate, Heading,
+    axis::{Axis, Scale},
+    is_drawable,
+    plot::{Pen, Plot},
+};
+use crate::draw::{Drawn, MUTED, SMALL, Sheet, at, printable, units};
+
 /// A series with more points than this is marked only here and there.
 const FEW_POINTS: usize = 32;
 
@@ -59,37 +64,37 @@ impl Series {
         if let Style::Bars(width) = self.style { width / 2.0 } else { 0.0 }
     }
 
-    fn draw_intervals(&self, canvas: &mut Canvas<'_>, index: usize, [xs, ys]: [&Axis; 2]) {
-        let intervals = self.points.iter().filter_map(|(x, y)| Some((xs.place(*x), y.ends?)));
-        if self.style == Style::Band && self.points.len() > 1 {
-            let edge = |side: usize| intervals.clone().map(move |(x, y)| (x, ys.place(y[side])));
-            canvas.polygon(edge(0).chain(edge(1).rev()).collect(), series_color(index), 0.16);
-        } else {
-            for (x, ends) in intervals {
-                let ends = ends.map(|y| ((x, ys.place(y)), y.is_finite()));
-                canvas.whisker(ends, series_color(index));
-            }
+    fn draw_intervals(&self, plot: &mut Plot<'_>, pen: Pen) -> Drawn {
+        let mut intervals = self.points.iter().filter_map(|(x, y)| Some((*x, y.ends?)));
+        if self.style != Style::Band || self.points.len() == 1 {
+            return intervals.try_for_each(|(x, ends)| plot.whisker(ends.map(|y| (x, y)), pen));
         }
+        let edge = |side: usize| intervals.clone().map(move |(x, ends)| (x, ends[side]));
+        let outline: Vec<_> = edge(0).chain(edge(1).rev()).collect();
+        let band = (!outline.is_empty()).then(|| Polygon::new(outline, pen.color.mix(0.16)));
+        plot.chart.draw_series(band).map(drop)
     }
 
-    fn draw_values(&self, canvas: &mut Canvas<'_>, index: usize, [xs, ys]: [&Axis; 2]) {
-        let color = series_color(index);
+    fn draw_values(&self, plot: &mut Plot<'_>, pen: Pen) -> Drawn {
+        let path: Vec<_> = self.points.iter().map(|(x, y)| (*x, y.value)).collect();
         if let Style::Bars(width) = self.style {
-            for (x, y) in &self.points {
-                let [left, right] = [x - width / 2.0, x + width / 2.0].map(|x| xs.place(x));
-                canvas.rect((left + 0.5, ys.place(y.value)), (right - 0.5, ys.place(0.0)), color);
-            }
-            return;
+            let bars = path.iter().map(|&(x, y)| {
+                let corners = [(x - width / 2.0, y), (x + width / 2.0, 0.0)];
+                let (mut bar, gap) =
+                    (Rectangle::new(corners, pen.color.filled()), units(0.5) as u32);
+                bar.set_margin(0, 0, gap, gap);
+                bar
+            });
+            return plot.chart.draw_series(bars).map(drop);
         }
-        let path: Vec<Point> =
-            self.points.iter().map(|(x, y)| (xs.place(*x), ys.place(y.value))).collect();
-        canvas.line(path.clone(), color, 1.8);
+        plot.chart.draw_series(LineSeries::new(path.clone(), pen.stroke(1.8)))?;
         if path.len() == 1 || path.len() <= FEW_POINTS && self.style != Style::Band {
-            path.iter().for_each(|&point| canvas.marker(point, index));
-        } else if !self.name.is_empty() {
+            plot.markers(path, pen)
+        } else if self.name.is_empty() {
+            Ok(())
+        } else {
             let gap = path.len().div_ceil(5).max(1);
-            let marked = path.iter().rev().skip(index * gap / 7 % gap).step_by(gap);
-            marked.for_each(|&point| canvas.marker(point, index));
+            plot.markers(path.into_iter().rev().skip(pen.index * gap / 7 % gap).step_by(gap), pen)
         }
     }
 }
@@ -107,10 +112,9 @@ impl Series {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct LineChart {
-    title: String,
-    subtitle: String,
-    x_label: String,
-    y_label: String,
+    pub(super) heading: Heading,
+    pub(super) x_label: String,
+    pub(super) y_label: String,
     x_scale: Scale,
     y_scale: Scale,
     series: Vec<Series>,
@@ -120,13 +124,14 @@ pub struct LineChart {
 impl LineChart {
     /// A chart with no series yet.
     pub fn new(title: &str, x_label: &str, y_label: &str) -> Self {
-        let [title, x_label, y_label] = [title, x_label, y_label].map(str::to_owned);
-        Self { title, x_label, y_label, ..Self::default() }
+        let [x_label, y_label] = [x_label, y_label].map(str::to_owned);
+        Self { heading: Heading::new(title), x_label, y_label, ..Self::default() }
     }
 
     /// Sets the small print under the title.
-    pub fn subtitle(self, subtitle: impl Into<String>) -> Self {
-        Self { subtitle: subtitle.into(), ..self }
+    pub fn subtitle(mut self, subtitle: impl Into<String>) -> Self {
+        self.heading.subtitle = subtitle.into();
+        self
     }
 
     /// Adds a curve. The first 35 all differ in colour or marker.
@@ -151,7 +156,21 @@ impl LineChart {
         Self { y_scale: Scale::Share, ..self }
     }
 
-    fn axes(&self, series: &[Series]) -> [Axis; 2] {
+    /// Leaves out the points that cannot be drawn.
+    pub(super) fn cleaned(mut self) -> Self {
+        for series in &mut self.series {
+            let fits = |x: f64| is_drawable(x) && (self.x_scale != Scale::Log || x > 1e-100);
+            series.points.retain(|&(x, y)| fits(x) && is_drawable(y.value));
+        }
+        self
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.series.iter().map(|series| series.name.as_str())
+    }
+
+    pub(super) fn axes(&self) -> [Axis; 2] {
+        let series = &self.series;
         let points = || series.iter().flat_map(|series| &series.points);
         let is_whole = self.x_scale == Scale::Linear && points().all(|(x, _)| x.fract() == 0.0);
         let x_extent = series.iter().flat_map(|series| {
@@ -168,50 +187,21 @@ impl LineChart {
         [xs, Axis::new(self.y_scale, y_extent)]
     }
 
-    pub(super) fn draw<'a>(&self, font: &'a Font) -> Canvas<'a> {
-        let mut series = self.series.clone();
-        for series in &mut series {
-            let fits = |x: f64| is_drawable(x) && (self.x_scale != Scale::Log || x > 1e-100);
-            series.points.retain(|&(x, y)| fits(x) && is_drawable(y.value));
+    /// Draws each series with the pen at its place in `pens`.
+    pub(super) fn draw(&self, sheet: &Sheet<'_>, plot: &mut Plot<'_>, pens: &[Pen]) -> Drawn {
+        for (series, &pen) in self.series.iter().zip(pens) {
+            series.draw_intervals(plot, pen)?;
         }
-        let [mut xs, mut ys] = self.axes(&series);
-        let mut canvas = titled(font, WIDTH, &self.title, &self.subtitle);
-        let ticks = ys.ticks(9);
-        let tick_width = ticks.iter().map(|tick| font.width(&tick.1, TEXT)).fold(0.0, f64::max);
-        let (left, right) = ((MARGIN + 30.0 + tick_width).round(), WIDTH - 2.0 * MARGIN);
-        let top = (canvas.height + 4.0).round();
-        let bottom = top + PLOT_HEIGHT;
-        (xs.span, ys.span) = ([left, right], [bottom, top]);
-
-        for (value, label) in &ticks {
-            let y = ys.place(*value);
-            canvas.line([(left, y), (right, y)], GRID, 1.0);
-            canvas.line([(left - 4.0, y), (left, y)], INK, 1.0);
-            canvas.text(label, (left - 8.0, y), TextStyle::new(Align::Right));
-        }
-        xs.draw_below(&mut canvas, top, bottom, &self.x_label);
-        canvas.line([(left, top), (left, bottom)], INK, 1.0);
-        let y_label = font.wrap(&self.y_label, TEXT, PLOT_HEIGHT + 40.0, 1);
-        canvas.lines(&y_label, (MARGIN + 6.0, top.midpoint(bottom)), TextStyle::new(Align::Upward));
-
-        for (index, series) in series.iter().enumerate() {
-            series.draw_intervals(&mut canvas, index, [&xs, &ys]);
-        }
+        let (xs, ys) = (plot.chart.x_range(), plot.chart.y_range());
         for (level, label) in &self.references {
-            let y = ys.place(*level);
-            canvas.dashed((left, y), (right, y));
-            let beside = if y < top + 24.0 { 11.0 } else { -11.0 };
-            let style = TextStyle { size: 12.0, color: MUTED, align: Align::Left };
-            canvas.text(label, (left + 8.0, y + beside), style);
+            plot.dashed([(xs.start, *level), (xs.end, *level)])?;
+            let is_at_top = ys.end - level < (ys.end - ys.start) / 8.0;
+            let beside = at((8.0, if is_at_top { 11.0 } else { -11.0 }));
+            let text = Text::new(printable(label), beside, sheet.style(SMALL, MUTED, HPos::Left));
+            if !label.is_empty() {
+                plot.chart.plotting_area().draw(&(EmptyElement::at((xs.start, *level)) + text))?;
+            }
         }
-        for (index, series) in series.iter().enumerate() {
-            series.draw_values(&mut canvas, index, [&xs, &ys]);
-        }
-        let names: Vec<_> = series.iter().map(|series| series.name.as_str()).collect();
-        if names != [""] {
-            legend(&mut canvas, &names, left);
-        }
-        canvas.height += MARGIN / 2.0;
-        canvas
+        self.series.iter().zip(pens).try_for_each(|(series, &pen)| series.draw_values(plot, pen))
     }
 }

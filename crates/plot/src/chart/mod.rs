@@ -4,30 +4,35 @@ mod axis;
 mod heatmap;
 mod interval;
 mod line;
+mod panels;
+mod plot;
 
 use std::io;
 
 pub(crate) use heatmap::{Cell, Heatmap};
 pub use interval::IntervalChart;
 pub use line::{LineChart, Series};
+pub use panels::Panels;
+use plotters::{
+    prelude::{EmptyElement, PathElement},
+    style::text_anchor::HPos,
+};
 
-use crate::draw::{Align, CAVEAT, Canvas, Font, LEADING, MUTED, TEXT, TextStyle, series_color};
+use crate::draw::{
+    CAVEAT, Drawn, Font, INK, LEADING, MUTED, Medium, SMALL, Sheet, Svg, TEXT, at, printable,
+};
 
-const WIDTH: f64 = 720.0;
-const MARGIN: f64 = 16.0;
 /// Names wrap at this width, on up to this many lines.
 const LABEL_WIDTH: f64 = 260.0;
 const LABEL_LINES: usize = 3;
-/// Room for every kind of caveat at once.
-const CAVEAT_LINES: usize = 16;
 
-/// Any chart. Make one with `into()` from a [`LineChart`] or an [`IntervalChart`].
+/// Any chart. Make one with `into()` from a [`LineChart`], an [`IntervalChart`] or [`Panels`].
 #[derive(Clone, Debug)]
 pub struct Chart(Kind);
 
 #[derive(Clone, Debug)]
 enum Kind {
-    Line(LineChart),
+    Lines(Panels),
     Interval(IntervalChart),
     Heatmap(Heatmap),
 }
@@ -35,26 +40,38 @@ enum Kind {
 impl Chart {
     /// The text of an SVG file.
     pub fn svg(&self, font: &Font) -> io::Result<String> {
-        self.draw(font, None).svg()
+        Ok(self.draw(font, Medium::Screen, None)?.text)
     }
 
     /// The bytes of a PNG file.
     pub fn png(&self, font: &Font) -> io::Result<Vec<u8>> {
-        self.draw(font, None).png()
+        self.draw(font, Medium::Screen, None)?.png(font)
     }
 
-    pub(crate) fn draw<'a>(&self, font: &'a Font, caveat: Option<&str>) -> Canvas<'a> {
-        let mut canvas = match &self.0 {
-            Kind::Line(chart) => chart.draw(font),
-            Kind::Interval(chart) => chart.draw(font),
-            Kind::Heatmap(chart) => chart.draw(font),
-        };
-        if let Some(caveat) = caveat {
-            let style = TextStyle { size: 12.0, color: CAVEAT, align: Align::Left };
-            paragraph(&mut canvas, caveat, style, CAVEAT_LINES);
-            canvas.height += MARGIN / 2.0;
-        }
-        canvas
+    pub(crate) fn draw(
+        &self,
+        font: &Font,
+        medium: Medium,
+        caveat: Option<&str>,
+    ) -> io::Result<Svg> {
+        Sheet::draw(font, medium, |sheet| {
+            match &self.0 {
+                Kind::Lines(chart) => chart.draw(sheet),
+                Kind::Interval(chart) => chart.draw(sheet),
+                Kind::Heatmap(chart) => chart.draw(sheet),
+            }?;
+            if let Some(caveat) = caveat {
+                sheet.height += 8.0;
+                sheet.paragraph(caveat, SMALL, CAVEAT)?;
+            }
+            sheet.height += sheet.margin() / 2.0;
+            Ok(())
+        })
+    }
+
+    /// A grid keeps its width, and a phone shrinks it.
+    pub(crate) fn has_phone_layout(&self) -> bool {
+        !matches!(self.0, Kind::Heatmap(_))
     }
 
     pub(crate) fn heatmap(chart: Heatmap) -> Self {
@@ -64,7 +81,13 @@ impl Chart {
 
 impl From<LineChart> for Chart {
     fn from(chart: LineChart) -> Self {
-        Self(Kind::Line(chart))
+        Panels::single(chart).into()
+    }
+}
+
+impl From<Panels> for Chart {
+    fn from(chart: Panels) -> Self {
+        Self(Kind::Lines(chart))
     }
 }
 
@@ -102,54 +125,62 @@ fn is_drawable(number: f64) -> bool {
     number.abs() < 1e100
 }
 
-/// Starts a chart. The canvas's height is how far down it has been drawn on.
-fn titled<'a>(font: &'a Font, width: f64, title: &str, subtitle: &str) -> Canvas<'a> {
-    let mut canvas = Canvas::new(font, width);
-    canvas.height = MARGIN - 4.0;
-    let left = TextStyle::new(Align::Left);
-    for (text, style) in [
-        (title, TextStyle { size: 16.0, ..left }),
-        (subtitle, TextStyle { size: 12.0, color: MUTED, ..left }),
-    ] {
-        paragraph(&mut canvas, text, style, 5);
-    }
-    canvas.height += 14.0;
-    canvas
+/// What a chart shows, in words.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Heading {
+    pub(crate) title: String,
+    pub(crate) subtitle: String,
 }
 
-/// Sets text across the chart, below what has been drawn.
-fn paragraph(canvas: &mut Canvas<'_>, text: &str, style: TextStyle, max_lines: usize) {
-    for line in canvas.font.wrap(text, style.size, canvas.width - 2.0 * MARGIN, max_lines) {
-        canvas.text(&line, (MARGIN, canvas.height + style.size * 0.7), style);
-        canvas.height += style.size * 1.4;
+impl Heading {
+    fn new(title: &str) -> Self {
+        Self { title: title.to_owned(), subtitle: String::new() }
+    }
+
+    /// Starts a chart, once the sheet has its width.
+    fn draw(&self, sheet: &mut Sheet<'_>) -> Drawn {
+        if sheet.is_paper() {
+            sheet.caption = printable(format!("{}. {}", self.title, self.subtitle).trim_end());
+            return Ok(());
+        }
+        sheet.height = 12.0;
+        sheet.paragraph(&self.title, 16.0, INK)?;
+        sheet.paragraph(&self.subtitle, SMALL, MUTED)?;
+        sheet.height += 10.0;
+        Ok(())
     }
 }
 
-/// Names the series in columns below what has been drawn.
-fn legend(canvas: &mut Canvas<'_>, names: &[&str], left: f64) {
+/// Names the series in columns below what has been drawn. Plotters' own legend is one column that
+/// lies over the data, and it cannot wrap a long name.
+fn legend(sheet: &mut Sheet<'_>, names: &[&str], indent: f64) -> Drawn {
     const SWATCH: f64 = 30.0;
-    let room = canvas.width - MARGIN - left;
+    const GAP: f64 = 16.0;
+    let left = if sheet.medium == Medium::Screen { indent } else { sheet.margin() };
+    let room = sheet.width - sheet.margin() - left;
     let labels: Vec<_> =
-        names.iter().map(|name| canvas.font.wrap(name, TEXT, room - SWATCH, 2)).collect();
-    let column = widest(canvas.font, &labels) + SWATCH + 20.0;
-    let columns = (((room + 20.0) / column) as usize).max(1);
+        names.iter().map(|name| sheet.font.wrap(name, TEXT, room - SWATCH, LABEL_LINES)).collect();
+    let column = sheet.font.longest(labels.iter().flatten(), TEXT) + SWATCH + GAP;
+    let columns = (((room + GAP) / column) as usize).max(1);
     for (row, labels) in labels.chunks(columns).enumerate() {
         let height = 4.0 + LEADING * labels.iter().map(Vec::len).max().unwrap_or(1) as f64;
         for (place, label) in labels.iter().enumerate() {
-            let (x, y) = (left + place as f64 * column, canvas.height + height / 2.0);
-            let index = row * columns + place;
-            canvas.line([(x, y), (x + 22.0, y)], series_color(index), 1.5);
-            canvas.marker((x + 11.0, y), index);
-            canvas.lines(label, (x + SWATCH, y), TextStyle::new(Align::Left));
+            let (x, y) = (left + place as f64 * column, sheet.height + height / 2.0);
+            let pen = plot::Pen::of_series(row * columns + place);
+            let line = PathElement::new([at((-11.0, 0.0)), at((11.0, 0.0))], pen.stroke(1.5));
+            sheet.area.draw(&(EmptyElement::at(at((x + 11.0, y))) + line + pen.marker()))?;
+            sheet.lines(label, (x + SWATCH, y), &sheet.style(TEXT, INK, HPos::Left))?;
         }
-        canvas.height += height;
+        sheet.height += height;
     }
+    Ok(())
 }
 
-fn wrap_label(font: &Font, label: &str) -> Vec<String> {
-    font.wrap(label, TEXT, LABEL_WIDTH, LABEL_LINES)
-}
-
-fn widest(font: &Font, labels: &[Vec<String>]) -> f64 {
-    labels.iter().flatten().map(|line| font.width(line, TEXT)).fold(0.0, f64::max)
+/// The names of rows, wrapped to leave most of a narrow sheet to the data.
+fn wrap_labels<'a>(
+    sheet: &Sheet<'_>,
+    labels: impl Iterator<Item = &'a String>,
+) -> Vec<Vec<String>> {
+    let width = LABEL_WIDTH.min(0.42 * sheet.width);
+    labels.map(|label| sheet.font.wrap(label, TEXT, width, LABEL_LINES)).collect()
 }

@@ -2,29 +2,38 @@
 
 use std::{
     collections::BTreeSet,
+    fmt,
     fs::File,
     io::{self, Read},
     path::Path,
+    sync::Arc,
 };
 
-use ab_glyph::{Font as _, FontArc, GlyphId};
+use resvg::usvg::fontdb::{Database, Source};
+use ttf_parser::Face;
 
 const MAX_FONT_BYTES: u64 = 128 << 20;
 /// A reader's own fonts draw an SVG's text. These are no wider than the built-in one.
 const BUILT_IN_FAMILIES: &str = "DejaVu Sans, Verdana, Arial, sans-serif";
 
 /// The typeface of charts. The default, DejaVu Sans, is built in.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Font {
-    /// In order of preference.
-    faces: Vec<FontArc>,
+    /// Font files, in order of preference.
+    files: Vec<Arc<dyn AsRef<[u8]> + Send + Sync>>,
     families: String,
 }
 
 impl Default for Font {
     fn default() -> Self {
-        let face = FontArc::try_from_slice(dejavu::sans::regular()).expect("DejaVu Sans is valid");
-        Self { faces: vec![face], families: BUILT_IN_FAMILIES.to_owned() }
+        let families = BUILT_IN_FAMILIES.to_owned();
+        Self { files: vec![Arc::new(dejavu::sans::regular())], families }
+    }
+}
+
+impl fmt::Debug for Font {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Font").field("families", &self.families).finish_non_exhaustive()
     }
 }
 
@@ -43,13 +52,15 @@ impl Font {
         if bytes.len() as u64 > MAX_FONT_BYTES {
             return Err(invalid("it is larger than 128 MiB"));
         }
+        let (file, mut fonts) = (Arc::new(bytes), Database::new());
+        fonts.load_font_source(Source::Binary(file.clone()));
+        let Some((family, _)) = fonts.faces().find_map(|face| face.families.first()) else {
+            return Err(invalid("it is not a TrueType or OpenType font (.ttf, .otf or .ttc)"));
+        };
+        let family = family.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "");
         let mut font = Self::default();
-        if let Some(family) = family_name(&bytes) {
-            font.families = format!("'{family}', {BUILT_IN_FAMILIES}");
-        }
-        let face = FontArc::try_from_vec(bytes)
-            .map_err(|_| invalid("it is not a TrueType or OpenType font (.ttf, .otf or .ttc)"))?;
-        font.faces.insert(0, face);
+        font.files.insert(0, file);
+        font.families = format!("'{family}', {BUILT_IN_FAMILIES}");
         Ok(font)
     }
 
@@ -57,10 +68,44 @@ impl Font {
         &self.families
     }
 
-    /// The first face that has `c`; failing that, the last face's empty box.
-    pub(super) fn glyph(&self, c: char) -> (&FontArc, GlyphId) {
-        let mut glyphs = self.faces.iter().map(|face| (face, face.glyph_id(c)));
-        glyphs.find(|(_, id)| id.0 != 0).unwrap_or((&self.faces[self.faces.len() - 1], GlyphId(0)))
+    pub(super) fn load_into(&self, fonts: &mut Database) {
+        for file in &self.files {
+            fonts.load_font_source(Source::Binary(file.clone()));
+        }
+    }
+
+    pub(crate) fn metrics(&self) -> Metrics<'_> {
+        let faces = self.files.iter().flat_map(|file| Face::parse((**file).as_ref(), 0));
+        Metrics(faces.collect())
+    }
+
+    /// A warning, if some of these characters come out as boxes.
+    pub(crate) fn missing_glyphs(&self, characters: &BTreeSet<char>) -> Option<String> {
+        let metrics = self.metrics();
+        let missing: Vec<_> =
+            characters.iter().filter(|&&c| metrics.advances(c).next().is_none()).collect();
+        let shown = missing.iter().take(8).map(|&&c| format!("{c} (U+{:04X})", u32::from(c)));
+        (!missing.is_empty()).then(|| {
+            format!(
+                "the font has no glyph for {}{}, so PNG and PDF charts show boxes; \
+                 choose another with --font FILE.ttf",
+                shown.collect::<Vec<_>>().join(", "),
+                if missing.len() > 8 { " and others" } else { "" },
+            )
+        })
+    }
+}
+
+/// Measures text in a [`Font`], which plotters can only guess at.
+pub(crate) struct Metrics<'a>(Vec<Face<'a>>);
+
+impl Metrics<'_> {
+    /// In ems, in each face that has `c`.
+    fn advances(&self, c: char) -> impl Iterator<Item = f64> {
+        self.0.iter().filter_map(move |face| {
+            let advance = face.glyph_hor_advance(face.glyph_index(c)?)?;
+            Some(f64::from(advance) / f64::from(face.units_per_em()))
+        })
     }
 
     /// The room that `text` needs in any of the faces, since an SVG's reader may lack the first.
@@ -69,9 +114,12 @@ impl Font {
     }
 
     fn widest(&self, c: char) -> f64 {
-        let glyphs = self.faces.iter().map(|face| (face, face.glyph_id(c)));
-        let known = glyphs.filter(|(_, id)| id.0 != 0);
-        known.map(|(face, id)| advance(face, id)).reduce(f64::max).unwrap_or(1.0)
+        self.advances(c).reduce(f64::max).unwrap_or(1.0)
+    }
+
+    /// The room that the longest of `texts` needs.
+    pub(crate) fn longest(&self, texts: impl IntoIterator<Item: AsRef<str>>, size: f64) -> f64 {
+        texts.into_iter().map(|text| self.width(text.as_ref(), size)).fold(0.0, f64::max)
     }
 
     /// Breaks `text` into lines no wider than `width`. If it needs more than `most`, the last
@@ -87,7 +135,7 @@ impl Font {
             }
             None
         };
-        let mut lines = Vec::new();
+        let (text, mut lines) = (super::printable(text), Vec::new());
         let mut rest = text.trim();
         while let Some((start, end)) = overflow(&mut rest.char_indices(), width) {
             if lines.len() + 1 >= most {
@@ -95,8 +143,9 @@ impl Font {
                 lines.push(format!("…{}", &rest[cut.map_or(0, |(_, end)| end)..]));
                 return lines;
             }
-            let gap =
-                rest[..start].rfind([' ', ',', ':', '-', '_', '/']).filter(|&at| at > start / 2);
+            let gap = rest[..start]
+                .rfind([' ', ',', ':', '-', '_', '/', '='])
+                .filter(|&at| at > start / 3);
             let cut = gap.map_or(if start == 0 { end } else { start }, |at| at + 1);
             lines.push(rest[..cut].trim_end().to_owned());
             rest = rest[cut..].trim_start();
@@ -104,46 +153,6 @@ impl Font {
         lines.extend((!rest.is_empty()).then(|| rest.to_owned()));
         lines
     }
-
-    /// What a reader should know about how these characters come out in a PNG.
-    pub(crate) fn warnings(&self, characters: &BTreeSet<char>) -> Vec<String> {
-        let mut warnings = Vec::new();
-        let missing: Vec<_> = characters.iter().filter(|&&c| self.glyph(c).1.0 == 0).collect();
-        if !missing.is_empty() {
-            let shown = missing.iter().take(8).map(|&&c| format!("{c} (U+{:04X})", u32::from(c)));
-            warnings.push(format!(
-                "the font has no glyph for {}{}, so the PNG charts show boxes; \
-                 choose another with --font FILE.ttf",
-                shown.collect::<Vec<_>>().join(", "),
-                if missing.len() > 8 { " and others" } else { "" },
-            ));
-        }
-        // From Hebrew to Myanmar: scripts that run right to left, or join or reorder their letters.
-        if characters.range('\u{590}'..'\u{10a0}').next().is_some() {
-            warnings.push(
-                "the PNG charts set letters one by one from left to right, which does not suit \
-                 the script of some names; use the SVG charts"
-                    .to_owned(),
-            );
-        }
-        warnings
-    }
-}
-
-/// In ems.
-pub(super) fn advance(face: &FontArc, id: GlyphId) -> f64 {
-    f64::from(face.h_advance_unscaled(id) / units_per_em(face))
-}
-
-pub(super) fn units_per_em(face: &FontArc) -> f32 {
-    face.units_per_em().unwrap_or(1000.0)
-}
-
-fn family_name(bytes: &[u8]) -> Option<String> {
-    let names = ttf_parser::Face::parse(bytes, 0).ok()?.names().into_iter();
-    let mut families = names.filter(|name| name.name_id == ttf_parser::name_id::FAMILY);
-    let family = families.find_map(|name| name.to_string())?;
-    Some(family.chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c)).collect())
 }
 
 #[cfg(test)]
@@ -153,6 +162,7 @@ mod tests {
     #[test]
     fn wrapped_text_fits_and_keeps_both_ends() {
         let font = Font::default();
+        let font = font.metrics();
         for text in ["mcts:nodes=2000,exploration=0.7,".repeat(9) + "end", "名".repeat(90) + "end"]
         {
             let lines = font.wrap(&text, 13.0, 200.0, 3);

@@ -1,20 +1,30 @@
-//! A chart as a list of shapes, laid out once and then written as SVG or PNG.
+//! The sheet on which plotters draws a figure as SVG, from which its PNG and PDF are made.
 
+mod convert;
 mod font;
-mod png;
-mod svg;
 
+use std::io;
+
+pub(crate) use convert::Svg;
 pub use font::Font;
-use plotters::style::RGBColor;
+pub(crate) use font::Metrics;
+use plotters::{
+    coord::Shift,
+    prelude::{DrawingArea, DrawingAreaErrorKind, IntoDrawingArea, Rectangle, SVGBackend},
+    style::{
+        Color as _, IntoFont, RGBColor, TextStyle,
+        text_anchor::{HPos, Pos, VPos},
+    },
+};
 
 /// A place in CSS pixels from the top left.
 pub(crate) type Point = (f64, f64);
+pub(crate) type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<io::Error>>;
 
 pub(crate) const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
 pub(crate) const MUTED: RGBColor = RGBColor(0x5c, 0x5c, 0x5c);
 pub(crate) const CAVEAT: RGBColor = RGBColor(0xa6, 0x44, 0x04);
 pub(crate) const GRID: RGBColor = RGBColor(0xe2, 0xe2, 0xe2);
-pub(crate) const PAPER: RGBColor = RGBColor(0xff, 0xff, 0xff);
 
 /// Okabe and Ito's colours for colour-blind readers, less the yellow, which is faint on white.
 pub(crate) const PALETTE: [RGBColor; 7] = [
@@ -30,142 +40,131 @@ pub(crate) const PALETTE: [RGBColor; 7] = [
 /// The size of labels, and the distance between their lines.
 pub(crate) const TEXT: f64 = 13.0;
 pub(crate) const LEADING: f64 = 16.0;
+/// The size of small print, which is the smallest in a paper's figure.
+pub(crate) const SMALL: f64 = 12.0;
 
+/// Plotters takes whole coordinates, so they count tenths of a pixel.
+const UNITS: f64 = 10.0;
+/// Plotters' font size is a line's height, which it takes to be this many ems.
+const LINE_EMS: f64 = 1.24;
+/// A figure's size is known only once it is drawn, so it is cut from an area larger than any.
+const BOUNDLESS: (u32, u32) = (1 << 28, 1 << 28);
+
+/// Where a figure will be seen.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Align {
-    Left,
-    Centre,
-    Right,
-    /// Centred, and read from bottom to top.
-    Upward,
+pub(crate) enum Medium {
+    Screen,
+    Phone,
+    /// A column this many pixels wide, in which a caption takes the place of the title.
+    Paper(f64),
 }
 
-/// How a line of text is set. Its anchor is halfway up a lower-case letter.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TextStyle {
-    pub(crate) size: f64,
-    pub(crate) align: Align,
-    pub(crate) color: RGBColor,
-}
-
-impl TextStyle {
-    pub(crate) fn new(align: Align) -> Self {
-        Self { size: TEXT, align, color: INK }
-    }
-}
-
-#[derive(Clone, Debug)]
-enum Shape {
-    Rect([Point; 2], RGBColor),
-    /// With its opacity.
-    Polygon(Vec<Point>, RGBColor, f64),
-    /// With its width.
-    Line(Vec<Point>, RGBColor, f64),
-    Text(String, Point, TextStyle),
-}
-
-pub(crate) struct Canvas<'a> {
-    pub(crate) font: &'a Font,
+pub(crate) struct Sheet<'a> {
+    pub(crate) area: DrawingArea<SVGBackend<'a>, Shift>,
+    pub(crate) font: Metrics<'a>,
+    families: &'a str,
+    pub(crate) medium: Medium,
     pub(crate) width: f64,
+    /// How far down it has been drawn on.
     pub(crate) height: f64,
-    shapes: Vec<Shape>,
+    /// What a paper must say beside the figure.
+    pub(crate) caption: String,
 }
 
-impl<'a> Canvas<'a> {
-    pub(crate) fn new(font: &'a Font, width: f64) -> Self {
-        Self { font, width: width.ceil(), height: 0.0, shapes: Vec::new() }
-    }
-
-    pub(crate) fn rect(&mut self, top_left: Point, bottom_right: Point, color: RGBColor) {
-        self.shapes.push(Shape::Rect([top_left, bottom_right], color));
-    }
-
-    pub(crate) fn polygon(&mut self, corners: Vec<Point>, color: RGBColor, opacity: f64) {
-        self.shapes.push(Shape::Polygon(corners, color, opacity));
-    }
-
-    pub(crate) fn line(&mut self, points: impl Into<Vec<Point>>, color: RGBColor, width: f64) {
-        self.shapes.push(Shape::Line(points.into(), color, width));
-    }
-
-    /// A dashed line that runs straight across or straight down.
-    pub(crate) fn dashed(&mut self, from: Point, to: Point) {
-        let dashes = ((to.0 - from.0 + to.1 - from.1) / 9.0).round().max(1.0);
-        for dash in 0..dashes as u32 {
-            let along = |part: f64| {
-                let share = (f64::from(dash) + part) / dashes;
-                (from.0 + share * (to.0 - from.0), from.1 + share * (to.1 - from.1))
-            };
-            self.line([along(0.2), along(0.8)], MUTED, 1.0);
-        }
-    }
-
-    pub(crate) fn text(&mut self, text: &str, at: Point, style: TextStyle) {
-        if !text.is_empty() {
-            self.shapes.push(Shape::Text(printable(text), at, style));
-        }
-    }
-
-    /// Lines of text, centred from top to bottom on `at`.
-    pub(crate) fn lines(&mut self, lines: &[String], at: Point, style: TextStyle) {
-        for (index, line) in lines.iter().enumerate() {
-            let offset = index as f64 - (lines.len() - 1) as f64 / 2.0;
-            self.text(line, (at.0, at.1 + offset * LEADING), style);
-        }
-    }
-
-    /// The mark of series `index`. Shape as well as colour tells series apart, for print in grey.
-    pub(crate) fn marker(&mut self, (x, y): Point, index: usize) {
-        use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
-        let (corners, radius, turn) = [
-            (16, 4.0, 0.0),
-            (4, 5.0, FRAC_PI_4),
-            (3, 5.5, -FRAC_PI_2),
-            (4, 5.2, 0.0),
-            (3, 5.5, FRAC_PI_2),
-        ][index % 5];
-        let corner = |corner: i32| {
-            let (sin, cos) = libm::sincos(turn + TAU * f64::from(corner) / f64::from(corners));
-            (x + radius * cos, y + radius * sin)
+impl<'a> Sheet<'a> {
+    /// What `paint` draws, within the width and height that it leaves the sheet with.
+    pub(crate) fn draw(
+        font: &Font,
+        medium: Medium,
+        paint: impl FnOnce(&mut Sheet<'_>) -> Drawn,
+    ) -> io::Result<Svg> {
+        let width = match medium {
+            Medium::Screen => 720.0,
+            Medium::Phone => 390.0,
+            Medium::Paper(width) => width,
         };
-        self.polygon((0..corners).map(corner).collect(), series_color(index), 1.0);
+        let mut text = String::new();
+        let area = SVGBackend::with_string(&mut text, BOUNDLESS).into_drawing_area();
+        let (families, font) = (font.families(), font.metrics());
+        let mut sheet =
+            Sheet { area, font, families, medium, width, height: 0.0, caption: String::new() };
+        paint(&mut sheet).and_then(|()| sheet.area.present()).map_err(io::Error::other)?;
+        let (width, height) = (sheet.width, sheet.height.ceil());
+        let caption = std::mem::take(&mut sheet.caption);
+        drop(sheet);
+        let (_boundless_root, shapes) = text.split_once('\n').unwrap_or_default();
+        let (right, bottom) = at((width, height));
+        let text = format!(
+            "<svg width=\"{width}\" height=\"{height}\" stroke-linejoin=\"round\" \
+             viewBox=\"0 0 {right} {bottom}\" xmlns=\"http://www.w3.org/2000/svg\">\n\
+             <rect width=\"{right}\" height=\"{bottom}\" fill=\"#FFFFFF\"/>\n{shapes}"
+        );
+        Ok(Svg { text, height, caption })
     }
 
-    /// An interval between two points, with a cap at each end, or an arrowhead where it is open.
-    pub(crate) fn whisker(&mut self, ends: [(Point, bool); 2], color: RGBColor) {
-        self.line([ends[0].0, ends[1].0], color, 1.5);
-        for [((x, y), closed), (other, _)] in [ends, [ends[1], ends[0]]] {
-            let length = libm::hypot(x - other.0, y - other.1);
-            if length == 0.0 {
-                continue;
-            }
-            let (dx, dy) = ((x - other.0) / length, (y - other.1) / length);
-            let side = |back: f64, out: f64| (x - back * dx - out * dy, y - back * dy + out * dx);
-            if closed {
-                self.line([side(0.0, 4.0), side(0.0, -4.0)], color, 1.5);
-            } else {
-                self.line([side(6.0, 4.0), (x, y), side(6.0, -4.0)], color, 1.5);
-            }
+    pub(crate) fn is_paper(&self) -> bool {
+        matches!(self.medium, Medium::Paper(_))
+    }
+
+    /// The blank edge. A paper's page has its own.
+    pub(crate) fn margin(&self) -> f64 {
+        match self.medium {
+            Medium::Screen => 16.0,
+            Medium::Phone | Medium::Paper(_) => 2.0,
         }
     }
 
-    /// Every character that is drawn.
-    pub(crate) fn characters(&self) -> impl Iterator<Item = char> {
-        self.shapes.iter().flat_map(|shape| match shape {
-            Shape::Text(text, ..) => text.chars(),
-            _ => "".chars(),
-        })
+    /// Text whose anchor is halfway up a lower-case letter.
+    pub(crate) fn style(&self, size: f64, color: RGBColor, side: HPos) -> TextStyle<'a> {
+        let font = (self.families, size * UNITS * LINE_EMS).into_font();
+        font.color(&color).pos(Pos::new(side, VPos::Center))
+    }
+
+    pub(crate) fn text(&self, text: &str, place: Point, style: &TextStyle<'_>) -> Drawn {
+        if text.is_empty() {
+            return Ok(());
+        }
+        self.area.draw_text(&printable(text), style, at(place))
+    }
+
+    /// Lines of text, centred from top to bottom on `(x, y)`.
+    pub(crate) fn lines(&self, lines: &[String], (x, y): Point, style: &TextStyle<'_>) -> Drawn {
+        let first = y - LEADING * (lines.len() as f64 - 1.0) / 2.0;
+        let mut lines = lines.iter().enumerate();
+        lines.try_for_each(|(n, line)| self.text(line, (x, first + n as f64 * LEADING), style))
+    }
+
+    /// Sets text across the sheet, below what has been drawn.
+    pub(crate) fn paragraph(&mut self, text: &str, size: f64, color: RGBColor) -> Drawn {
+        /// Room for every kind of caveat at once.
+        const MAX_LINES: usize = 32;
+        let (margin, style) = (self.margin(), self.style(size, color, HPos::Left));
+        for line in self.font.wrap(text, size, self.width - 2.0 * margin, MAX_LINES) {
+            self.text(&line, (margin, self.height + size * 0.7), &style)?;
+            self.height += size * 1.4;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn rect(&self, top_left: Point, bottom_right: Point, color: RGBColor) -> Drawn {
+        self.area.draw(&Rectangle::new([at(top_left), at(bottom_right)], color.filled()))
     }
 }
 
-pub(crate) fn series_color(index: usize) -> RGBColor {
-    PALETTE[index % PALETTE.len()]
+/// A length as plotters takes it.
+pub(crate) fn units(pixels: f64) -> i32 {
+    (pixels * UNITS).round() as i32
+}
+
+/// A place as plotters takes it.
+pub(crate) fn at((x, y): Point) -> (i32, i32) {
+    (units(x), units(y))
 }
 
 /// `text` without the characters that XML forbids or that would steer a terminal.
 pub(crate) fn printable(text: &str) -> String {
     let replace = |c: char| match c {
-        '\n' | '\r' | '\t' => ' ',
+        '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => ' ',
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => '\u{fffd}',
         _ if c.is_control() => '\u{fffd}',
         _ => c,

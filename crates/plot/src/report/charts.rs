@@ -3,7 +3,7 @@
 use super::{Report, tables::percent};
 use crate::{
     Chart, IntervalChart, LineChart, Series,
-    chart::{Cell, Heatmap},
+    chart::{Cell, Heading, Heatmap},
     counted, grouped,
 };
 
@@ -58,7 +58,10 @@ impl Report {
 
     pub(super) fn ratings_chart(&self) -> IntervalChart {
         let (leaders, cut) = self.leaders(MAX_ROWS);
-        let chart = IntervalChart::new("Ratings", "Elo").subtitle(self.rating_caption() + &cut);
+        let overlap =
+            if leaders.len() > 2 { " Overlapping intervals need not mean a tie." } else { "" };
+        let chart =
+            IntervalChart::new("Ratings", "Elo").subtitle(self.rating_caption() + overlap + &cut);
         leaders.iter().fold(chart.reference(0.0), |chart, &index| {
             let label = self.name_with_group(index);
             match self.anchor == Some(index) {
@@ -74,13 +77,17 @@ impl Report {
         let cell = |agent, opponent| {
             let score = self.summary.pairing(agent, opponent)?.tally.score();
             let [value, low, high] = [score.value(), score.low(), score.high()].map(|s| 100.0 * s);
-            let figure = if is_crowded { format!("{value:.0}") } else { percent(score.value()) };
-            Some(Cell { shade: score.value(), figure, detail: format!("[{low:.1}, {high:.1}]") })
+            let brief = format!("{value:.0}");
+            let figure = if is_crowded { brief.clone() } else { percent(score.value()) };
+            let detail = format!("[{low:.1}, {high:.1}]");
+            Some(Cell { shade: score.value(), figure, brief, detail })
         };
         let row = |&agent: &usize| leaders.iter().map(|&opponent| cell(agent, opponent)).collect();
         Chart::heatmap(Heatmap {
-            title: "Head to head".to_owned(),
-            subtitle: format!("Each row's score against each column, in percent.{cut}"),
+            heading: Heading {
+                title: "Head to head".to_owned(),
+                subtitle: format!("Each row's score against each column, in percent.{cut}"),
+            },
             row_axis: "Agent".to_owned(),
             column_axis: "Opponent".to_owned(),
             rows: leaders.iter().map(|&index| self.name(index)).collect(),
@@ -167,7 +174,7 @@ impl Report {
     pub(super) fn strength_against_time(&self) -> Option<LineChart> {
         let (leaders, cut) = self.leaders(MAX_MARKERS);
         let points = leaders.iter().filter_map(|&index| {
-            let time = self.move_times[index].filter(|time| !time.is_zero())?;
+            let time = self.efforts[index].time.filter(|time| !time.is_zero())?;
             let (ms, elo) = (time.as_secs_f64() * 1000.0, self.elo(index));
             let series = Series::new(self.name_with_group(index));
             Some(series.point_within(ms, elo.value(), elo.low(), elo.high()))

@@ -5,18 +5,23 @@ use std::io::{self, Write};
 use loa_records::push_cell;
 use loa_stats::{Elo, Score};
 
-use super::Report;
+use super::{Effort, Report};
 use crate::summary::{Pairing, Wdl};
 
-const STANDINGS: &str =
-    "agent,games,wins,draws,losses,score,elo,elo_low,elo_high,score_low,score_high,forfeits,group";
+const STANDINGS: &str = "agent,games,wins,draws,losses,score,elo,elo_low,elo_high,score_low,score_high,\
+                         forfeits,group,seconds_per_move,nodes_per_move,sweep";
 const PAIRINGS: &str = "agent,opponent,games,distinct_games,wins,draws,losses,\
                         score,score_low,score_high,elo,elo_low,elo_high,los,\
                         nelo,nelo_low,nelo_high,p0,p1,p2,p3,p4";
 
 impl Report {
     pub(super) fn standings_csv(&self) -> io::Result<Vec<u8>> {
-        let mut out = format!("{STANDINGS}\n").into_bytes();
+        let (mut out, keys) = (STANDINGS.as_bytes().to_vec(), self.swept_keys());
+        for key in &keys {
+            out.push(b',');
+            push_cell(&mut out, &format!("sweep_{key}"));
+        }
+        out.push(b'\n');
         for &index in &self.ranking {
             let agent = &self.summary.agents[index];
             let wdl @ Wdl { wins, draws, losses } = Wdl::total(agent.by_color);
@@ -24,7 +29,21 @@ impl Report {
             let (games, elo) = (wdl.games(), elo_cells(Some(self.elo(index))));
             push_cell(&mut out, &agent.name);
             write!(out, ",{games},{wins},{draws},{losses},{score},{elo},{low},{high},")?;
-            writeln!(out, "{},{}", agent.forfeits, self.group(index))?;
+            let Effort { time, nodes, .. } = self.efforts[index];
+            let seconds = time.map_or(String::new(), |time| format!("{:.9}", time.as_secs_f64()));
+            let nodes = nodes.map_or(String::new(), |nodes| format!("{nodes:.1}"));
+            write!(out, "{},{},{seconds},{nodes},", agent.forfeits, self.group(index))?;
+            let (sweep, values) = self.sweep_point(index).unwrap_or_default();
+            push_cell(&mut out, sweep);
+            for value in keys.iter().map(|key| values.get(key).copied().unwrap_or_default()) {
+                out.push(b',');
+                // A negative number is no formula.
+                match value.parse().is_ok_and(f64::is_finite) {
+                    true => out.extend_from_slice(value.as_bytes()),
+                    false => push_cell(&mut out, value),
+                }
+            }
+            out.push(b'\n');
         }
         Ok(out)
     }

@@ -1,9 +1,11 @@
 //! A run's tables, charts and page.
 
+mod answer;
 mod caveats;
 mod charts;
 mod csv_files;
 mod notes;
+mod scaling;
 mod self_play;
 mod sprt;
 mod sweeps;
@@ -13,12 +15,13 @@ use std::{
     fs::{self, File},
     io::{self, Read},
     path::{Path, PathBuf},
-    time::Duration,
+    sync::Arc,
 };
 
 use loa_core::did_you_mean;
 use loa_files::write_atomically;
 use loa_stats::{Elo, Ratings, Score};
+pub use scaling::Effort;
 pub use sprt::SprtStatus;
 
 use crate::{Font, Page, Summary, counted, draw::printable};
@@ -34,7 +37,7 @@ pub struct UnknownAnchor(String);
 #[derive(Clone, Debug)]
 pub struct Report {
     title: String,
-    summary: Summary,
+    summary: Arc<Summary>,
     ratings: Ratings,
     anchor: Option<usize>,
     /// The agents' places, group by group, strongest first.
@@ -44,7 +47,8 @@ pub struct Report {
     sprt: Option<sprt::Test>,
     scheduled_games: Option<u64>,
     sweeps: Vec<sweeps::Sweep>,
-    move_times: Vec<Option<Duration>>,
+    efforts: Vec<Effort>,
+    families: Vec<scaling::Family>,
     reproduction: Option<(String, String)>,
     settings: Option<String>,
     added_warnings: Vec<String>,
@@ -65,10 +69,11 @@ impl Report {
         groups.iter_mut().for_each(|group| group.sort_by_key(rank));
         Ok(Self {
             title: printable(title),
-            move_times: vec![None; summary.agents.len()],
+            efforts: vec![Effort::default(); summary.agents.len()],
+            families: Vec::new(),
             scores: (0..summary.agents.len()).map(|agent| summary.results.score(agent)).collect(),
             caveats: Vec::new(),
-            summary,
+            summary: Arc::new(summary),
             ratings,
             anchor,
             ranking: groups.concat(),
@@ -85,14 +90,6 @@ impl Report {
     #[doc(hidden)]
     pub fn set_scheduled_games(&mut self, games: u64) {
         self.scheduled_games = Some(games);
-    }
-
-    /// Says how long `agent` took over a move, on average.
-    #[doc(hidden)]
-    pub fn set_move_time(&mut self, agent: &str, time: Duration) {
-        if let Some(index) = self.summary.index_of(agent) {
-            self.move_times[index] = Some(time);
-        }
     }
 
     /// Gives the command that reproduces the run, and a sentence to introduce it.
@@ -140,25 +137,44 @@ impl Report {
         })
     }
 
-    fn page(&self) -> Page {
+    /// What [`write`](Self::write) makes `report.html` and `charts/` from.
+    #[doc(hidden)]
+    pub fn page(&self) -> Page {
+        let (None, &[_, weaker]) = (self.anchor, &self.ranking[..]) else {
+            return self.lay_out(None);
+        };
+        // About a mean of zero, each of two ratings is only half of the gap between them.
+        let anchor = Some(self.sprt.as_ref().map_or(weaker, sprt::Test::baseline));
+        let anchored =
+            Self { anchor, ratings: self.summary.results.ratings(anchor), ..self.clone() };
+        anchored.lay_out(Some(notes::CENTRED_IN_CSV))
+    }
+
+    fn lay_out(&self, note_on_ratings: Option<&str>) -> Page {
         let (summary, self_play) = (&self.summary, self.self_play_result());
         let mut page = Page::new(&self.title);
+        let answers: Vec<_> = [self.sprt_answer(), self.answer()].into_iter().flatten().collect();
+        if !answers.is_empty() {
+            page.answer(&answers.join(" "));
+        }
+        page.set_caveats(&self.caveats());
         let games = self_play.clone().unwrap_or_else(|| {
             let agents = counted(summary.agents.len() as u64, "agent");
             format!("{} among {agents}.", counted(summary.games(), "game"))
         });
-        page.text(&format!(
+        page.caveats().text(&format!(
             "{games} A win is 1 point and a draw ½. Brackets and bars are 95% intervals."
         ));
-        page.set_caveats(&self.caveats());
         for warning in self.lesser_warnings() {
             page.warning(&format!("Warning: {warning}."));
         }
         if let Some((verdict, trace)) = self.sprt_verdict().zip(self.sprt_trace()) {
-            page.heading("SPRT").text(&verdict).caveats().chart("sprt", trace);
+            page.heading("SPRT").text(&verdict).caveats();
+            self.sprt_explanation().iter().for_each(|text| _ = page.text(text));
+            page.chart("sprt", trace);
         }
         if self_play.is_none() {
-            self.add_ratings(&mut page);
+            self.add_ratings(&mut page, note_on_ratings);
         }
         if summary.games() > 0 {
             page.heading("Play");
@@ -185,15 +201,21 @@ impl Report {
         page
     }
 
-    fn add_ratings(&self, page: &mut Page) {
+    fn add_ratings(&self, page: &mut Page, note_on_ratings: Option<&str>) {
         let (summary, pairings) = (&self.summary, &self.pairings_table());
         page.heading("Standings").table(&self.standings()).caveats();
-        for note in self.notes() {
-            page.text(&note);
+        for note in self.notes().iter().map(String::as_str).chain(note_on_ratings) {
+            page.text(note);
+        }
+        if let Some(steps) = self.steps_table() {
+            page.text(notes::STEPS).table(&steps);
         }
         page.chart("win-rates", self.win_rates()).chart("ratings", self.ratings_chart());
         if let Some(chart) = self.strength_against_time() {
             page.chart("strength-vs-time", chart);
+        }
+        if let Some((table, chart)) = self.scaling_table().zip(self.scaling_chart()) {
+            page.heading("Scaling").chart("scaling", chart).table(&table).text(notes::SCALING);
         }
         let sweeps = self.sweep_charts();
         if !sweeps.is_empty() {

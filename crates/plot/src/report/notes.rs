@@ -13,6 +13,17 @@ pub(super) const PAIRINGS: &str = "Pairs counts the colour-swapped pairs in whic
     The intervals (Wilson–Wilks) and the likelihood of superiority \
     (LOS) take each pair as one observation. The Elo of a perfect score counts one extra, drawn game.";
 
+pub(super) const STEPS: &str = "Two ratings' intervals can overlap although one agent is surely \
+    the stronger, since both hold the doubt about where zero lies. So this table sets each agent \
+    against the next: by their own games, or by the joint ratings if they never met.";
+
+pub(super) const SCALING: &str = "A family is the agents that differ only in their limit. Elo per \
+    doubling is the least-squares slope of their ratings. Nodes are the limit where that is in \
+    nodes, and otherwise the mean searched. For mcts they are simulations.";
+
+pub(super) const CENTRED_IN_CSV: &str = "Here one rating is the whole gap between the two. \
+    standings.csv and the terminal centre the two on zero, with half of the gap each.";
+
 impl Report {
     /// How the figures were reached, in sentences.
     pub fn notes(&self) -> Vec<String> {

@@ -27,6 +27,11 @@ pub enum SprtStatus {
 }
 
 impl Test {
+    /// The other of the two agents.
+    pub(super) fn baseline(&self) -> usize {
+        usize::from(self.agent == 0)
+    }
+
     fn tally(&self) -> Tally {
         self.trace.last().copied().unwrap_or_default()
     }
@@ -75,6 +80,41 @@ impl Report {
             self.name(test.agent),
             counted(test.tally().games(), "game"),
             test.sprt.llr_with_repeats(&test.tally()),
+        ))
+    }
+
+    /// What the test's outcome means, in a sentence.
+    pub(super) fn sprt_answer(&self) -> Option<String> {
+        let test = self.sprt.as_ref()?;
+        let (name, model) = (self.name(test.agent), test.sprt.model());
+        let (elo0, elo1) = (test.sprt.elo0(), test.sprt.elo1());
+        let favours = |outcome, accepted, rejected| {
+            format!(
+                "{name} {outcome} the test: the games favour a lead of {accepted} {model} Elo \
+                 over one of {rejected}."
+            )
+        };
+        Some(match test.decision() {
+            Some(SprtDecision::AcceptH1) => favours("passes", elo1, elo0),
+            Some(_) => favours("fails", elo0, elo1),
+            None => format!(
+                "The test has not decided whether {name} leads by {elo0} or by {elo1} {model} Elo."
+            ),
+        })
+    }
+
+    pub(super) fn sprt_explanation(&self) -> Option<String> {
+        let Test { sprt, agent, .. } = self.sprt.as_ref()?;
+        let (name, model, elo0, elo1) = (self.name(*agent), sprt.model(), sprt.elo0(), sprt.elo1());
+        let [alpha, beta] = [sprt.alpha(), sprt.beta()].map(super::tables::percent);
+        Some(format!(
+            "H0 is that {name} leads by {elo0} {model} Elo, and H1 that it leads by {elo1}. \
+             The log-likelihood ratio (LLR) weighs the games for H1 against H0, and play stops \
+             when it reaches a bound. “H1 accepted” means that the lead is very likely above \
+             {elo0}, since a lead of {elo0} passes in about {alpha} of tests; it does not show \
+             that the lead is as much as {elo1}. “H0 accepted” means that it is very likely below \
+             {elo1}, since a lead of {elo1} fails in about {beta}. A test stops when the games \
+             lean one way, so its estimate of Elo tends to lean that way too."
         ))
     }
 

@@ -1,11 +1,13 @@
 //! Ratings against the values of swept parameters.
 
+use std::collections::{HashMap, HashSet};
+
 use loa_stats::Elo;
 
 use super::Report;
 use crate::{
     Chart, IntervalChart, LineChart, Series,
-    chart::{Cell, Heatmap},
+    chart::{Cell, Heading, Heatmap},
     draw::printable,
 };
 
@@ -17,8 +19,8 @@ const MAX_CURVES: usize = 7;
 pub(super) struct Sweep {
     base: String,
     keys: Vec<String>,
-    /// Each agent's value for each key, and its rating.
-    points: Vec<(Vec<String>, Elo)>,
+    /// Each agent's value for each key, and the agent.
+    points: Vec<(Vec<String>, usize)>,
 }
 
 impl Report {
@@ -27,10 +29,43 @@ impl Report {
     pub fn set_sweep_point(&mut self, agent: &str, base: &str, coordinates: &[(String, String)]) {
         let Some(index) = self.summary.index_of(agent) else { return };
         let (keys, values): (Vec<_>, Vec<_>) = coordinates.iter().cloned().unzip();
-        let (base, point) = (printable(base), (values, self.elo(index)));
+        let (base, point) = (printable(base), (values, index));
         match self.sweeps.iter_mut().find(|sweep| sweep.base == base && sweep.keys == keys) {
             Some(sweep) => sweep.points.push(point),
             None => self.sweeps.push(Sweep { base, keys, points: vec![point] }),
+        }
+    }
+
+    /// Every swept key, once.
+    pub(super) fn swept_keys(&self) -> Vec<&str> {
+        let mut seen = HashSet::new();
+        let keys = self.sweeps.iter().flat_map(|sweep| &sweep.keys).map(String::as_str);
+        keys.filter(|&key| seen.insert(key)).collect()
+    }
+
+    /// The name of the sweep that `agent` is in, and its value for each key.
+    pub(super) fn sweep_point(&self, agent: usize) -> Option<(&str, HashMap<&str, &str>)> {
+        self.sweeps.iter().find_map(|Sweep { base, keys, points }| {
+            let (values, _) = points.iter().find(|point| point.1 == agent)?;
+            Some((
+                &**base,
+                keys.iter().zip(values).map(|(key, value)| (&**key, &**value)).collect(),
+            ))
+        })
+    }
+
+    fn rated(&self, Sweep { base, keys, points }: &Sweep) -> RatedSweep {
+        let unit = self.efforts[points[0].1].unit();
+        RatedSweep {
+            base: base.clone(),
+            keys: keys
+                .iter()
+                .map(|key| if key == "nodes" { unit } else { key }.to_owned())
+                .collect(),
+            points: points
+                .iter()
+                .map(|(values, agent)| (values.clone(), self.elo(*agent)))
+                .collect(),
         }
     }
 
@@ -38,7 +73,7 @@ impl Report {
     pub(super) fn sweep_charts(&self) -> Vec<(String, Chart)> {
         let caption = self.rating_caption();
         let mut charts = Vec::new();
-        for (index, sweep) in self.sweeps.iter().enumerate() {
+        for (index, sweep) in self.sweeps.iter().map(|sweep| self.rated(sweep)).enumerate() {
             let name = if index == 0 { "sweep".to_owned() } else { format!("sweep-{}", index + 1) };
             let grid = (sweep.keys.len() == 2).then(|| sweep.grid(&self.zero_point()));
             match sweep.curves(&caption) {
@@ -52,7 +87,14 @@ impl Report {
     }
 }
 
-impl Sweep {
+/// A sweep as its charts show it.
+struct RatedSweep {
+    base: String,
+    keys: Vec<String>,
+    points: Vec<(Vec<String>, Elo)>,
+}
+
+impl RatedSweep {
     fn title(&self) -> String {
         format!("{}: Elo by {}", self.base, self.keys.join(" and "))
     }
@@ -122,12 +164,15 @@ impl Sweep {
         let cell = |row, column| {
             let elo = self.elo_at(&[(0, row), (1, column)])?;
             let [figure, detail] = elo.texts(0).map(|text| text.replace('-', "−"));
-            Some(Cell { shade: 0.5 + (elo.value() - middle) / range, figure, detail })
+            let (shade, brief) = (0.5 + (elo.value() - middle) / range, figure.replace('+', ""));
+            Some(Cell { shade, figure, brief, detail })
         };
         let key = |share: f64| format!("{:+}", (middle + share * range).round() as i64);
         Chart::heatmap(Heatmap {
-            title: self.title(),
-            subtitle: format!("Bradley–Terry ratings, {zero_point}."),
+            heading: Heading {
+                title: self.title(),
+                subtitle: format!("Bradley–Terry ratings, {zero_point}."),
+            },
             row_axis: self.keys[0].clone(),
             column_axis: self.keys[1].clone(),
             cells: rows

@@ -29,7 +29,7 @@ impl Report {
             row.extend(self.has_groups().then(|| self.group(index).to_string()));
             row
         });
-        Table::new(&header, 1, rows)
+        Table::new(&header, 1, rows).dispensing_with(&["Draws", "Losses", "Wins", "Games", "Score"])
     }
 
     /// Each row's score against each column. None with more than 24 agents.
@@ -90,7 +90,14 @@ impl Report {
             ]);
             row
         });
-        Table::new(&header, 2, rows)
+        Table::new(&header, 2, rows).dispensing_with(&[
+            "Distinct",
+            "Pairs",
+            "LOS",
+            "Games",
+            "Score",
+            "W–D–L",
+        ])
     }
 }
 
@@ -108,6 +115,6 @@ pub(super) fn percent(share: f64) -> String {
 }
 
 /// No number of games gives certainty.
-fn los(los: f64) -> String {
+pub(super) fn los(los: f64) -> String {
     percent(los.clamp(1e-9, 1.0 - 1e-9))
 }

@@ -10,7 +10,7 @@ use loa_records::{GameRow, RatedGames, ReadError, ReadOptions, RecordReader};
 use loa_stats::{Fingerprint, GameResult, Pair, PairedGame, ResultsBuilder};
 
 use super::{Agent, Summary};
-use crate::Viewer;
+use crate::{Scores, Viewer};
 
 /// Ratings take time that grows with the cube of this.
 const MAX_AGENTS: usize = 500;
@@ -24,19 +24,24 @@ impl Summary {
     /// the same agents in swapped colours. With a `moves` column, deterministic agents' repeats
     /// narrow no interval.
     pub fn read(path: &Path) -> Result<Self, ReadError> {
-        Self::of_records(RecordReader::open(path, ReadOptions::default())?)
+        Self::of_scored(RecordReader::open(path, ReadOptions::default())?, Scores::beside(path))
     }
 
     /// The same from a reader that has given no game yet.
     #[doc(hidden)]
     pub fn of_records(records: RecordReader) -> Result<Self, ReadError> {
+        Self::of_scored(records, Scores::default())
+    }
+
+    fn of_scored(records: RecordReader, mut scores: Scores) -> Result<Self, ReadError> {
         let mut rows = RatedGames::new(records);
         let (mut builder, mut viewer) = (Builder::default(), Viewer::for_report());
         while let Some(row) = rows.next_row()? {
-            viewer.add_row(&row);
+            viewer.add_row(&row, &mut scores);
             builder.add_row(&row)?;
         }
-        Ok(Self { file_warnings: rows.warnings(), viewer: viewer.fragment(), ..builder.finish() })
+        let file_warnings = rows.warnings().into_iter().chain(scores.warning()).collect();
+        Ok(Self { file_warnings, viewer: viewer.fragment(), ..builder.finish() })
     }
 }
 

@@ -1,10 +1,16 @@
 //! A game viewer in HTML, which loads nothing from the network.
 
-use std::collections::{BTreeMap, HashMap};
+mod scores;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt::Write as _,
+};
 
 use loa_core::{Color, Ending};
 use loa_records::{GameRow, ReadOptions, Record};
-use serde_json::json;
+pub use scores::Scores;
+use serde::Serialize;
 
 use crate::grouped;
 
@@ -24,7 +30,7 @@ type Priority = (usize, usize);
 /// ```
 /// let record = loa_records::Record::new(loa_core::Game::default()).with_players("mcts", "greedy");
 /// let mut viewer = loa_plot::Viewer::new();
-/// viewer.add(&record);
+/// viewer.add(&record, &mut loa_plot::Scores::default());
 /// assert!(viewer.page("One game").contains("greedy vs mcts"));
 /// ```
 #[derive(Clone, Debug)]
@@ -37,6 +43,7 @@ pub struct Viewer {
     /// The best game that did not fit. Nothing worse is taken, so the sample has no gaps.
     first_dropped: Priority,
     offered: u64,
+    opens_at: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -70,21 +77,27 @@ impl Viewer {
             kept: BTreeMap::new(),
             first_dropped: (usize::MAX, 0),
             offered: 0,
+            opens_at: 0,
         }
     }
 
+    /// Makes the page open at this ply of its first game, unless its address names a position.
+    pub fn open_at(&mut self, ply: usize) {
+        self.opens_at = ply;
+    }
+
     /// Adds a game.
-    pub fn add(&mut self, record: &Record) {
+    pub fn add(&mut self, record: &Record, scores: &mut Scores) {
         let [black, white] = players(record);
-        self.offer(black, white, || Some(game_json(record.number(), record)));
+        self.offer(black, white, || Some(game_json(record.number(), record, scores)));
     }
 
     /// Adds a row's game, if the row has moves that are legal and lead to its result.
-    pub(crate) fn add_row(&mut self, row: &GameRow<'_>) {
+    pub(crate) fn add_row(&mut self, row: &GameRow<'_>, scores: &mut Scores) {
         let number = row.game().unwrap_or(self.offered + 1);
         self.offer(row.black(), row.white(), || {
             let record = row.record(ReadOptions::default()).ok()?;
-            record.overruled_verdict().is_none().then(|| game_json(number, &record))
+            record.overruled_verdict().is_none().then(|| game_json(number, &record, scores))
         });
     }
 
@@ -99,7 +112,7 @@ impl Viewer {
         }
         let Some(json) = json() else { return };
         if place == self.pairings.len() {
-            let name_json = embed(&json!(name));
+            let name_json = embed(&name);
             self.bytes_left -= (name_json.len() + r#"{"name":,"games":[]},"#.len()) as isize;
             self.pairings.push(Pairing { name_json, games: 0 });
             self.places.insert(name, place);
@@ -148,10 +161,11 @@ impl Viewer {
         (!games.is_empty()).then(|| {
             format!(
                 "<style>\n{}</style>\n{}<script type=\"application/json\" id=\"viewer-data\">\
-                 {{\"note\":{},\"pairings\":[{pairings}]}}</script>\n<script>\n{}</script>\n",
+                 {{\"note\":{},\"opensAt\":{},\"pairings\":[{pairings}]}}</script>\n<script>\n{}</script>\n",
                 include_str!("viewer.css"),
                 include_str!("viewer.html"),
-                embed(&json!(self.note())),
+                embed(&self.note()),
+                self.opens_at,
                 include_str!("viewer.js"),
             )
         })
@@ -171,7 +185,25 @@ fn players(record: &Record) -> [&str; 2] {
     [record.player(Color::Black).unwrap_or("Black"), record.player(Color::White).unwrap_or("White")]
 }
 
-fn game_json(number: u64, record: &Record) -> String {
+/// A game as viewer.js reads it.
+#[derive(Serialize)]
+struct Shown<'a> {
+    number: u64,
+    black: &'a str,
+    white: &'a str,
+    start: String,
+    moves: String,
+    result: String,
+    /// `black`, `white` or `draw`; null if the game is unfinished.
+    winner: Option<&'static str>,
+    /// The sides whose pieces are ringed at the end.
+    connected: Vec<&'static str>,
+    opening: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scores: Vec<Option<u16>>,
+}
+
+fn game_json(number: u64, record: &Record, scores: &mut Scores) -> String {
     let (game, [black, white]) = (record.game(), players(record));
     let outcome = game.outcome();
     let result = record.verdict().map_or("Unfinished".to_owned(), |verdict| verdict.to_string());
@@ -183,21 +215,30 @@ fn game_json(number: u64, record: &Record) -> String {
     };
     let sides = [(Color::Black, "black"), (Color::White, "white")];
     let connected: Vec<_> = sides.iter().filter(|s| has_winning_group(s.0)).map(|s| s.1).collect();
-    let moves: Vec<_> = game.moves().iter().map(ToString::to_string).collect();
-    embed(&json!({
-        "label": format!("Game {number}"),
-        "black": clip(black),
-        "white": clip(white),
-        "start": game.start().short_fen(),
-        "moves": moves.join(" "),
-        "result": result,
-        "connected": connected,
-    }))
+    let mut moves = String::new();
+    for mv in game.moves() {
+        let _ = write!(moves, "{mv} ");
+    }
+    moves.pop();
+    embed(&Shown {
+        number,
+        black: clip(black),
+        white: clip(white),
+        start: game.start().short_fen(),
+        moves,
+        result,
+        winner: record.verdict().map(|verdict| verdict.winner_name()),
+        connected,
+        opening: record.opening_plies().unwrap_or(0),
+        scores: scores.of_game(number, game),
+    })
 }
 
 /// JSON that cannot end the `<script>` that holds it.
-fn embed(value: &serde_json::Value) -> String {
-    value.to_string().replace('<', "\\u003c")
+fn embed(value: &impl Serialize) -> String {
+    serde_json::to_string(value)
+        .expect("text and whole numbers always serialize")
+        .replace('<', "\\u003c")
 }
 
 fn clip(text: &str) -> &str {

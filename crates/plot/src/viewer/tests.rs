@@ -1,6 +1,6 @@
 use loa_core::Game;
 use loa_records::{Termination, Verdict};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::*;
 
@@ -30,9 +30,9 @@ fn data(viewer: &Viewer) -> Value {
 fn the_rules_give_the_result_and_the_record_fills_in_for_them() {
     let mut viewer = Viewer::new();
     let resigned = Verdict::new(Some(Color::White), Termination::Resignation);
-    viewer.add(&record("a", "b", shortest_win()));
-    viewer.add(&record("b", "a", Game::default()).with_verdict(resigned));
-    viewer.add(&record("a", "b", Game::default()));
+    viewer.add(&record("a", "b", shortest_win()), &mut Scores::default());
+    viewer.add(&record("b", "a", Game::default()).with_verdict(resigned), &mut Scores::default());
+    viewer.add(&record("a", "b", Game::default()), &mut Scores::default());
     let data = data(&viewer);
     let games = data["pairings"][0]["games"].as_array().unwrap();
     let shown: Vec<_> =
@@ -50,7 +50,7 @@ fn the_rules_give_the_result_and_the_record_fills_in_for_them() {
 fn names_stay_text() {
     let name = "</script><!--<img src=x>&\"名";
     let mut viewer = Viewer::new();
-    viewer.add(&record(name, name, Game::default()));
+    viewer.add(&record(name, name, Game::default()), &mut Scores::default());
     assert!(!viewer.page(name).contains("<img"));
     assert_eq!(data(&viewer)["pairings"][0]["games"][0]["black"], name);
 }
@@ -61,7 +61,11 @@ fn a_sample_holds_the_first_games_of_every_pairing_in_any_order_of_arrival() {
     for opponent in ["b", "c", "d"] {
         for number in 0..500 {
             viewer.offer("a", opponent, || {
-                Some(game_json(number, &record("a", opponent, shortest_win())))
+                Some(game_json(
+                    number,
+                    &record("a", opponent, shortest_win()),
+                    &mut Scores::default(),
+                ))
             });
         }
     }
@@ -69,7 +73,7 @@ fn a_sample_holds_the_first_games_of_every_pairing_in_any_order_of_arrival() {
     let mut counts = Vec::new();
     for pairing in data["pairings"].as_array().unwrap() {
         let games = pairing["games"].as_array().unwrap();
-        assert!(games.iter().enumerate().all(|(n, game)| game["label"] == format!("Game {n}")));
+        assert!(games.iter().enumerate().all(|(n, game)| game["number"] == n));
         counts.push(games.len());
     }
     assert!(counts[2] > 20 && counts[0] - counts[2] <= 1, "{counts:?}");
@@ -81,7 +85,10 @@ fn a_sample_holds_the_first_games_of_every_pairing_in_any_order_of_arrival() {
 fn many_pairings_with_long_names_stay_within_the_budget() {
     let mut viewer = Viewer::with_budget(100_000);
     for number in 0..2000 {
-        viewer.add(&record("a", &format!("{number}{}", "<".repeat(5000)), Game::default()));
+        viewer.add(
+            &record("a", &format!("{number}{}", "<".repeat(5000)), Game::default()),
+            &mut Scores::default(),
+        );
     }
     assert!((90_000..100_200).contains(&embedded(&viewer).len()));
     assert!(data(&viewer)["note"].as_str().unwrap().contains("one from each of the first"));
@@ -102,9 +109,9 @@ fn rows_that_cannot_be_replayed_are_left_out_and_counted() {
     std::fs::write(&path, format!("black,white,winner,moves\n{rows}")).unwrap();
     let (mut reader, mut viewer) = (loa_records::GamesReader::open(&path).unwrap(), Viewer::new());
     while let Some(row) = reader.next_row().unwrap() {
-        viewer.add_row(&row);
+        viewer.add_row(&row, &mut Scores::default());
     }
     let data = data(&viewer);
-    assert_eq!(data["pairings"][0]["games"][0]["label"], "Game 3");
+    assert_eq!(data["pairings"][0]["games"][0]["number"], 3);
     assert_eq!(data["note"], "A sample of 1 of the 3 games: those with legal moves on record.");
 }

@@ -35,16 +35,17 @@ impl Timings {
         let path = dir.join(TIMINGS);
         let text = path.exists().then(|| TextReader::open(&path, u64::MAX));
         let rows = text.transpose().map_err(|error| Error::unreadable(&path, error))?;
-        let rows = rows.map(|text| {
-            csv::ReaderBuilder::new().flexible(true).trim(csv::Trim::All).from_reader(text)
-        });
+        let rows = rows.map(|text| csv::ReaderBuilder::new().flexible(true).from_reader(text));
         Ok(Self { path, rows, cells: csv::StringRecord::new() })
     }
 
     fn parse(&self) -> Option<Timing> {
-        let (game, agent, moves, seconds, nodes): (_, &str, _, _, _) =
-            self.cells.deserialize(None).ok()?;
-        let usage = Usage { moves, time: Duration::try_from_secs_f64(seconds).ok()?, nodes };
+        // The reader's own trimming copies each row, which a report on a long run would feel.
+        let cell = |index| self.cells.get(index).map(str::trim);
+        let (game, agent, moves) = (cell(0)?.parse().ok()?, cell(1)?, cell(2)?.parse().ok()?);
+        let time = Duration::try_from_secs_f64(cell(3)?.parse().ok()?).ok()?;
+        let nodes = Some(cell(4)?).filter(|nodes| !nodes.is_empty()).map(str::parse);
+        let usage = Usage { moves, time, nodes: nodes.transpose().ok()? };
         Some(Timing { game, agent: unguard_cell(agent).to_owned(), usage })
     }
 }

@@ -5,7 +5,9 @@ mod collect;
 pub use collect::ResultsBuilder;
 
 use crate::{
-    Fingerprint, GameResult, Pair, PairCounter, Ratings, Score, Tally, Z95, cluster::ClusterSums,
+    Elo, Fingerprint, GameResult, Pair, PairCounter, Ratings, Score, Tally, Z95,
+    cluster::ClusterSums,
+    ratings::{self, Influence},
 };
 
 /// The most points on a running curve.
@@ -68,21 +70,36 @@ impl Results {
 
     /// Joint ratings from every game. `anchor` is as in [`Ratings::fit`].
     pub fn ratings(&self, anchor: Option<usize>) -> Ratings {
-        let rated = self.pairings.iter().map_while(|p| p.players.map(|[a, b]| (a, b, p.tally)));
-        let rated: Vec<_> = rated.collect();
-        Ratings::fit_clustered(self.by_player.len(), &rated, anchor, |influences| {
-            let entries = self.entries.iter().filter(|e| (e.pairing as usize) < rated.len());
-            let mut sums = ClusterSums::default();
-            for_each_cluster(entries.map(|entry| (entry, entry.pair.results())), |observations| {
-                let (mut residual, mut ceiling) = (0.0, 0.0);
-                for &Observation { pairing, points, games } in observations {
-                    let (own_residual, own_ceiling) = influences[pairing].of(points, games);
-                    (residual, ceiling) = (residual + own_residual, ceiling + own_ceiling);
-                }
-                sums.add(1.0, residual, ceiling);
-            });
-            sums
+        Ratings::fit_clustered(self.by_player.len(), &self.rated(), anchor, |influences| {
+            self.sum_clusters(influences)
         })
+    }
+
+    /// Weighted sums of the joint ratings, such as a difference or a slope, each given as
+    /// `(player, weight)`s that add up to zero. None where no games link its players.
+    pub fn contrasts(&self, contrasts: &[Vec<(usize, f64)>]) -> Vec<Option<Elo>> {
+        ratings::contrasts(self.by_player.len(), &self.rated(), contrasts, |influences| {
+            self.sum_clusters(influences)
+        })
+    }
+
+    /// The pairings between two different players.
+    fn rated(&self) -> Vec<(usize, usize, Tally)> {
+        self.pairings.iter().map_while(|p| p.players.map(|[a, b]| (a, b, p.tally))).collect()
+    }
+
+    fn sum_clusters(&self, influences: &[Influence]) -> ClusterSums {
+        let entries = self.entries.iter().filter(|e| (e.pairing as usize) < influences.len());
+        let mut sums = ClusterSums::default();
+        for_each_cluster(entries.map(|entry| (entry, entry.pair.results())), |observations| {
+            let (mut residual, mut ceiling) = (0.0, 0.0);
+            for &Observation { pairing, points, games } in observations {
+                let (own_residual, own_ceiling) = influences[pairing].of(points, games);
+                (residual, ceiling) = (residual + own_residual, ceiling + own_ceiling);
+            }
+            sums.add(1.0, residual, ceiling);
+        });
+        sums
     }
 
     /// A player's score against everyone.

@@ -1,53 +1,24 @@
 //! A self-contained HTML page of text, tables and charts.
 
+mod latex;
+mod paper;
+mod table;
+
 use std::{collections::BTreeSet, io, path::Path};
 
 use loa_files::write_atomically;
 use minijinja::{Environment, Value, context};
+pub use paper::ColumnWidth;
+pub use table::Table;
 
-use crate::{Chart, Font};
-
-/// Rows of text under a header, for a [`Page`] or a terminal.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct Table {
-    header: Vec<String>,
-    text_columns: usize,
-    rows: Vec<Vec<String>>,
-}
-
-impl Table {
-    /// The first `text_columns` align left. The others hold numbers, and align right.
-    #[doc(hidden)]
-    pub fn new(
-        header: &[impl AsRef<str>],
-        text_columns: usize,
-        rows: impl IntoIterator<Item = Vec<String>>,
-    ) -> Self {
-        let header = header.iter().map(|name| name.as_ref().to_owned()).collect();
-        Self { header, text_columns, rows: rows.into_iter().collect() }
-    }
-
-    /// The columns' names.
-    pub fn header(&self) -> &[String] {
-        &self.header
-    }
-
-    /// How many columns, from the left, hold text.
-    #[doc(hidden)]
-    pub fn text_columns(&self) -> usize {
-        self.text_columns
-    }
-
-    /// The cells.
-    pub fn rows(&self) -> &[Vec<String>] {
-        &self.rows
-    }
-}
+use crate::{Chart, Font, draw::Medium};
 
 #[derive(Clone, Debug)]
 enum Block {
     /// The template's name for this kind of block, and its content.
     Ready(&'static str, Value),
+    Heading(String),
+    Table(Table),
     Chart(String, Box<Chart>),
 }
 
@@ -79,7 +50,13 @@ impl Page {
 
     /// Starts a section, which the page's contents list.
     pub fn heading(&mut self, heading: &str) -> &mut Self {
-        self.push("heading", heading.into())
+        self.blocks.push(Block::Heading(heading.to_owned()));
+        self
+    }
+
+    /// Adds the paragraph that gives the result, which stands right under the title.
+    pub fn answer(&mut self, text: &str) -> &mut Self {
+        self.push("answer", text.into())
     }
 
     /// Adds a paragraph.
@@ -113,14 +90,14 @@ impl Page {
 
     /// Adds a table.
     pub fn table(&mut self, table: &Table) -> &mut Self {
-        self.push("table", Value::from_serialize(table))
+        self.blocks.push(Block::Table(table.clone()));
+        self
     }
 
     /// Adds a chart, which is also written as `charts/NAME.svg` and `charts/NAME.png`.
     /// In `name`, whatever is not an ASCII letter, a digit or `_` becomes `-`.
     pub fn chart(&mut self, name: &str, chart: impl Into<Chart>) -> &mut Self {
-        let safe = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
-        self.blocks.push(Block::Chart(name.chars().map(safe).collect(), Box::new(chart.into())));
+        self.blocks.push(Block::Chart(file_stem(name), Box::new(chart.into())));
         self
     }
 
@@ -141,23 +118,42 @@ impl Page {
         for block in &self.blocks {
             blocks.push(match block {
                 Block::Ready(kind, content) => context! { kind, content },
+                Block::Heading(content) => context! { kind => "heading", content },
+                Block::Table(content) => context! { kind => "table", content },
                 Block::Chart(name, chart) => {
-                    let canvas = chart.draw(font, self.caveat.as_deref());
-                    characters.extend(canvas.characters());
-                    let (svg, path) = (canvas.svg()?, dir.join("charts").join(name));
-                    write_atomically(&path.with_extension("svg"), svg.as_bytes())?;
-                    write_atomically(&path.with_extension("png"), &canvas.png()?)?;
-                    context! { kind => "chart", name, content => Value::from_safe_string(svg) }
+                    let draw = |medium| chart.draw(font, medium, self.caveat.as_deref());
+                    let svg = draw(Medium::Screen)?;
+                    characters.extend(svg.text.chars().filter(|c| !c.is_ascii()));
+                    let path = dir.join("charts").join(name);
+                    write_atomically(&path.with_extension("svg"), svg.text.as_bytes())?;
+                    write_atomically(&path.with_extension("png"), &svg.png(font)?)?;
+                    let phone =
+                        chart.has_phone_layout().then(|| draw(Medium::Phone)).transpose()?;
+                    let [content, phone] = [Some(svg), phone]
+                        .map(|svg| svg.map(|svg| Value::from_safe_string(svg.text)));
+                    context! { kind => "chart", name, content, phone }
                 }
             });
         }
         // The template's extension turns on escaping.
-        let page = context! { title => self.title, blocks };
-        let html =
-            Environment::new().render_named_str("page.html", include_str!("page.html"), page);
+        let script = Value::from_safe_string(include_str!("save.js").to_owned());
+        let page = context! { title => self.title, blocks, script };
+        let mut templates = Environment::new();
+        templates.add_filter("figures", figures);
+        let html = templates.render_named_str("page.html", include_str!("page.html"), page);
         write_atomically(&dir.join("report.html"), html.map_err(io::Error::other)?.as_bytes())?;
-        Ok(font.warnings(&characters))
+        Ok(font.missing_glyphs(&characters).into_iter().collect())
     }
+}
+
+fn file_stem(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")
+}
+
+/// The parts of a cell between which a line may break: before an interval, and after a slash.
+fn figures(cell: &str) -> Vec<String> {
+    let (value, interval) = cell.split_at(cell.find(" [").map_or(cell.len(), |at| at + 1));
+    value.split_inclusive('/').chain(interval.lines()).map(String::from).collect()
 }
 
 /// Clauses that weaken a result, as the sentence that stands beside it.
