@@ -16,8 +16,9 @@ const INCH: f64 = 72.27;
 /// Columns are left out until a name has this much, or all that it needs.
 const NAME_WIDTH: f64 = 84.0;
 const LEAST_NAME_WIDTH: f64 = 32.0;
-/// Text is measured in DejaVu Sans, which at this size is as wide as Computer Modern at [`SIZE`].
-const MEASURED_SIZE: f64 = 6.9;
+/// Text is measured in DejaVu Sans, which at this size is no narrower than Computer Modern at
+/// [`SIZE`] for the usual names and figures.
+const MEASURED_SIZE: f64 = 7.3;
 
 /// From α, as mathematics, which every engine can set.
 const GREEK: &str = "\\alpha \\beta \\gamma \\delta \\varepsilon \\zeta \\eta \\theta \\iota \
@@ -62,7 +63,9 @@ pub(super) fn tabular(table: &Table, caveat: Option<&str>, inches: f64) -> (Stri
         columns.iter().map(side).collect::<String>(),
     );
     if let Some(caveat) = caveat {
-        let caveat = escape(caveat, true);
+        // TeX would not break a long name.
+        let lines = font.wrap(caveat, MEASURED_SIZE, width, usize::MAX);
+        let caveat = lines.iter().map(|line| escape(line, true)).collect::<Vec<_>>().join("\\\\");
         let _ = writeln!(
             text,
             "\\par\\smallskip\\noindent\\parbox{{\\linewidth}}{{\\raggedright {caveat}}}%"
