@@ -36,7 +36,7 @@ lint: venv
 # Check the public Rust API against release 1, and the folders, commands and keys that it left
 compat:
     cargo semver-checks --version || cargo install --locked --debug cargo-semver-checks
-    cargo semver-checks --workspace --exclude loa-files --exclude loa-example --baseline-rev 92438c9 --release-type minor
+    cargo semver-checks --workspace --exclude loa-files --exclude loa-network --exclude loa-example --baseline-rev 92438c9 --release-type minor
     cargo test --test cli release_1
 
 # Have OpenSpiel check 2,000 games, and replay the real records if they are there

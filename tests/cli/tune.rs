@@ -241,7 +241,7 @@ fn a_tunes_files_are_recognised_by_the_wrong_command() {
 fn mistakes_are_named_and_leave_no_files() {
     let sandbox = Sandbox::new();
     for (rest, message) in [
-        ("", "[fit] table or an [spsa] table"),
+        ("", "one of the tables [fit], [spsa] and [train]"),
         ("[fit]\nronds = 2", "did you mean \"rounds\""),
         ("[fit]\nblend = 2", "from 0 to 1"),
         ("[fit]\nfreeze = ['mobilty']", "did you mean \"mobility\""),
@@ -259,4 +259,18 @@ fn mistakes_are_named_and_leave_no_files() {
         assert!(refusal.contains(message), "{rest}: {refusal}");
         assert!(!sandbox.path("results").exists());
     }
+}
+
+#[test]
+fn a_finished_fit_is_extended_to_the_bytes_of_a_longer_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("fit.toml", FIT.replace("rounds = 3", "rounds = 2"));
+    sandbox.ok(&words("tune fit.toml --out extended"));
+    sandbox.write("fit.toml", FIT);
+    for out in ["extended", "whole"] {
+        sandbox.ok(&["tune", "fit.toml", "--out", out]);
+    }
+    assert_eq!(results(&sandbox, "extended"), results(&sandbox, "whole"));
+    sandbox.write("fit.toml", FIT.replace("rounds = 3", "rounds = 2"));
+    assert!(sandbox.refused(&words("tune fit.toml --out whole")).contains("rounds: 3 -> 2"));
 }

@@ -34,6 +34,8 @@ pub struct Choice {
     /// Whether the search was cut off before it had valued `mv`, so that `score` is an earlier
     /// iteration's or the plain evaluation.
     pub is_score_stale: bool,
+    /// Whether `mv` was drawn by chance in place of the best move, whose value `score` still is.
+    pub is_exploratory: bool,
     /// The depth searched, in plies.
     pub depth: Option<u32>,
     /// The nodes searched, or simulations run.
@@ -51,6 +53,7 @@ impl From<Move> for Choice {
             mv,
             score: None,
             is_score_stale: false,
+            is_exploratory: false,
             depth: None,
             nodes: None,
             line: Vec::new(),

@@ -89,11 +89,11 @@ impl AgentEntry {
         let agent = saved.single(registry)?;
         let mut entry = Self::of_kind(agent.spec().kind(), base_dir, registry)?;
         (entry.given, entry.inherited) = (AgentSpec::new(file), agent.given().clone());
-        // Weights are taken as loaded, so only text can still hold a path.
+        // Weights and networks are taken as loaded, so only text can still hold a path.
         for (key, _) in saved.given.settings() {
             match saved.param(key).map(|param| (param.accepts(), agent.spec().get(param.name()))) {
-                Some((ParamType::Weights, Some(weights))) => {
-                    entry.inherited = entry.inherited.with(key, weights.clone())
+                Some((accepts, Some(loaded))) if accepts.is_loaded() => {
+                    entry.inherited = entry.inherited.with(key, loaded.clone())
                 }
                 Some((ParamType::Text | ParamType::List, _)) => {
                     entry.inherited_dir = Path::new(file).with_file_name(&saved.inherited_dir);
@@ -248,7 +248,7 @@ impl AgentEntry {
         let is_from_file = self.given.kind() != self.inherited.kind();
         for (key, value) in self.given.settings().chain(point.iter().copied()) {
             let param = self.param(key).filter(|_| is_from_file);
-            let loaded = param.filter(|param| *param.accepts() == ParamType::Weights);
+            let loaded = param.filter(|param| param.accepts().is_loaded());
             let loaded = loaded
                 .map(|param| param.check(value, &self.base_dir).map_err(|e| locate(e.at(key))));
             spec = spec.with(key, loaded.transpose()?.unwrap_or_else(|| value.clone()));
@@ -294,6 +294,9 @@ impl AgentEntry {
             }
             (Some(Value::Table(_) | Value::Text(_)), _) if !self.is_choice(key) => {
                 value.to_string()
+            }
+            (Some(Value::Network(network)), Value::Text(path)) if !network.is_built_in() => {
+                path.trim().to_owned()
             }
             (Some(checked), _) => checked.to_string(),
             (None, _) => value.as_number().map_or_else(|| value.to_string(), |x| x.to_string()),

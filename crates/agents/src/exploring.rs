@@ -29,6 +29,7 @@ impl Agent for Explorer {
         let mut choice = self.player.choose(game, limits)?;
         if self.rng.random_bool(self.chance.clamp(0.0, 1.0)) {
             choice.mv = game.pick_move(|count| self.rng.random_range(0..count));
+            choice.is_exploratory = true;
             choice.line.clear();
         }
         Ok(choice)

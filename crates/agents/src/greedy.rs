@@ -4,7 +4,8 @@ use loa_core::{Game, Move, fast::Cpu, with_cpu};
 use rand::Rng as _;
 
 use crate::{
-    Agent, AgentError, AgentKind, Choice, ConfigError, Limits, Param, Rng, Settings, Spawner,
+    Agent, AgentError, AgentKind, Choice, ConfigError, Evaluator, Limits, Network, Param, Rng,
+    Settings, Spawner,
     eval::{Linear, weights_param},
     parameters,
     value::{self, WIN},
@@ -33,37 +34,43 @@ impl AgentKind for GreedyKind {
     }
 
     fn params(&self) -> Vec<Param> {
-        [vec![weights_param()], Options::params()].concat()
+        [vec![weights_param(), Network::param()], Options::params()].concat()
     }
 
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
         let Options { guard } = Options::read(settings)?;
-        let evaluator = Linear::new(&settings.get("weights")?);
-        Ok(Spawner::new(move |rng| Greedy { evaluator: evaluator.clone(), guard, rng }))
+        Ok(match Network::evaluator(settings) {
+            Some(network) => spawner(network, guard),
+            None => spawner(Linear::new(&settings.get("weights")?), guard),
+        })
     }
 }
 
-struct Greedy {
-    evaluator: Linear,
+fn spawner(evaluator: impl Evaluator, guard: bool) -> Spawner {
+    Spawner::new(move |rng| Greedy { evaluator: evaluator.clone(), guard, rng })
+}
+
+struct Greedy<E> {
+    evaluator: E,
     guard: bool,
     rng: Rng,
 }
 
-impl Greedy {
+impl<E: Evaluator> Greedy<E> {
     #[inline(always)]
-    fn value_of<C: Cpu>(&self, cpu: C, game: &Game, mv: Move) -> i32 {
+    fn value_of<C: Cpu>(&mut self, cpu: C, game: &Game, mv: Move) -> i32 {
         let (rules, child) = (game.rules(), game.position().after(cpu, mv));
         let plies_left = game.plies_left() - 1;
         let earlier = [game.repeatable_boards(), &[game.position().board()]].concat();
         match rules.judge(cpu, &child, mv, &earlier, plies_left) {
             Some(outcome) => value::of_outcome(outcome, game.turn(), 1),
             None if self.guard && child.winning_move(rules).is_some() => 2 - WIN,
-            None => -self.evaluator.value(cpu, &child),
+            None => -self.evaluator.evaluate_on(cpu, &child),
         }
     }
 }
 
-impl Agent for Greedy {
+impl<E: Evaluator> Agent for Greedy<E> {
     fn choose(&mut self, game: &Game, _: &Limits) -> Result<Choice, AgentError> {
         crate::agent::check_unfinished(game)?;
         let moves = game.legal_moves();

@@ -39,9 +39,10 @@ pub use config::{
 // These take the internal `loa-files` types, and may change in any release.
 #[doc(hidden)]
 pub use entry::{AgentEntry, Entrant};
-pub use eval::{Evaluator, Term, Weights, expected_score};
+pub use eval::{Evaluator, Network, Term, Weights, expected_score};
 pub use kind::{AgentKind, Spawner};
 pub use limits::Limits;
+pub use mcts::{BatchEvaluator, Leaf, Mcts};
 pub use prepared::PreparedAgent;
 /// The version of `rand` whose traits [`Rng`] implements.
 pub use rand;

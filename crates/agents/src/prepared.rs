@@ -6,11 +6,12 @@ use std::{
     sync::Arc,
 };
 
+use loa_core::Position;
 use rand::SeedableRng;
 
 use crate::{
-    Agent, AgentError, AgentKind, AgentSpec, ConfigError, Limits, Param, Rng, Settings, Spawner,
-    config::FILES,
+    Agent, AgentError, AgentKind, AgentSpec, ConfigError, Limits, Network, Param, Rng, Settings,
+    Spawner, config::FILES, eval::NETWORK,
 };
 
 /// An agent whose settings are checked and loaded. Cloning it is cheap.
@@ -142,6 +143,16 @@ impl PreparedAgent {
     pub fn check_start(&self) -> Result<Vec<String>, AgentError> {
         let started = self.is_external().then(|| self.spawn(Rng::seed_from_u64(0))).transpose()?;
         Ok(started.map(|agent| agent.warnings()).unwrap_or_default())
+    }
+
+    /// Why it may play badly on this position's board: its network has not learnt that size.
+    pub fn warning_on(&self, position: &Position) -> Option<String> {
+        let network: Network = self.source.settings.get(NETWORK).ok()?;
+        let (size, known) = (position.size(), &network.file.provenance().board_sizes);
+        let boards = Vec::from_iter(known.iter().map(|size| format!("{size}×{size}"))).join(", ");
+        (!known.contains(&size)).then(|| {
+            format!("its network has learnt only on {boards}, and may be weak on {size}×{size}")
+        })
     }
 
     /// A player for one game.

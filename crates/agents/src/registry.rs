@@ -5,8 +5,8 @@ use std::{path::Path, sync::Arc};
 use loa_core::did_you_mean;
 
 use crate::{
-    AgentKind, AgentSpec, AlphaBeta, ConfigError, Param, PreparedAgent, Settings,
-    greedy::GreedyKind, mcts::MctsKind, random::RandomKind,
+    AgentKind, AgentSpec, AlphaBeta, ConfigError, Mcts, Param, PreparedAgent, Settings,
+    greedy::GreedyKind, random::RandomKind,
 };
 
 /// The agent kinds that a program knows.
@@ -22,7 +22,7 @@ impl Registry {
             .with(RandomKind)
             .with(GreedyKind)
             .with(AlphaBeta::builtin())
-            .with(MctsKind)
+            .with(Mcts::builtin())
     }
 
     /// This registry and one more kind, which replaces any of the same name.

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, path::Path};
 use loa_files::{plain_key, sha256};
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentSpec, ConfigError, PreparedAgent, Registry, Value, config::FILES};
+use crate::{
+    AgentSpec, ConfigError, FromValue, Network, PreparedAgent, Registry, Value, config::FILES,
+    eval::NETWORK,
+};
 
 /// A kind, its revision, every parameter and the hashes of its files.
 ///
@@ -105,6 +108,20 @@ impl StoredAgent {
     /// Whether it is known to play the same moves whatever the seed. Release 1 did not record it.
     pub fn is_deterministic(&self) -> bool {
         self.deterministic
+    }
+
+    /// Copies its network into the folder `dir`, where its manifest says that it is.
+    pub fn copy_network_into(&self, dir: &Path) -> loa_files::Result<()> {
+        self.params.values().filter_map(Network::from_value).try_for_each(|it| it.copy_into(dir))
+    }
+
+    /// Loads its network from the folder `dir` that it was read from. A copy that cannot be read
+    /// is an error only when the agent is prepared, since a report needs none.
+    pub fn find_network_in(&mut self, dir: &Path) {
+        if let Some(value) = self.params.get_mut(NETWORK).filter(|value| Network::is_copy(value)) {
+            let path = || dir.join(value.to_string()).to_string_lossy().as_ref().into();
+            *value = Network::check(value, dir).unwrap_or_else(|_| path());
+        }
     }
 
     /// The agent as it played. An outside program's paths start from the working directory.

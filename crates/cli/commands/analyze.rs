@@ -133,14 +133,19 @@ fn describe_game(game: &Game, plies: &[PlyAnalysis]) -> String {
 
 fn describe_position(position: &PositionAnalysis, turn: Color, agent: &str) -> String {
     const SHOWN_PLIES: usize = 8;
-    let moves = position.moves.iter().map(|Candidate { score, line, .. }| {
-        vec![
-            line[0].clone(),
-            words(*score),
-            percent(*score),
-            line[1..line.len().min(SHOWN_PLIES)].join(" "),
-        ]
+    let moves = position.moves.iter().map(|Candidate { score, line, policy, .. }| {
+        let policy = policy.map(|odds| format!("{:.0}%", 100.0 * odds));
+        let lead = [line[0].clone(), words(*score), percent(*score)].into_iter().chain(policy);
+        lead.chain([line[1..line.len().min(SHOWN_PLIES)].join(" ")]).collect()
     });
+    if position.moves.iter().any(|candidate| candidate.policy.is_some()) {
+        return format!(
+            "\nBest moves for {turn}, by {agent}:\n\n{}\n\n\
+             Evaluation for {turn} with no search, by the network: {:+}",
+            table(&["move", "score", "expected", "policy", "then"], 5, moves),
+            position.evaluation
+        );
+    }
     let features =
         position.features.iter().map(|Feature { name, black, white, points, .. }| {
             // Adding zero turns a negative zero positive.

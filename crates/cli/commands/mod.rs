@@ -17,6 +17,7 @@ mod selection;
 mod selfplay;
 mod submit;
 mod tournament;
+mod train;
 mod tune;
 mod ugi;
 
@@ -51,6 +52,6 @@ macro_rules! commands {
 
 commands! {
     Run: run, Match: match_, New: new, Report: report, Reproduce: reproduce, Merge: merge,
-    Submit: submit, Selfplay: selfplay, Tune: tune, Agents: agents, Play: play, Analyze: analyze,
-    Replay: replay, Ugi: ugi, Perft: perft, Bench: bench, Completions: completions,
+    Submit: submit, Selfplay: selfplay, Tune: tune, Train: train, Agents: agents, Play: play,
+    Analyze: analyze, Replay: replay, Ugi: ugi, Perft: perft, Bench: bench, Completions: completions,
 }

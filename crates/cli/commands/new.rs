@@ -41,6 +41,7 @@ const TEMPLATES: &[Template] = templates![
     "run" "selfplay",
     "tune" "tune-quick",
     "tune" "tune-spsa",
+    "train" "train-quick",
 ];
 
 /// Write NAME.toml, a commented experiment to start from

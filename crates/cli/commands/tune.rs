@@ -18,6 +18,13 @@ use crate::terminal::{
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  loa new mine --template tune-quick && loa tune mine.toml")]
 pub(crate) struct Args {
+    #[command(flatten)]
+    flags: Flags,
+}
+
+// The file says which method it is for, so `loa train` takes these too.
+#[derive(clap::Args)]
+pub(super) struct Flags {
     /// The tuning file; `loa new --template tune-quick` writes one to start from
     #[arg(value_name = "FILE.toml")]
     file: PathBuf,
@@ -29,21 +36,32 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
-    let font = PublishOptions { font: args.font, ..PublishOptions::default() }.load_font()?;
-    let mut tune = Tune::load(&args.file, registry)?
-        .with_fresh(args.work.fresh)
-        .with_changed_files_allowed(args.work.allow_changed_files);
-    if let Some(seed) = args.work.seed {
-        tune = tune.with_seed(seed)?;
-    }
-    tune.warnings().iter().for_each(|warning| note!("warning: {warning}"));
-    let dir = args.work.out.unwrap_or_else(|| Path::new("results").join(tune.name()));
-    let tuned = match tune.run(&dir, registry, &args.work.threads.workers(), progress::of_tune()) {
-        Err(error) if error.kind() == ErrorKind::Interrupted => {
-            anyhow::bail!("{error}; {} in {}", how_to_resume(args.work.fresh), dir.display())
+    args.flags.run(registry)
+}
+
+impl Flags {
+    pub(super) fn run(self, registry: &Registry) -> Result<()> {
+        let font = PublishOptions { font: self.font, ..PublishOptions::default() }.load_font()?;
+        let mut tune = Tune::load(&self.file, registry)?
+            .with_fresh(self.work.fresh)
+            .with_changed_files_allowed(self.work.allow_changed_files);
+        if let Some(seed) = self.work.seed {
+            tune = tune.with_seed(seed)?;
         }
-        other => other?,
-    };
-    note_moved(tuned.moved_aside());
-    publish_tune(&tuned, &dir, &dir, &font)
+        tune.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+        let dir = self.work.out.unwrap_or_else(|| Path::new("results").join(tune.name()));
+        let tuned =
+            match tune.run(&dir, registry, &self.work.threads.workers(), progress::of_tune()) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {
+                    anyhow::bail!(
+                        "{error}; {} in {}",
+                        how_to_resume(self.work.fresh),
+                        dir.display()
+                    )
+                }
+                other => other?,
+            };
+        note_moved(tuned.moved_aside());
+        publish_tune(&tuned, &dir, &dir, &font)
+    }
 }

@@ -29,8 +29,11 @@ impl Threads {
 ///
 /// It shows only on a terminal, and clears itself when dropped.
 pub(crate) fn bar(done: u64, total: u64, unit: &str) -> ProgressBar {
-    let template =
-        format!("{{wide_bar}} {{pos}}/{{len}} {unit}  {{elapsed}}  ETA {{eta}}  {{msg}}");
+    bar_with(done, total, &format!("{{pos}}/{{len}} {unit}"))
+}
+
+fn bar_with(done: u64, total: u64, counter: &str) -> ProgressBar {
+    let template = format!("{{wide_bar}} {counter}  {{elapsed}}  ETA {{eta}}  {{msg}}");
     let style =
         ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = ProgressBar::new(total)
@@ -44,10 +47,13 @@ pub(crate) fn bar(done: u64, total: u64, unit: &str) -> ProgressBar {
 
 /// A function that shows a tune's progress on a bar, which lasts as long as the function does.
 pub(crate) fn of_tune() -> impl Fn(loa_tune::Progress<'_>) + Sync {
+    const PARTS: u64 = 1_000_000;
     let shown = std::sync::OnceLock::new();
     move |progress| {
-        let bar = shown.get_or_init(|| bar(progress.games, progress.total, "games"));
-        bar.set_position(progress.games);
+        let place = (progress.done * PARTS as f64) as u64;
+        let bar = shown.get_or_init(|| bar_with(place, PARTS, "{prefix} games"));
+        bar.set_position(place);
+        bar.set_prefix(format!("{}/{}", progress.games, progress.total));
         bar.set_message(progress.stage.to_owned());
     }
 }

@@ -28,6 +28,7 @@ mod playout;
 mod position;
 mod rules;
 mod rules_text;
+mod shape;
 mod square;
 mod suggest;
 mod symmetry;

@@ -16,7 +16,9 @@ impl Symmetry {
     }
 
     /// The image of squares on a board of this size.
-    fn apply(self, squares: Bitboard, size: u8) -> Bitboard {
+    #[doc(hidden)]
+    #[inline]
+    pub fn apply(self, squares: Bitboard, size: u8) -> Bitboard {
         let (mut bits, margin) = (squares.0, 8 - size);
         if self.0 & 1 != 0 {
             bits = bits.reverse_bits().swap_bytes() >> margin;

@@ -1,4 +1,4 @@
-//! Both new kinds work in every command that takes an agent.
+//! The new kinds work in every command that takes an agent.
 
 use std::fs;
 
@@ -9,6 +9,7 @@ fn new_kinds_are_listed_swept_tuned_and_served() {
     for (kind, limit, key, values) in [
         ("hunter", "", "appetite", "[0.0, 1.0]"),
         ("huddle", "depth = 1", "group_cost", "[-50, 50]"),
+        ("gatherer", "nodes = 10", "pull", "[0.0, 2.0]"),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let loa = |args: &[&str], input: &str| {

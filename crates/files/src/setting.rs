@@ -93,7 +93,7 @@ impl Setting {
             {
                 Purpose::Weights
             }
-            () if count(&["method", "tune", "spsa", "fit"]) > 0 => Purpose::Tune,
+            () if count(&["method", "tune", "spsa", "fit", "train"]) > 0 => Purpose::Tune,
             () => Purpose::Other,
         }
     }

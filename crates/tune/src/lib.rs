@@ -1,4 +1,4 @@
-//! Self-play weight fitting and SPSA for Lines of Action agents.
+//! Self-play weight fitting, SPSA and network training for Lines of Action agents.
 //!
 //! A tune gives the same result at any thread count, resumes after a kill, and ends with a match
 //! of its result against its starting point.
@@ -24,6 +24,7 @@ mod samples;
 mod session;
 mod spsa;
 mod state;
+mod train;
 mod tuned;
 
 pub use reproduce::{Reproduced, reproduce};

@@ -36,13 +36,18 @@ impl Tuned {
         if !rounds.rows().is_empty() {
             page.heading("Rounds").table(&rounds).chart("loss", loss_chart(self));
         }
+        if self.state.steps.iter().any(|step| step.training_policy_loss.is_some()) {
+            page.chart("policy-loss", policy_loss_chart(self));
+        }
         if self.state.steps.iter().any(|step| step.tally().is_some()) {
             page.chart("elo-by-round", elo_chart(self));
         }
-        page.heading("Values").table(&value_table(self));
-        let what =
-            if matches!(self.plan.method, Method::Fit(_)) { "weights" } else { "parameters" };
-        page.chart(what, overview(self, what));
+        if !self.is_training() {
+            page.heading("Values").table(&value_table(self));
+            let what =
+                if matches!(self.plan.method, Method::Fit(_)) { "weights" } else { "parameters" };
+            page.chart(what, overview(self, what));
+        }
         page.heading("Settings").text("To run it again and compare, in this folder:");
         page.code("loa reproduce .").code(&self.plan.to_toml());
         page
@@ -50,7 +55,10 @@ impl Tuned {
 
     /// The opponent of each round's match.
     fn reference(&self) -> &str {
-        self.plan.closing.baselines.first().map_or(START, |baseline| &baseline.name)
+        match &self.plan.method {
+            Method::Train(train) => &train.opponent,
+            _ => self.plan.closing.baselines.first().map_or(START, |baseline| &baseline.name),
+        }
     }
 }
 
@@ -66,7 +74,7 @@ fn match_table(tuned: &Tuned) -> Table {
 fn value_table(tuned: &Tuned) -> Table {
     let rows = tuned.plan.names().into_iter().enumerate().map(|(index, name)| {
         let given = |step: &Step| match &tuned.plan.method {
-            Method::Fit(_) => step.values[index].to_string(),
+            Method::Fit(_) | Method::Train(_) => step.values[index].to_string(),
             Method::Spsa(spsa) => spsa.parameters[index].value(step.values[index]).to_string(),
         };
         vec![name, given(&tuned.state.steps[0]), given(tuned.state.last())]
@@ -108,6 +116,13 @@ fn loss_chart(tuned: &Tuned) -> LineChart {
         .subtitle("Each round has new games, so compare the two curves, not the rounds")
         .series(series(tuned, "training", |step| step.training_loss))
         .series(series(tuned, "held-out games", |step| step.validation_loss))
+}
+
+fn policy_loss_chart(tuned: &Tuned) -> LineChart {
+    LineChart::new("The policy's loss by round", "Round", "Cross-entropy (nats)")
+        .subtitle("Against the moves that the search chose")
+        .series(series(tuned, "training", |step| step.training_policy_loss))
+        .series(series(tuned, "held-out games", |step| step.validation_policy_loss))
 }
 
 fn elo_chart(tuned: &Tuned) -> LineChart {

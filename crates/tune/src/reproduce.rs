@@ -2,14 +2,13 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use loa_agents::{AgentSpec, Registry, Weights};
+use loa_agents::{AgentSpec, Network, Registry, Value, Weights};
 use loa_runner::{Error, ReproduceOptions};
 
 use crate::{
     Progress, Result, Tuned,
     plan::{METHOD_REVISION, Method, Plan, openings::Split},
-    run::read_samples,
-    samples::Samples,
+    run::read_imported,
     session::{Checkpoints, Session},
     state::State,
     tuned::{ELO_COLUMNS, HISTORY},
@@ -19,7 +18,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Reproduced {
-    /// Rounds of fitting, or rows of SPSA's history.
+    /// Rounds, or rows of SPSA's history.
     pub steps: usize,
     /// Closing matches.
     pub matches: usize,
@@ -84,7 +83,10 @@ fn check_outputs(dir: &Path, tuned: &Tuned) -> Result<()> {
             Err(Error::failed(format!("{} is not what the tune found", dir.join(name).display())))
         }
     };
-    if let Method::Fit(_) = plan.method {
+    if let Method::Train(_) = plan.method {
+        let found = Network::load(name, dir).map_err(Error::failed)?;
+        check(name, tuned.state.last().network.as_deref() == Some(found.sha256()))?;
+    } else if let Method::Fit(_) = plan.method {
         check(name, Weights::load(name, dir).map_err(Error::failed)? == plan.weights_at(values)?)?;
     } else {
         // A later release may have written it again, with the parameters that the kind has gained.
@@ -93,7 +95,9 @@ fn check_outputs(dir: &Path, tuned: &Tuned) -> Result<()> {
         let due = plan.agent_at(&plan.agent, values)?;
         let is_due = |[found]: &[AgentSpec; 1]| {
             found.kind() == due.kind()
-                && due.settings().all(|(key, value)| found.get(key) == Some(value))
+                && due.settings().all(|(key, value)| {
+                    found.get(key).map(Value::to_string) == Some(value.to_string())
+                })
         };
         check(name, file.get("agents").is_some_and(is_due))?;
     }
@@ -121,10 +125,14 @@ impl Checkpoints for Comparer<'_> {
         if again != stored {
             let values = self.plan.names().into_iter().zip(stored.values.iter().zip(&again.values));
             let mut differing = values.filter(|(_, (was, is))| was != is);
-            let what =
-                differing.next().map_or("its loss or its match".to_owned(), |(name, (was, is))| {
-                    format!("{name} was {was}, and is now {is}")
-                });
+            let other = match () {
+                () if again.new_positions != stored.new_positions => "its games",
+                () if again.network != stored.network => "its network",
+                () => "its loss or its match",
+            };
+            let what = differing.next().map_or(other.to_owned(), |(name, (was, is))| {
+                format!("{name} was {was}, and is now {is}")
+            });
             let unit = self.plan.step_unit();
             return Err(Error::failed(format!(
                 "the tune differs at {unit} {}: {what}",
@@ -145,12 +153,16 @@ impl Checkpoints for Comparer<'_> {
         }
     }
 
-    fn keep_samples(&mut self, _: u64, _: &Samples) -> Result<()> {
+    fn keep(&mut self, _: &str, _: &[u8]) -> Result<()> {
         Ok(())
     }
 
-    fn samples(&self, round: u64) -> Result<Samples> {
-        read_samples(self.dir, self.plan, round)
+    fn kept(&self, _: &str) -> Option<Vec<u8>> {
+        None
+    }
+
+    fn imported(&self) -> Result<Vec<u8>> {
+        read_imported(self.dir, self.plan)
     }
 
     fn wants_more(&self, state: &State) -> bool {

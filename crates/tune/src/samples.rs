@@ -44,12 +44,21 @@ pub(crate) fn result_for(side: Color, winner: Option<Color>) -> f64 {
     winner.map_or(0.5, |winner| f64::from(winner == side))
 }
 
+pub(crate) fn digest(bytes: &[u8]) -> String {
+    loa_files::sha256(bytes).expect("reading from memory cannot fail")
+}
+
+/// Whether `number` is in an evenly spread `share` of all numbers.
+pub(crate) fn is_in_share(number: u64, share: f64) -> bool {
+    let before = |count: u64| (count as f64 * share) as u64;
+    before(number + 1) > before(number)
+}
+
 impl Samples {
     /// Adds a game's positions. It holds out an evenly spread `share` of the openings, since games
     /// from one opening are alike, or even the same.
     pub(crate) fn add_game(&mut self, opening: u64, share: f64, positions: Vec<Sample>) {
-        let held_before = |openings: u64| (openings as f64 * share) as u64;
-        let is_held = held_before(opening + 1) > held_before(opening);
+        let is_held = is_in_share(opening, share);
         if is_held { &mut self.validation } else { &mut self.training }.extend(positions);
     }
 

@@ -9,7 +9,6 @@ use loa_runner::{Error, Match, Openings, Workers};
 use crate::{
     Result,
     plan::{Method, Plan, WEIGHTS, openings::Split},
-    samples::Samples,
     state::{ClosingMatch, Forfeit, State},
 };
 
@@ -23,6 +22,8 @@ pub struct Progress<'a> {
     pub total: u64,
     /// What is going on, such as `round 2`.
     pub stage: &'a str,
+    /// A guess at the share of the whole time that has passed, from 0 to 1.
+    pub done: f64,
 }
 
 /// Where a tune's steps go: to its folder, or to be compared with a folder.
@@ -30,10 +31,14 @@ pub(crate) trait Checkpoints {
     /// Called after each step and each closing match.
     fn record(&mut self, state: &State) -> Result<()>;
 
-    /// Keeps a round's positions, which a resumed fit needs.
-    fn keep_samples(&mut self, round: u64, samples: &Samples) -> Result<()>;
+    /// Keeps a file that a resume needs.
+    fn keep(&mut self, name: &str, content: &[u8]) -> Result<()>;
 
-    fn samples(&self, round: u64) -> Result<Samples>;
+    /// Such a file, if it is there.
+    fn kept(&self, name: &str) -> Option<Vec<u8>>;
+
+    /// The positions that were imported, in their method's format.
+    fn imported(&self) -> Result<Vec<u8>>;
 
     /// Whether to go on after this state.
     fn wants_more(&self, state: &State) -> bool;
@@ -46,9 +51,11 @@ pub(crate) struct Session<'a> {
     /// Plays the tuning games.
     pub(crate) player: PreparedAgent,
     /// Plays the closing matches.
-    closer: PreparedAgent,
+    pub(crate) closer: PreparedAgent,
     report: &'a (dyn Fn(Progress<'_>) + Sync),
     games: AtomicU64,
+    /// A training's games differ in cost, so it sets [`Progress::done`] itself, as these bits.
+    done: AtomicU64,
 }
 
 impl<'a> Session<'a> {
@@ -59,22 +66,34 @@ impl<'a> Session<'a> {
         workers: &'a Workers,
         report: &'a (dyn Fn(Progress<'_>) + Sync),
     ) -> Self {
-        Self { plan, workers, openings, player, closer, report, games: AtomicU64::new(0) }
+        Self {
+            plan,
+            workers,
+            openings,
+            player,
+            closer,
+            report,
+            games: AtomicU64::new(0),
+            done: AtomicU64::new(0),
+        }
     }
 
     /// Carries `state` on to the end.
     pub(crate) fn run(&self, state: &mut State, checkpoints: &mut dyn Checkpoints) -> Result<()> {
         self.games
             .store(self.games_until(state.last().number, state.matches.len()), Ordering::Relaxed);
-        match &self.plan.method {
-            Method::Fit(fit) => self.fit(fit, state, checkpoints)?,
-            Method::Spsa(spsa) => self.spsa(spsa, state, checkpoints)?,
-        }
+        let trained = match &self.plan.method {
+            Method::Fit(fit) => self.fit(fit, state, checkpoints).map(|()| None)?,
+            Method::Spsa(spsa) => self.spsa(spsa, state, checkpoints).map(|()| None)?,
+            Method::Train(train) => Some(self.train(train, state, checkpoints)?),
+        };
         for (opponent, weights) in self.plan.opponents().into_iter().skip(state.matches.len()) {
             if !checkpoints.wants_more(state) {
                 break;
             }
-            let tuned = self.agent_at(&self.closer, &state.last().values)?;
+            let tuned = trained
+                .clone()
+                .map_or_else(|| self.agent_at(&self.closer, &state.last().values), Ok)?;
             let stage = format!("against {opponent}");
             let (pairs, forfeits) = self.play_match(
                 &stage,
@@ -134,19 +153,32 @@ impl<'a> Session<'a> {
     pub(crate) fn count(&self, stage: &str, more: u64) {
         let games = self.games.fetch_add(more, Ordering::Relaxed) + more;
         let total = self.games_until(self.plan.last_step(), 1 + self.plan.closing.baselines.len());
-        (self.report)(Progress { games, total, stage });
+        let done = match self.plan.method {
+            Method::Train(_) => f64::from_bits(self.done.load(Ordering::Relaxed)),
+            _ => games as f64 / total as f64,
+        };
+        (self.report)(Progress { games, total, stage, done });
+    }
+
+    pub(crate) fn set_done(&self, share: f64) {
+        self.done.store(share.to_bits(), Ordering::Relaxed);
+    }
+
+    /// Runs `work` on a pool of the tune's threads.
+    pub(crate) fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.workers.threads()).build();
+        pool.map_err(Error::failed)?.install(work)
     }
 
     fn games_until(&self, step: u64, matches: usize) -> u64 {
-        let step = step.min(self.plan.last_step());
-        let training = match &self.plan.method {
-            Method::Fit(fit) => {
-                let played_rounds = step.saturating_sub(fit.data.is_some().into());
-                played_rounds * fit.games
-                    + step * fit.round_games.min(2 * self.openings.rounds.count())
-            }
-            Method::Spsa(_) => 2 * step,
-        };
-        training + matches as u64 * 2 * self.openings.closing.count()
+        let in_round = self.plan.round_games().min(2 * self.openings.rounds.count());
+        self.plan.training_games(step)
+            + step.min(self.plan.last_step()) * in_round
+            + matches as u64 * 2 * self.openings.closing.count()
     }
+}
+
+/// The file that keeps a round's positions.
+pub(crate) fn positions_file(round: u64) -> String {
+    format!("round-{round}-positions.bin")
 }

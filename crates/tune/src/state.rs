@@ -50,6 +50,12 @@ pub(crate) struct Step {
     pub(crate) training_loss: Option<f64>,
     /// The same over games that were held out.
     pub(crate) validation_loss: Option<f64>,
+    /// The same two for a network's policy.
+    pub(crate) training_policy_loss: Option<f64>,
+    pub(crate) validation_policy_loss: Option<f64>,
+    /// The SHA-256 of the network that this round made, and of the positions that it added.
+    pub(crate) network: Option<String>,
+    pub(crate) new_positions: Option<String>,
     pub(crate) pairs: Option<[u64; 5]>,
     /// Of SPSA's pairs so far, those whose two games were the same, move for move.
     #[serde(default)]
@@ -77,7 +83,7 @@ pub struct ClosingMatch {
 }
 
 impl ClosingMatch {
-    /// `the starting point`, or a baseline's name.
+    /// `the starting point`, a baseline's name, or a training's opponent.
     pub fn opponent(&self) -> &str {
         &self.opponent
     }
@@ -129,6 +135,12 @@ impl State {
                 .iter()
                 .map(ClosingMatch::opponent)
                 .eq(opponents.take(self.matches.len()))
+    }
+
+    /// Forgets the closing matches, whose player further rounds will replace.
+    pub(crate) fn reopen(&mut self) {
+        let forfeits: u64 = self.matches.drain(..).map(|closing| closing.forfeits).sum();
+        self.forfeits.truncate(self.forfeits.len().saturating_sub(forfeits as usize));
     }
 
     pub(crate) fn last(&self) -> &Step {

@@ -10,8 +10,9 @@ use loa_runner::Error;
 
 use crate::{
     ClosingMatch, Result,
-    plan::{Method, Plan},
+    plan::{Method, Plan, WEIGHTS},
     state::State,
+    train::{NETWORK, NETWORK_FILE},
 };
 
 pub(crate) const HISTORY: &str = "history.csv";
@@ -53,7 +54,7 @@ impl Tuned {
         &self.state.matches
     }
 
-    /// Whether the result beat its starting point, in a plain sentence.
+    /// Whether the result beat its starting point, or a training's opponent, in a plain sentence.
     pub fn verdict(&self) -> String {
         let Some(closing) = self.matches().first() else {
             return "The tune is unfinished, so its result is untested.".to_owned();
@@ -64,8 +65,9 @@ impl Tuned {
             (_, Some(high)) if high < 0.0 => "is WORSE than",
             _ => "is not shown to be any better than",
         };
+        let opponent = if self.is_training() { closing.opponent() } else { "its starting point" };
         format!(
-            "The result {finding} its starting point: {elo:.0} Elo over {games} games on unseen openings."
+            "The result {finding} {opponent}: {elo:.0} Elo over {games} games on unseen openings."
         )
     }
 
@@ -110,9 +112,17 @@ impl Tuned {
         warnings
     }
 
-    /// The file that holds the result: `weights.toml` or `agent.toml`.
+    /// The file that holds the result: `weights.toml`, `agent.toml` or `network.safetensors`.
     pub fn file_name(&self) -> &'static str {
+        if self.is_training() { NETWORK_FILE } else { self.text_file_name() }
+    }
+
+    pub(crate) fn text_file_name(&self) -> &'static str {
         if self.is_fit() { "weights.toml" } else { "agent.toml" }
+    }
+
+    pub(crate) fn is_training(&self) -> bool {
+        matches!(self.plan.method, Method::Train(_))
     }
 
     fn is_fit(&self) -> bool {
@@ -126,15 +136,32 @@ impl Tuned {
             let advice = "# Fitted by `loa tune`. Use it as weights = \"path/to/weights.toml\".";
             return Ok(format!("{advice}\n{}", self.plan.weights_at(values)?.to_toml()));
         }
-        let mut agent = self.plan.agent_at(player.spec(), values)?;
+        // A parameter that the kind has gained since is written only if its default will not do.
+        let by_default = player.with_spec(&self.plan.agent).map_err(Error::failed)?;
+        let needed = player
+            .spec()
+            .settings()
+            .filter(|&(key, value)| by_default.spec().get(key) != Some(value));
+        let agent = needed
+            .fold(self.plan.agent.clone(), |spec, (key, value)| spec.with(key, value.clone()));
+        let mut agent = self.plan.agent_at(&agent, values)?;
+        if self.is_training() {
+            agent = agent.without(WEIGHTS).without("nodes").with(NETWORK, NETWORK_FILE);
+        }
         if player.is_external() || !self.plan.files.is_empty() {
             let real = |dir: &Path| Path::new(".").join(dir).canonicalize().map_err(Error::failed);
             let (base, dir) = (real(player.base_dir())?, real(dir)?);
             let base = pathdiff::diff_paths(&base, dir).unwrap_or(base);
             agent = agent.with("base_dir", base.to_string_lossy().as_ref());
         }
-        let advice =
-            "# Tuned by `loa tune`. Paste it into an experiment, or load it with file = \"...\".";
+        let advice = match self.is_training() {
+            true => {
+                "# Trained by `loa train`. Load it with file = \"...\"; its network is beside it."
+            }
+            false => {
+                "# Tuned by `loa tune`. Paste it into an experiment, or load it with file = \"...\"."
+            }
+        };
         let caveat = if agent.get("base_dir").is_some() {
             " Its base_dir is relative to this file."
         } else {
@@ -151,9 +178,17 @@ impl Tuned {
             value.map_or(String::new(), |v| format!("{v:.places$}"))
         };
         let fit_columns = [["positions", "training_loss", "validation_loss"], ELO_COLUMNS].concat();
-        let extra = if self.is_fit() { fit_columns.len() } else { 0 };
-        let header =
-            [self.plan.step_unit()].into_iter().chain(fit_columns.iter().copied().take(extra));
+        let columns = [
+            &fit_columns[..],
+            &["training_policy_loss", "validation_policy_loss", "network_sha256"],
+        ]
+        .concat();
+        let extra = match self.plan.method {
+            Method::Fit(_) => fit_columns.len(),
+            Method::Spsa(_) => 0,
+            Method::Train(_) => columns.len(),
+        };
+        let header = [self.plan.step_unit()].into_iter().chain(columns.into_iter().take(extra));
         let mut rows = vec![header.map(String::from).chain(self.plan.names()).collect::<Vec<_>>()];
         for step in &self.state.steps {
             let elo = step.tally().map(|tally| tally.elo());
@@ -164,6 +199,9 @@ impl Tuned {
                 fixed(elo.map(|elo| elo.value()), 2),
                 fixed(elo.and_then(|elo| elo.low()), 2),
                 fixed(elo.and_then(|elo| elo.high()), 2),
+                fixed(step.training_policy_loss, 6),
+                fixed(step.validation_policy_loss, 6),
+                step.network.clone().unwrap_or_default(),
             ];
             let lead = [step.number.to_string()].into_iter().chain(figures.into_iter().take(extra));
             rows.push(lead.chain(step.values.iter().map(f64::to_string)).collect());

@@ -1,6 +1,6 @@
 //! Iterative deepening at the root.
 
-use loa_core::{Bitboard, Game, Move, fast::Cpu};
+use loa_core::{Game, Move, fast::Cpu};
 use rand::Rng as _;
 
 use super::{
@@ -58,9 +58,9 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     }
 
     /// The legal moves, the most promising first.
-    fn root_moves(&self, root: &Node, rng: &mut Rng) -> Vec<Move> {
+    fn root_moves(&mut self, root: &Node, rng: &mut Rng) -> Vec<Move> {
         let mut picker = MovePicker::default();
-        self.score_moves(&mut picker, root, !Bitboard::EMPTY, Move::PASS);
+        self.score_all_moves(&mut picker, (root, i32::MAX), Move::PASS, &mut Default::default());
         if self.options.random_ties {
             picker.boost(|_| rng.random_range(0..SHUFFLE));
         }
@@ -112,7 +112,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         for index in 0..moves.len() {
             let value = self.cpu.enter(
                 #[inline(always)]
-                || self.search_move(root, &info, moves[index], index, window),
+                || self.search_move(root, &info, moves[index], (index, 0), window),
             );
             if self.budget.is_exhausted() {
                 self.unrefuted_move = (all_lose && index > 0).then_some(moves[index]);

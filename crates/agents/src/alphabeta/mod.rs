@@ -1,5 +1,6 @@
 //! The agent `alphabeta`.
 
+mod correction;
 mod deepening;
 mod moves;
 mod options;
@@ -12,10 +13,16 @@ use std::sync::Arc;
 
 use loa_core::{Game, Rules, with_cpu};
 
-use self::{options::Options, ordering::MoveHistory, search::Search, table::Table};
+use self::{
+    correction::Corrections,
+    options::{Options, PolicyOptions},
+    ordering::MoveHistory,
+    search::Search,
+    table::Table,
+};
 use crate::{
-    Agent, AgentError, AgentKind, Choice, ConfigError, Evaluator, Limits, Param, Rng, Settings,
-    Spawner,
+    Agent, AgentError, AgentKind, Choice, ConfigError, Evaluator, Limits, Network, Param, Rng,
+    Settings, Spawner,
     budget::Budget,
     eval::{Linear, weights_param},
 };
@@ -31,7 +38,7 @@ pub struct AlphaBeta {
     name: String,
     summary: String,
     revision: u32,
-    evaluator_params: Vec<Param>,
+    params: Vec<Param>,
     prepare: Box<Prepare>,
 }
 
@@ -46,32 +53,41 @@ impl AlphaBeta {
         params: Vec<Param>,
         build: impl Fn(&Settings) -> Result<E, ConfigError> + Send + Sync + 'static,
     ) -> Self {
-        let prepare = move |settings: &Settings| {
-            let (evaluator, shared) = (build(settings)?, Arc::new(Shared::new(settings)?));
-            Ok(Spawner::new(move |rng| Searcher {
-                evaluator: evaluator.clone(),
-                memory: Memory::new(&shared.options),
-                shared: shared.clone(),
-                rng,
-            }))
-        };
+        let prepare = move |settings: &Settings| spawner(build(settings)?, settings);
         Self {
             name: name.to_owned(),
             summary: summary.to_owned(),
             // Both only rise, so the sum rises when either does.
             revision: REVISION + revision,
-            evaluator_params: params,
+            params: [params, Options::params()].concat(),
             prepare: Box::new(prepare),
         }
     }
 
     pub(crate) fn builtin() -> Self {
-        let summary = "Iterative-deepening alpha-beta search";
-        let params = vec![weights_param().textbook("concentration")];
-        Self::with_evaluator("alphabeta", summary, 0, params, |settings| {
-            Ok(Linear::new(&settings.get("weights")?))
-        })
+        let evaluation = vec![weights_param().textbook("concentration"), Network::param()];
+        let prepare = |settings: &Settings| match Network::evaluator(settings) {
+            Some(network) => spawner(network, settings),
+            None => spawner(Linear::new(&settings.get("weights")?), settings),
+        };
+        Self {
+            name: "alphabeta".to_owned(),
+            summary: "Iterative-deepening alpha-beta search".to_owned(),
+            revision: REVISION,
+            params: [evaluation, Options::params(), PolicyOptions::params()].concat(),
+            prepare: Box::new(prepare),
+        }
     }
+}
+
+fn spawner<E: Evaluator>(evaluator: E, settings: &Settings) -> Result<Spawner, ConfigError> {
+    let shared = Arc::new(Shared::new(settings, E::HAS_POLICY)?);
+    Ok(Spawner::new(move |rng| Searcher {
+        evaluator: evaluator.clone(),
+        memory: Memory::new(&shared.options),
+        shared: shared.clone(),
+        rng,
+    }))
 }
 
 impl AgentKind for AlphaBeta {
@@ -89,7 +105,7 @@ impl AgentKind for AlphaBeta {
 
     fn params(&self) -> Vec<Param> {
         let limits = vec![Param::depth(), Param::nodes(Some(DEFAULT_NODES)), Param::movetime(None)];
-        [limits, self.evaluator_params.clone(), Options::params()].concat()
+        [limits, self.params.clone()].concat()
     }
 
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
@@ -104,11 +120,13 @@ impl AgentKind for AlphaBeta {
 /// What all games with the same settings share.
 struct Shared {
     options: Options,
+    /// If the evaluator has a policy and the search uses it.
+    policy: Option<PolicyOptions>,
     reductions: [[i8; 64]; 64],
 }
 
 impl Shared {
-    fn new(settings: &Settings) -> Result<Self, ConfigError> {
+    fn new(settings: &Settings, has_policy: bool) -> Result<Self, ConfigError> {
         let options = Options::read(settings)?;
         let logs: [f64; 64] = std::array::from_fn(|n| libm::log(n.max(1) as f64));
         let reductions = logs.map(|depth| {
@@ -116,7 +134,8 @@ impl Shared {
                 (options.reduction_base + options.reduction_scale * depth * number) as i8
             })
         });
-        Ok(Self { options, reductions })
+        let policy = has_policy.then(|| PolicyOptions::read(settings)).transpose()?;
+        Ok(Self { options, policy: policy.filter(|it| it.policy_depth > 0), reductions })
     }
 }
 
@@ -124,6 +143,7 @@ impl Shared {
 struct Memory {
     table: Table,
     move_history: Box<MoveHistory>,
+    corrections: Corrections,
     /// The upper 48 bits of a key over its evaluation.
     evaluations: Vec<u64>,
     /// The board's size and the rules that all this holds for. No key covers them.
@@ -136,6 +156,7 @@ impl Memory {
         Self {
             table: Table::default(),
             move_history: MoveHistory::new(),
+            corrections: Corrections::new(options.correction),
             evaluations: vec![0; cached],
             valid_for: None,
         }
@@ -175,6 +196,7 @@ impl<E: Evaluator> Agent for Searcher<E> {
             cpu,
             evaluator: &mut self.evaluator,
             options,
+            policy: self.shared.policy.as_ref(),
             reductions: &self.shared.reductions,
             memory: &mut self.memory,
             budget,

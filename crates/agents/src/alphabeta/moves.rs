@@ -12,6 +12,9 @@ use crate::{
     value::{PROVEN, WIN},
 };
 
+/// Keeps the policy's part in a priority far below the bonuses that the root adds.
+const MOST_DEFICIT: f32 = 16.0;
+
 impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     #[inline(always)]
     pub(super) fn score_moves(
@@ -22,13 +25,47 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         skip: Move,
     ) {
         let (position, moves) = (&node.position, (&node.position.landings(self.cpu), area));
+        let bonuses = [self.options.approach_bonus, self.options.capture_bonus];
         self.memory.move_history.score_moves(
             picker,
-            self.options,
+            bonuses,
             node.context(),
             position,
             moves,
             skip,
+        );
+    }
+
+    /// Gives the picker every move but `skip`. Where the depth is worth the network's policy, that
+    /// takes the place of the bonuses for a move's looks, and sets further `reductions` by move.
+    #[inline(always)]
+    pub(super) fn score_all_moves(
+        &mut self,
+        picker: &mut MovePicker,
+        (node, depth): (&Node, i32),
+        skip: Move,
+        reductions: &mut ArrayVec<u8, 256>,
+    ) {
+        let Some(policy) = self.policy.filter(|it| E::HAS_POLICY && depth >= it.policy_depth)
+        else {
+            return self.score_moves(picker, node, !Bitboard::EMPTY, skip);
+        };
+        let (position, at) = (&node.position, node.context());
+        let moves = (&position.landings(self.cpu), !Bitboard::EMPTY);
+        self.memory.move_history.score_moves(picker, [0, 0], at, position, moves, skip);
+        let mut logits = [0.0; 256];
+        let logits = &mut logits[..picker.moves().len()];
+        self.evaluator.logits_on(self.cpu, position, picker.moves(), logits);
+        let best =
+            logits.iter().fold(f32::MIN, |best, &logit| if logit > best { logit } else { best });
+        let mut logits = logits.iter();
+        picker.boost(
+            #[inline(always)]
+            |_| {
+                let deficit = logits.next().map_or(0.0, |logit| (best - logit).min(MOST_DEFICIT));
+                reductions.push((deficit * policy.policy_reduction) as u8);
+                -(deficit * policy.policy_bonus) as i32
+            },
         );
     }
 
@@ -63,6 +100,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         let mut pending = (position.find_move(tt_move.origin(), tt_move.target()) == Ok(tt_move))
             .then_some(tt_move);
         let (mut picker, mut is_generated) = (MovePicker::default(), false);
+        let mut reductions = ArrayVec::new();
         let mut tried = ArrayVec::<Move, 256>::new();
         let (mut best, mut best_value) = (Move::PASS, -WIN);
         let is_futile = options.futility
@@ -75,7 +113,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         loop {
             if pending.is_none() && !is_generated {
                 is_generated = true;
-                self.score_moves(&mut picker, node, !Bitboard::EMPTY, tt_move);
+                self.score_all_moves(&mut picker, (node, depth), tt_move, &mut reductions);
                 pending = picker.pop().or(tried.is_empty().then_some(Move::PASS));
             }
             let Some(mv) = pending.take().or_else(
@@ -93,7 +131,8 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
                     break;
                 }
             }
-            let value = self.search_move(node, info, mv, tried.len(), window);
+            let further = reductions.get(picker.last_place()).map_or(0, |&plies| plies.into());
+            let value = self.search_move(node, info, mv, (tried.len(), further), window);
             if self.budget.is_exhausted() {
                 break;
             }
@@ -113,14 +152,15 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         (best, best_value)
     }
 
-    /// Searches a node's move, cheaply at first if `earlier` others came before it.
+    /// Searches a node's move, cheaply at first if `earlier` others came before it, and then by
+    /// `further` plies more than their number calls for.
     #[inline(always)]
     pub(super) fn search_move(
         &mut self,
         node: &Node,
         info: &NodeInfo,
         mv: Move,
-        earlier: usize,
+        (earlier, further): (usize, i32),
         window: Window,
     ) -> i32 {
         let full = Window { depth: window.depth - 1, ..window };
@@ -129,6 +169,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         if self.options.reductions && window.depth >= 3 && earlier >= 2 && !info.is_threatened {
             let reduction =
                 i32::from(self.reductions[window.depth.min(63) as usize][earlier.min(63)])
+                    + further
                     - i32::from(window.beta - window.alpha > 1)
                     - self.memory.move_history.history(node.position.turn(), mv) / 8192;
             attempt.depth -= reduction.clamp(0, full.depth - 1);

@@ -62,7 +62,20 @@ parameters! {
         reduction_base: f64 = Param::number(1.26, -2.0..=4.0).step(0.4),
         /// How fast reductions grow
         reduction_scale: f64 = Param::number(0.61, 0.0..=2.0).step(0.15),
+        /// Correction history: the percentage of the search's past disagreement with the evaluation, in like positions, that is added to it
+        correction: i32 = Param::integer(0, 0..=200).step(20.0),
         /// Choose among equal moves by the seed, not by their order
         random_ties: bool = Param::switch(false),
+    }
+}
+
+parameters! {
+    pub(super) struct PolicyOptions {
+        /// Order moves by the network's policy, if there is a network, from this depth up, or 0 for never
+        policy_depth: i32 = Param::integer(0, 0..=64).step(1.0),
+        /// Ordering bonus for each unit of a move's logit
+        policy_bonus: f32 = Param::number(12_000.0, 0.0..=40_000.0).step(3000.0),
+        /// Plies of late-move reduction for each unit by which a move's logit trails the best
+        policy_reduction: f32 = Param::number(0.0, 0.0..=2.0).step(0.15),
     }
 }

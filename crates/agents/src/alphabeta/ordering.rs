@@ -4,7 +4,6 @@ use arrayvec::ArrayVec;
 use loa_core::{Bitboard, Color, Move, Position, fast::Landings};
 
 use super::{MAX_PLY, options::Options};
-use crate::eval::centre_of_mass;
 
 const HISTORY_CAP: i32 = 16_384;
 const KILLER_BONUS: i32 = 12_000;
@@ -74,7 +73,7 @@ impl MoveHistory {
     pub(super) fn score_moves(
         &self,
         picker: &mut MovePicker,
-        options: &Options,
+        [approach_bonus, capture_bonus]: [i32; 2],
         at: Context,
         position: &Position,
         (landings, area): (&Landings, Bitboard),
@@ -82,7 +81,7 @@ impl MoveHistory {
     ) {
         let [first_killer, second_killer] = self.killers[at.ply];
         let counter = self.counters[at.side.index()][index(at.previous)];
-        let distances = &DISTANCES[centre_of_mass(position.us()).index()];
+        let distances = &DISTANCES[position.us().centre_of_mass().index()];
         position.each_move_onto(
             landings,
             area,
@@ -90,8 +89,8 @@ impl MoveHistory {
             |mv| {
                 let approach = distances[mv.origin().index()] - distances[mv.target().index()];
                 let priority = self.history(at.side, mv)
-                    + options.approach_bonus * i32::from(approach) / 4
-                    + options.capture_bonus * i32::from(mv.is_capture())
+                    + approach_bonus * i32::from(approach) / 4
+                    + capture_bonus * i32::from(mv.is_capture())
                     + KILLER_BONUS * i32::from(mv == first_killer)
                     + KILLER_BONUS / 2 * i32::from(mv == second_killer)
                     + COUNTER_BONUS * i32::from(mv == counter);
@@ -130,6 +129,7 @@ pub(super) struct MovePicker {
     moves: ArrayVec<Move, 256>,
     /// A priority above a move's place in `moves`, so that the greatest key names its move.
     keys: ArrayVec<i32, 256>,
+    last_place: usize,
 }
 
 impl MovePicker {
@@ -147,6 +147,18 @@ impl MovePicker {
         }
     }
 
+    /// Every move given, taken or not.
+    #[inline(always)]
+    pub(super) fn moves(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// Where among those the last one taken is.
+    #[inline(always)]
+    pub(super) fn last_place(&self) -> usize {
+        self.last_place
+    }
+
     #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<Move> {
         let mut best = i32::MIN;
@@ -157,7 +169,7 @@ impl MovePicker {
             return None;
         }
         let place = 255 - (best & 255) as usize;
-        self.keys[place] = i32::MIN;
+        (self.keys[place], self.last_place) = (i32::MIN, place);
         Some(self.moves[place])
     }
 }

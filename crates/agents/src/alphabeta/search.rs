@@ -8,7 +8,7 @@ use loa_core::{
 
 use super::{
     MAX_PLY, Memory,
-    options::Options,
+    options::{Options, PolicyOptions},
     ordering::Context,
     table::{Bound, NodeResult},
 };
@@ -25,6 +25,7 @@ pub(super) struct Search<'a, C, E> {
     pub(super) cpu: C,
     pub(super) evaluator: &'a mut E,
     pub(super) options: &'a Options,
+    pub(super) policy: Option<&'a PolicyOptions>,
     /// By depth and move number.
     pub(super) reductions: &'a [[i8; 64]; 64],
     pub(super) memory: &'a mut Memory,
@@ -147,7 +148,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         let watches_threats = options.threat_extension && ply < self.extension_limit;
         let is_leaf = window.depth <= -options.quiescence;
         if ply + 2 >= MAX_PLY || is_leaf && !watches_threats {
-            return self.evaluate(position);
+            return self.corrected(position);
         }
         let enemy_connecting = position.them().connecting_squares();
         let is_threatened = watches_threats
@@ -155,9 +156,9 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         if is_threatened {
             window.depth = window.depth.max(0) + 1;
         } else if is_leaf {
-            return self.evaluate(position);
+            return self.corrected(position);
         } else if window.depth <= 0 {
-            let static_eval = self.evaluate(position);
+            let static_eval = self.corrected(position);
             let info =
                 NodeInfo { static_eval, tt_move: Move::PASS, enemy_connecting, is_threatened };
             return self.quiesce(node, &info, window);
@@ -173,14 +174,13 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         {
             return value;
         }
+        let raw_eval = match entry {
+            Some(entry) if i32::from(entry.static_eval) != UNEVALUATED => entry.static_eval.into(),
+            _ if is_threatened || !self.prunes_by_evaluation() => UNEVALUATED,
+            _ => self.evaluate(position),
+        };
         let info = NodeInfo {
-            static_eval: match entry {
-                Some(entry) if i32::from(entry.static_eval) != UNEVALUATED => {
-                    entry.static_eval.into()
-                }
-                _ if is_threatened || !self.prunes_by_evaluation() => UNEVALUATED,
-                _ => self.evaluate(position),
-            },
+            static_eval: raw_eval + self.memory.corrections.of(position),
             tt_move: entry.map_or(Move::PASS, |entry| entry.best),
             enemy_connecting,
             is_threatened,
@@ -196,6 +196,15 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         }
 
         let (best, value) = self.search_moves(node, &info, window);
+        // A bound tells of an error only if the evaluation lies beyond it.
+        if self.memory.corrections.is_on()
+            && raw_eval != UNEVALUATED
+            && value.abs() < PROVEN
+            && !self.budget.is_exhausted()
+            && if value > info.static_eval { value > window.alpha } else { value < window.beta }
+        {
+            self.memory.corrections.learn(position, value - raw_eval, window.depth);
+        }
         if options.table
             && !self.budget.is_exhausted()
             && (value.abs() < PROVEN || self.proofs_travel())
@@ -205,13 +214,8 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
                 _ if value <= window.alpha => Bound::Upper,
                 _ => Bound::Exact,
             };
-            let found = NodeResult {
-                best,
-                value,
-                static_eval: info.static_eval,
-                depth: window.depth,
-                bound,
-            };
+            let found =
+                NodeResult { best, value, static_eval: raw_eval, depth: window.depth, bound };
             self.memory.table.store(key, found, ply);
         }
         value
@@ -243,6 +247,11 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             Bound::Upper => value <= window.alpha,
             Bound::Exact => true,
         })
+    }
+
+    #[inline(always)]
+    fn corrected(&mut self, position: &Position) -> i32 {
+        self.evaluate(position) + self.memory.corrections.of(position)
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt, ops::RangeInclusive, path::Path};
 use loa_core::did_you_mean;
 
 use super::{ConfigError, Value, spec::split_outside_brackets};
-use crate::Weights;
+use crate::{Network, Weights};
 
 pub(crate) const FILES: &str = "files";
 pub(crate) const ORDER: &str = "order";
@@ -30,6 +30,15 @@ pub enum ParamType {
     Table,
     /// Evaluation weights: a built-in set, a file, or a table.
     Weights,
+    /// A [`Network`]: a built-in one, a file, or `none`.
+    Network,
+}
+
+impl ParamType {
+    /// Whether checking a value loads it, so that it no longer depends on a path.
+    pub(crate) fn is_loaded(&self) -> bool {
+        matches!(self, Self::Weights | Self::Network)
+    }
 }
 
 impl fmt::Display for ParamType {
@@ -43,6 +52,7 @@ impl fmt::Display for ParamType {
             Self::List => f.write_str("a list"),
             Self::Table => f.write_str("a table"),
             Self::Weights => f.write_str("a set or a file"),
+            Self::Network => f.write_str("a name or a file"),
         }
     }
 }
@@ -76,7 +86,7 @@ impl Param {
         }
     }
 
-    fn with_default(self, default: impl Into<Value>) -> Self {
+    pub(crate) fn with_default(self, default: impl Into<Value>) -> Self {
         Self { default: Some(default.into()), ..self }
     }
 
@@ -216,7 +226,7 @@ impl Param {
         self.is_limit
     }
 
-    /// The value in this parameter's own type, with any weights file loaded.
+    /// The value in this parameter's own type, with any weights or network loaded.
     pub(crate) fn check(&self, value: &Value, base: &Path) -> Result<Value, ConfigError> {
         let (name, accepts) = (self.name, &self.accepts);
         let word = || value.to_string().trim().to_lowercase();
@@ -255,6 +265,7 @@ impl Param {
                 table_from_text(text).map(|entries| Value::Table(entries.into_iter().collect()))
             }
             (ParamType::Table, _) => None,
+            (ParamType::Network, _) => Some(Network::check(value, base)?),
             (ParamType::Weights, _) => {
                 let weights = match value {
                     Value::Table(table) => Weights::from_table(table),

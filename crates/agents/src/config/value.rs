@@ -5,6 +5,8 @@ use std::{collections::BTreeMap, fmt};
 use loa_files::{Content, Setting};
 use serde::{Deserialize, Serialize};
 
+use crate::Network;
+
 /// A parameter's value, as TOML has them. Text stands for any type that it spells.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "true, false, a number, text, a list or a table")]
@@ -22,6 +24,9 @@ pub enum Value {
     List(Vec<Value>),
     /// Named values.
     Table(BTreeMap<String, Value>),
+    /// A network that has been loaded. It is written as the name that a folder keeps it under.
+    #[serde(skip_deserializing)]
+    Network(Network),
 }
 
 impl Value {
@@ -61,6 +66,7 @@ impl fmt::Display for Value {
             Self::Integer(integer) => integer.fmt(f),
             Self::Number(number) => number.fmt(f),
             Self::Text(text) => text.fmt(f),
+            Self::Network(network) => network.stored_name().fmt(f),
             Self::List(items) => {
                 let items: Vec<_> = items.iter().map(Self::to_string).collect();
                 write!(f, "[{}]", items.join(","))
@@ -83,7 +89,7 @@ macro_rules! value_from {
     )*};
 }
 
-value_from!(bool => Switch, i64 => Integer, f64 => Number, &str => Text, String => Text);
+value_from!(bool => Switch, i64 => Integer, f64 => Number, &str => Text, String => Text, Network => Network);
 
 /// A Rust type that a checked [`Value`] can be read as.
 pub trait FromValue: Sized {

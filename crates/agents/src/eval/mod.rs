@@ -3,6 +3,7 @@
 mod features;
 mod geometry;
 mod linear;
+mod network;
 mod side;
 mod weights;
 
@@ -11,7 +12,8 @@ use std::f64::consts::LN_10;
 pub(crate) use linear::Linear;
 pub use linear::Term;
 use loa_core::{Move, Position, fast::Cpu};
-pub(crate) use side::centre_of_mass;
+pub(crate) use network::NETWORK;
+pub use network::Network;
 pub use weights::Weights;
 
 /// The expected result, from 0 to 1, of a side that leads by `points`.
@@ -59,4 +61,11 @@ pub trait Evaluator: Clone + Send + Sync + 'static {
     fn evaluate_on<C: Cpu>(&mut self, _cpu: C, position: &Position) -> i32 {
         self.evaluate(position)
     }
+
+    #[doc(hidden)]
+    const HAS_POLICY: bool = false;
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn logits_on<C: Cpu>(&mut self, _cpu: C, _: &Position, _moves: &[Move], _logits: &mut [f32]) {}
 }

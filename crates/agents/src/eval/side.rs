@@ -5,7 +5,7 @@ use loa_core::{
     fast::{Cpu, Landings},
 };
 
-use super::geometry::{FILE_A, Geometry, around};
+use super::geometry::{Geometry, around};
 
 /// The fixed-point 1 of a feature that is a ratio.
 pub(super) const ONE: i32 = 1 << 12;
@@ -29,20 +29,6 @@ pub(super) fn inverse(n: i32) -> i32 {
     INVERSES[n as usize & 255].into()
 }
 
-/// The square nearest to the mean of `pieces`.
-#[inline(always)]
-pub(crate) fn centre_of_mass(pieces: Bitboard) -> Square {
-    let sum = |ones: u64, twos: u64, fours: u64| {
-        let on = |mask| (pieces & Bitboard(mask)).len();
-        on(ones) + 2 * on(twos) + 4 * on(fours)
-    };
-    let files = sum(FILE_A * 0xaa, FILE_A * 0xcc, FILE_A * 0xf0);
-    let ranks = sum(0xff00_ff00_ff00_ff00, 0xffff_0000_ffff_0000, 0xffff_ffff_0000_0000);
-    let pieces = pieces.len().max(1);
-    let nearest = |sum: u32| ((2 * sum + pieces) / (2 * pieces)) as u8 & 7;
-    Square::new(nearest(files), nearest(ranks)).expect("both are below 8")
-}
-
 /// Where a side's pieces stand.
 pub(super) struct Shape {
     pub(super) own: Bitboard,
@@ -57,7 +43,7 @@ pub(super) struct Shape {
 impl Shape {
     #[inline(always)]
     pub(super) fn new(position: &Position, own: Bitboard, enemy: Bitboard) -> Self {
-        let (pieces, centre) = (count(own), centre_of_mass(own));
+        let (pieces, centre) = (count(own), own.centre_of_mass());
         let mut distances = 0;
         for &near in &around(centre)[..7] {
             distances += count(own & !near);
@@ -114,18 +100,13 @@ pub(super) struct Groups {
 impl Groups {
     #[inline(always)]
     pub(super) fn new<C: Cpu>(cpu: C, position: &Position, side: &Shape) -> Self {
-        let lone = side.own.isolated();
-        let middle = around(side.centre)[1];
-        let mut groups = count(lone);
-        let central = if (lone & middle).is_empty() { lone } else { lone & middle };
-        let (mut main, mut best) = (Bitboard(central.0 & central.0.wrapping_neg()), 0);
-        for group in (side.own ^ lone).groups() {
-            let rank = 16 * count(group) + count(group & middle);
-            main = if rank > best { group } else { main };
-            best = best.max(rank);
-            groups += 1;
-        }
+        let (main, groups) = side.own.largest_group(around(side.centre)[1]);
         let strays = side.own ^ main;
-        Self { count: groups, main, strays, stray_moves: Moves::of(cpu, position, side, strays) }
+        Self {
+            count: groups as i32,
+            main,
+            strays,
+            stray_moves: Moves::of(cpu, position, side, strays),
+        }
     }
 }

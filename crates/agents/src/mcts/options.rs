@@ -26,12 +26,31 @@ parameters! {
         cutoff: u32 = Param::integer(0, 0..=10_000).step(2.0).textbook(10_000),
         /// ε-greedy playouts: the chance of a random move, and not the best by evaluation
         epsilon: f32 = Param::number(0.1, 0.0..=1.0).step(0.1).textbook(1.0),
+        /// Evaluate a leaf alone and take its priors from the policy, as AlphaZero does; without a network they are even
+        policy: bool = Param::switch(false),
+        /// The policy's logits are divided by this
+        policy_temperature: f32 = Param::number(1.0, 0.05..=10.0).step(0.2),
+        /// First-play urgency: under `policy`, an untried move counts as this much worse than its position
+        urgency: f32 = Param::number(0.1, -1.0..=1.0).step(0.05),
+        /// Draw the move by its visits to the power 1 / temperature; 0 plays the most visited
+        temperature: f32 = Param::number(0.0, 0.0..=10.0).step(0.2),
+        /// The temperature holds for this many plies of a game, and is then 0
+        temperature_plies: usize = Param::integer(100_000, 0..=100_000),
+        /// The share of Dirichlet noise in the root's priors
+        noise: f32 = Param::number(0.0, 0.0..=1.0).step(0.1),
+        /// That noise's α: the smaller, the fewer moves it falls on
+        noise_alpha: f32 = Param::number(0.3, 0.01..=100.0).step(0.1),
     }
 }
 
 impl Options {
     /// Whether every child is evaluated when its parent is expanded.
     pub(super) fn evaluates_children(&self) -> bool {
-        self.priors || self.minimax > 0.0
+        !self.policy && self.expands_at_once()
+    }
+
+    /// Whether a node gets its children at its first visit. Plain UCT waits for the second.
+    pub(super) fn expands_at_once(&self) -> bool {
+        self.priors || self.minimax > 0.0 || self.policy
     }
 }

@@ -6,16 +6,21 @@ use loa_core::{
 };
 use rand::RngCore;
 
-use super::simulation::Simulator;
+use super::{evaluator::Oracle, simulation::Simulator};
+use crate::AgentError;
 
 fn result_for(side: Color, winner: Option<Color>) -> f32 {
     winner.map_or(0.5, |winner| f32::from(winner == side))
 }
 
-impl<C: Cpu> Simulator<'_, C> {
+impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
     /// The result for the side to move. Playouts ignore repetition.
     #[inline(never)]
-    pub(super) fn play_out(&mut self, start: &Position, plies_left: u32) -> f32 {
+    pub(super) fn play_out(
+        &mut self,
+        start: &Position,
+        plies_left: u32,
+    ) -> Result<f32, AgentError> {
         let (cpu, options) = (self.cpu, &self.shared.options);
         if options.epsilon < 1.0 || options.decisive || options.cutoff < plies_left {
             return cpu.enter(
@@ -27,11 +32,15 @@ impl<C: Cpu> Simulator<'_, C> {
             #[inline(always)]
             || playout(cpu, start, self.game.rules(), plies_left, || self.rng.next_u32()),
         );
-        result_for(start.turn(), winner)
+        Ok(result_for(start.turn(), winner))
     }
 
     #[inline(always)]
-    fn play_with_knowledge(&mut self, start: &Position, plies_left: u32) -> f32 {
+    fn play_with_knowledge(
+        &mut self,
+        start: &Position,
+        plies_left: u32,
+    ) -> Result<f32, AgentError> {
         let (cpu, shared, rules) = (self.cpu, self.shared, self.game.rules());
         let random_below = (f64::from(shared.options.epsilon) * (1_u64 << 32) as f64) as u64;
         let mut position = *start;
@@ -41,11 +50,11 @@ impl<C: Cpu> Simulator<'_, C> {
                     .winning_move_onto(cpu, rules, position.us().connecting_squares())
                     .is_some()
             {
-                return result_for(start.turn(), Some(position.turn()));
+                return Ok(result_for(start.turn(), Some(position.turn())));
             }
             if ply == shared.options.cutoff || ply % 64 == 63 && self.budget.must_stop() {
-                let result = shared.result_of(shared.evaluator.value(cpu, &position));
-                return if position.turn() == start.turn() { result } else { 1.0 - result };
+                let result = shared.result_of(self.value(&position)?);
+                return Ok(if position.turn() == start.turn() { result } else { 1.0 - result });
             }
             let landings = position.landings(cpu);
             let mv = if landings.is_empty() {
@@ -53,29 +62,38 @@ impl<C: Cpu> Simulator<'_, C> {
             } else if u64::from(self.rng.next_u32()) < random_below {
                 position.nth_move(cpu, &landings, scale_draw(self.rng.next_u32(), landings.count()))
             } else {
-                self.greedy_move(&position, &landings)
+                self.greedy_move(&position, &landings)?
             };
             position = position.after(cpu, mv);
             if let Some(outcome) = rules.judge(cpu, &position, mv, &[], plies_left - ply - 1) {
-                return result_for(start.turn(), outcome.winner());
+                return Ok(result_for(start.turn(), outcome.winner()));
             }
         }
-        0.5
+        Ok(0.5)
     }
 
     #[inline(always)]
-    fn greedy_move(&self, position: &Position, landings: &Landings) -> Move {
+    fn value(&mut self, position: &Position) -> Result<i32, AgentError> {
+        self.oracle.value_and_policy(self.cpu, position, &[], &mut [])
+    }
+
+    #[inline(always)]
+    fn greedy_move(
+        &mut self,
+        position: &Position,
+        landings: &Landings,
+    ) -> Result<Move, AgentError> {
         let (mut best, mut best_value) = (Move::PASS, i32::MIN);
         for &mv in &position.moves_onto(landings, !Bitboard::EMPTY) {
             let child = position.moved(self.cpu, mv);
             let value = match self.game.rules().judge_connection(&child, mv.is_capture()) {
                 Some(outcome) => crate::value::of_outcome(outcome, position.turn(), 1),
-                None => -self.shared.evaluator.value(self.cpu, &child),
+                None => -self.value(&child)?,
             };
             if value > best_value {
                 (best, best_value) = (mv, value);
             }
         }
-        best
+        Ok(best)
     }
 }

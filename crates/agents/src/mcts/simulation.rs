@@ -1,20 +1,21 @@
 //! One simulation: select, expand, play out, back up.
 
 use loa_core::{
-    Bitboard, Color, Game, Move, Outcome, Position,
-    fast::{Board, Cpu, scale_draw},
+    Color, Game, Outcome, Position,
+    fast::{Board, Cpu},
 };
-use rand::RngCore;
 
 use super::{
-    Shared,
+    evaluator::Oracle,
+    searcher::Shared,
     tree::{Node, Proof, ROOT, Tree},
 };
-use crate::{Rng, budget::Budget};
+use crate::{AgentError, Rng, budget::Budget};
 
-pub(super) struct Simulator<'a, C> {
+pub(super) struct Simulator<'a, C, O> {
     pub(super) cpu: C,
     pub(super) shared: &'a Shared,
+    pub(super) oracle: &'a mut O,
     pub(super) game: &'a Game,
     pub(super) tree: &'a mut Tree,
     pub(super) rng: &'a mut Rng,
@@ -26,14 +27,14 @@ pub(super) struct Simulator<'a, C> {
 }
 
 /// Where a descent has got to.
-struct Place {
-    position: Position,
+pub(super) struct Place {
+    pub(super) position: Position,
     /// Where in `boards` those that this position could repeat begin.
-    repeatable_from: usize,
-    plies_left: u32,
+    pub(super) repeatable_from: usize,
+    pub(super) plies_left: u32,
 }
 
-fn proof_of(outcome: Outcome, mover: Color) -> Proof {
+pub(super) fn proof_of(outcome: Outcome, mover: Color) -> Proof {
     match outcome.winner() {
         Some(winner) if winner == mover => Proof::Win(0),
         Some(_) => Proof::Loss(0),
@@ -41,9 +42,9 @@ fn proof_of(outcome: Outcome, mover: Color) -> Proof {
     }
 }
 
-impl<C: Cpu> Simulator<'_, C> {
+impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
     #[inline(always)]
-    pub(super) fn simulate(&mut self) {
+    pub(super) fn simulate(&mut self) -> Result<(), AgentError> {
         let (options, game) = (&self.shared.options, self.game);
         let mut place =
             Place { position: *game.position(), repeatable_from: 0, plies_left: game.plies_left() };
@@ -58,14 +59,13 @@ impl<C: Cpu> Simulator<'_, C> {
                 break result;
             }
             if !node.is_expanded() {
-                // Plain UCT gives a node children only when it comes back to it.
-                let is_due = is_root || node.visits > 0 || options.evaluates_children();
+                let is_due = is_root || node.visits > 0 || options.expands_at_once();
                 let expands = is_due && self.tree.make_room();
                 if expands {
-                    self.expand(index, &place);
+                    self.expand(index, &place)?;
                 }
-                if !expands || options.evaluates_children() {
-                    break self.leaf_result(index, &place);
+                if !expands || options.expands_at_once() {
+                    break self.leaf_result(index, &place)?;
                 }
                 if let Some(result) = self.tree.nodes[index].proof.result() {
                     break result;
@@ -75,6 +75,7 @@ impl<C: Cpu> Simulator<'_, C> {
             self.descend(&mut place, index);
         };
         self.back_up(result);
+        Ok(())
     }
 
     #[inline(always)]
@@ -96,97 +97,15 @@ impl<C: Cpu> Simulator<'_, C> {
         }
     }
 
-    #[inline(always)]
-    fn expand(&mut self, parent: usize, place: &Place) {
-        let (options, position, first) =
-            (&self.shared.options, &place.position, self.tree.nodes.len());
-        let nodes = &mut self.tree.nodes;
-        position.each_move_onto(
-            &position.landings(self.cpu),
-            !Bitboard::EMPTY,
-            #[inline(always)]
-            |mv| nodes.push(Node::new(mv)),
-        );
-        if nodes.len() == first {
-            nodes.push(Node::new(Move::PASS));
-        }
-        if !options.evaluates_children() {
-            // Unvisited children are tried in order, so the order must be fair.
-            for last in 1..nodes.len() - first {
-                let other = scale_draw(self.rng.next_u32(), last as u32 + 1);
-                nodes.swap(first + last, first + other as usize);
-            }
-        }
-        self.tree.adopt(parent, first);
-        if options.evaluates_children() || options.decisive {
-            self.evaluate_children(first, place);
-            self.refresh(parent);
-        }
-    }
-
-    /// Judges and evaluates the newest nodes, from `first` on.
-    #[inline(always)]
-    fn evaluate_children(&mut self, first: usize, place: &Place) {
-        let (cpu, shared, rules, position) =
-            (self.cpu, self.shared, self.game.rules(), &place.position);
-        let decisive_squares = position.us().connecting_squares() | position.them();
-        let enemy_connecting = position.them().connecting_squares();
-        self.boards.push(position.board());
-        let earlier = &self.boards[place.repeatable_from..];
-        let mut best = i32::MIN;
-        let children = &mut self.tree.nodes[first..];
-        for node in children.iter_mut() {
-            let (mv, child) = (node.mv, position.after(cpu, node.mv));
-            let mut outcome = None;
-            if decisive_squares.contains(mv.target()) {
-                outcome = rules.judge_connection(&child, mv.is_capture());
-            }
-            if outcome.is_none() {
-                let repeats =
-                    !mv.is_capture() && rules.is_repetition(child.board(), earlier, false);
-                outcome = rules.judge_unconnected(cpu, &child, repeats, place.plies_left - 1);
-            }
-            let connecting =
-                if mv.is_capture() { child.us().connecting_squares() } else { enemy_connecting };
-            let mut points = 0;
-            if let Some(outcome) = outcome {
-                node.prove(proof_of(outcome, position.turn()));
-            } else if shared.options.decisive
-                && child.winning_move_onto(cpu, rules, connecting).is_some()
-            {
-                node.prove(Proof::Loss(1));
-            } else if shared.options.evaluates_children() {
-                points = -shared.evaluator.value(cpu, &child);
-                node.minimax = shared.result_of(points);
-                node.mean = node.minimax;
-            }
-            match node.proof {
-                Proof::Win(_) => points = 30_000,
-                Proof::Loss(_) => points = -30_000,
-                Proof::Open | Proof::Draw => {}
-            }
-            node.prior = points as f32;
-            best = best.max(points);
-        }
-        self.boards.pop();
-        let mut total = 0.0;
-        for node in children.iter_mut() {
-            node.prior = shared.odds_of(best - node.prior as i32);
-            total += node.prior;
-        }
-        let scale = 1.0 / total;
-        children.iter_mut().for_each(|node| node.prior *= scale);
-    }
-
     /// The result for the side that moved into a leaf.
     #[inline(always)]
-    fn leaf_result(&mut self, index: usize, place: &Place) -> f32 {
+    fn leaf_result(&mut self, index: usize, place: &Place) -> Result<f32, AgentError> {
         let node = &self.tree.nodes[index];
-        match node.proof.result() {
+        Ok(match node.proof.result() {
             Some(result) => result,
             None if self.shared.options.cutoff == 0 && node.is_expanded() => node.minimax,
-            None => 1.0 - self.play_out(&place.position, place.plies_left),
-        }
+            None => 1.0 - self.play_out(&place.position, place.plies_left)?,
+        })
     }
 
     #[inline(always)]
@@ -217,7 +136,7 @@ impl<C: Cpu> Simulator<'_, C> {
     #[inline(always)]
     fn back_up(&mut self, mut result: f32) {
         let options = &self.shared.options;
-        let mut has_changed = options.solver || options.evaluates_children();
+        let mut has_changed = options.solver || options.expands_at_once();
         for step in (0..self.path.len()).rev() {
             let index = self.path[step];
             if has_changed && step + 1 < self.path.len() {
@@ -235,7 +154,7 @@ impl<C: Cpu> Simulator<'_, C> {
 
     /// Derives a node's minimax value and proof from its children's, and says if either changed.
     #[inline(always)]
-    fn refresh(&mut self, parent: usize) -> bool {
+    pub(super) fn refresh(&mut self, parent: usize) -> bool {
         let children = &self.tree.nodes[self.tree.nodes[parent].children()];
         let (mut best, mut is_open) = (0.0, false);
         for child in children {

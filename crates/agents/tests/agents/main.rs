@@ -1,5 +1,6 @@
 //! The built-in agents, through the public interface.
 
+mod batches;
 mod config;
 mod conformance;
 mod evaluation;

@@ -1,6 +1,6 @@
 //! The best moves in a position, and its evaluation.
 
-use loa_agents::{FromValue, Score, Weights};
+use loa_agents::{FromValue, Network, Score, Weights};
 use loa_core::{Game, Move};
 use serde::Serialize;
 
@@ -16,9 +16,9 @@ pub struct PositionAnalysis {
     pub moves: Vec<Candidate>,
     /// The points with no search.
     pub evaluation: i32,
-    /// Whose weights give those: `agent`, or `default` if the agent has none.
+    /// Whose weights give those: `agent`, `network` for its network's, or `default` if it has neither.
     pub weights: &'static str,
-    /// What each feature adds to them.
+    /// What each feature adds to them. A network has no such parts.
     pub features: Vec<Feature>,
     /// From a search of the position itself, the most visited first. Empty if the agent has none.
     pub visits: Vec<RootVisits>,
@@ -33,6 +33,9 @@ pub struct Candidate {
     pub score: Score,
     /// The move, and the expected continuation.
     pub line: Vec<String>,
+    /// Its probability by the agent's network, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy: Option<f32>,
 }
 
 /// One feature of the evaluation.
@@ -61,12 +64,15 @@ impl Analyst {
             let mut child = game.clone();
             child.play(mv).ok().map(|()| child)
         });
+        let network = self.agent.spec().get("network").and_then(Network::from_value);
+        let policy = network.as_ref().map(|it| it.policy(game.position())).unwrap_or_default();
         let candidate = |(finding, &mv): (Finding, &Move)| {
             let Finding { score, line, .. } = finding.before(mv);
             Candidate {
                 r#move: mv.to_string(),
                 score,
                 line: line.iter().map(Move::to_string).collect(),
+                policy: policy.iter().find(|&&(it, _)| it == mv).map(|&(_, odds)| odds),
             }
         };
         // The engine protocol carries no visits, so an outside engine is spared the extra search.
@@ -81,6 +87,18 @@ impl Analyst {
             Score::LossIn(plies) => (1, -i64::from(plies)),
             _ => (0, 0),
         });
+        let turn = game.turn().to_string().to_lowercase();
+        if let Some(network) = network {
+            let (evaluation, features) = (network.evaluate(game.position()), Vec::new());
+            return Ok(PositionAnalysis {
+                turn,
+                moves,
+                evaluation,
+                weights: "network",
+                features,
+                visits,
+            });
+        }
         let (source, weights) = match self.agent.spec().get("weights").and_then(Weights::from_value)
         {
             Some(weights) => ("agent", weights),
@@ -91,8 +109,7 @@ impl Analyst {
             values.rotate_left(game.turn().index());
             Feature { name: term.feature, black: values[0], white: values[1], points: term.points }
         });
-        let (turn, evaluation) =
-            (game.turn().to_string().to_lowercase(), weights.evaluate(game.position()));
+        let evaluation = weights.evaluate(game.position());
         Ok(PositionAnalysis {
             turn,
             moves,

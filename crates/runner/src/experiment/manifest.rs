@@ -70,14 +70,17 @@ pub struct ManifestAgent {
 impl Manifest {
     /// Reads the manifest of the run in `dir`.
     pub fn read(dir: &Path) -> Result<Self> {
-        let manifest: Self = loa_files::read_manifest(dir, &Contents::Run)?;
+        let mut manifest: Self = loa_files::read_manifest(dir, &Contents::Run)?;
+        manifest.agents.iter_mut().for_each(|agent| agent.stored.find_network_in(dir));
         manifest.check().map_err(|error| error.within(dir.join(MANIFEST).display()))?;
         Ok(manifest)
     }
 
-    /// Makes this the manifest of `folder`.
+    /// Makes this the manifest of `folder`, and copies the agents' networks there.
     pub(crate) fn write(&self, folder: &Folder) -> Result<()> {
-        Ok(folder.write(MANIFEST, to_toml(self))?)
+        folder.write(MANIFEST, to_toml(self))?;
+        let mut agents = self.agents.iter();
+        Ok(agents.try_for_each(|agent| agent.stored.copy_network_into(folder.path()))?)
     }
 
     /// The experiment's name.

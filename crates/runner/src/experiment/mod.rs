@@ -219,7 +219,8 @@ impl Experiment {
         let mut warnings = Vec::new();
         for (ManifestAgent { name, .. }, agent) in &self.agents {
             let refusal = |error| Error::bad_input(format!("agent {name} cannot start: {error}"));
-            let found = agent.check_start().map_err(refusal)?;
+            let mut found = agent.check_start().map_err(refusal)?;
+            found.extend(agent.warning_on(&self.layout));
             warnings.extend(found.iter().map(|text| format!("agent {name}: {text}")));
         }
         Ok(warnings)

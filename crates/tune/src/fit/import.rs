@@ -1,23 +1,16 @@
 //! Positions to fit, from game records.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    path::PathBuf,
-};
+use std::{collections::HashMap, path::PathBuf};
 
-use loa_core::{Rules, Symmetry};
+use loa_core::Rules;
 use loa_records::{ReadOptions, Record, RecordReader};
 use loa_runner::Error;
 
 use crate::{
     Result,
-    plan::{Fit, Imported, Plan, openings},
+    plan::{Fit, Imported, Plan, openings::Sightings},
     samples::{Sample, Samples, is_quiet, result_for},
 };
-
-pub(crate) fn digest(bytes: &[u8]) -> String {
-    loa_files::sha256(bytes).expect("reading from memory cannot fail")
-}
 
 /// The same for games from one opening. A record that names none is told by its last position.
 fn opening_key(record: &Record) -> u64 {
@@ -28,15 +21,9 @@ fn opening_key(record: &Record) -> u64 {
 }
 
 /// Every game with a result that play decided. A bad game refuses the whole file.
-pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Samples, Imported)> {
-    let (stream, held) = openings::stream(plan)?;
-    let mut held_back = HashMap::new();
-    for number in 0..held {
-        let position = *stream.game(number).position();
-        held_back.extend(Symmetry::ALL.map(|image| (position.transformed(image).key(), number)));
-    }
+pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Imported, Vec<u8>)> {
     let (mut samples, mut seen, mut numbers) =
-        (Samples::default(), BTreeSet::new(), HashMap::new());
+        (Samples::default(), Sightings::new(plan)?, HashMap::new());
     for file in files {
         let mut options = ReadOptions::default().with_start(plan.layout);
         // Under the default rules, each record keeps those that it names.
@@ -51,7 +38,7 @@ pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Sampl
             let (game, mut positions) = (record.game(), Vec::new());
             let mut position = *game.start();
             for (ply, &mv) in game.moves().iter().enumerate() {
-                seen.extend(held_back.get(&position.key()));
+                seen.note(&position);
                 if ply >= record.opening_plies().unwrap_or(0) && is_quiet(&position, game.rules()) {
                     positions.push(Sample::new(
                         &position,
@@ -68,7 +55,6 @@ pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Sampl
     if samples.training.is_empty() {
         return Err(Error::bad_input("`data` holds no finished game with a position to fit"));
     }
-    let imported =
-        Imported { sha256: digest(&samples.to_bytes()), seen_openings: seen.into_iter().collect() };
-    Ok((samples, imported))
+    let bytes = samples.to_bytes();
+    Ok((seen.of_import(&bytes), bytes))
 }

@@ -12,9 +12,15 @@ use crate::{
     Result,
     plan::Fit,
     samples::{Sample, Samples, is_quiet, result_for},
-    session::{Checkpoints, Session},
+    session::{Checkpoints, Session, positions_file},
     state::{Forfeit, State, Step},
 };
+
+fn read_samples(bytes: &[u8], name: &str) -> Result<Samples> {
+    let damaged =
+        || Error::bad_input(format!("cannot read {name}: it is damaged")).in_earlier_results();
+    Samples::from_bytes(bytes).ok_or_else(damaged)
+}
 
 impl Session<'_> {
     pub(crate) fn fit(
@@ -27,21 +33,20 @@ impl Session<'_> {
         if done >= fit.rounds {
             return Ok(());
         }
-        let earlier = (done + 2).saturating_sub(fit.window).max(1)..=done;
-        let mut window =
-            earlier.map(|round| checkpoints.samples(round)).collect::<Result<VecDeque<_>>>()?;
+        let mut window = VecDeque::new();
+        for round in (done + 2).saturating_sub(fit.window).max(1)..=done {
+            // A finished fit keeps no positions, so one that is extended plays them again.
+            window.push_back(match checkpoints.kept(&positions_file(round)) {
+                Some(bytes) => read_samples(&bytes, &positions_file(round))?,
+                None => self.samples_of(fit, round, &mut state.clone(), checkpoints)?,
+            });
+        }
         for round in done + 1..=fit.rounds {
             if !checkpoints.wants_more(state) {
                 break;
             }
             let stage = format!("round {round} of {}", fit.rounds);
-            if round == 1 && fit.data.is_some() {
-                window.push_back(checkpoints.samples(round)?);
-            } else {
-                let samples = self.self_play(fit, round, state, &stage)?;
-                checkpoints.keep_samples(round, &samples)?;
-                window.push_back(samples);
-            }
+            window.push_back(self.samples_of(fit, round, state, checkpoints)?);
             window.drain(..window.len().saturating_sub(fit.window as usize));
             self.count(&format!("{stage}: fitting"), 0);
             let mut step = self.regress(fit, state.last(), &window)?;
@@ -62,9 +67,26 @@ impl Session<'_> {
         Ok(())
     }
 
+    fn samples_of(
+        &self,
+        fit: &Fit,
+        round: u64,
+        state: &mut State,
+        checkpoints: &mut dyn Checkpoints,
+    ) -> Result<Samples> {
+        if round == 1 && fit.data.is_some() {
+            return read_samples(&checkpoints.imported()?, "the imported positions");
+        }
+        let samples =
+            self.self_play(fit, round, state, &format!("round {round} of {}", fit.rounds))?;
+        checkpoints.keep(&positions_file(round), &samples.to_bytes())?;
+        Ok(samples)
+    }
+
     fn self_play(&self, fit: &Fit, round: u64, state: &mut State, stage: &str) -> Result<Samples> {
-        let player =
-            self.agent_at(&self.player, &state.last().values)?.with_random_moves(fit.random_moves);
+        let (values, is_new) =
+            (&state.steps[round as usize - 1].values, round > state.last().number);
+        let player = self.agent_at(&self.player, values)?.with_random_moves(fit.random_moves);
         let mut samples = Samples::default();
         self.workers.in_order(
             (round - 1) * fit.games..round * fit.games,
@@ -102,7 +124,7 @@ impl Session<'_> {
             |(number, positions, forfeit)| {
                 state.forfeits.extend(forfeit);
                 samples.add_game(self.openings.training_index(number), fit.validation, positions);
-                self.count(stage, 1);
+                self.count(stage, is_new.into());
                 Ok(ControlFlow::Continue(()))
             },
         )?;
@@ -119,8 +141,7 @@ impl Session<'_> {
         let start = self.plan.weights_at(&last.values)?;
         let is_frozen = |name: &&str| !fit.free.iter().any(|free| free == name);
         let frozen: Vec<String> = Weights::names().filter(is_frozen).map(String::from).collect();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.workers.threads()).build();
-        pool.map_err(Error::failed)?.install(|| {
+        self.in_pool(|| {
             let weights = regression::fit(&start, &frozen, fit.regularisation, &training);
             Ok(Step {
                 number: last.number + 1,

@@ -1,24 +1,24 @@
 //! Reading a tune from TOML.
 
-use std::{
-    ops::RangeInclusive,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use loa_agents::{
-    AgentEntry, AgentSpec, ParamType, PreparedAgent, Registry, StoredAgent, Value, Weights,
+    AgentEntry, AgentSpec, FromValue, Network, ParamType, PreparedAgent, Registry, StoredAgent,
+    Value, Weights,
 };
 use loa_core::did_you_mean;
-use loa_files::{Result, Setting, Table, check_folder_name, plain_key};
+use loa_files::{Result, Setting, check_folder_name, plain_key};
 use loa_runner::OpeningSource;
 
 use super::{
     Baseline, Closing, Fit, METHOD_REVISION, MOST_GAMES, Method, Parameter, Plan, Spsa, WEIGHTS,
+    read::{even, list, number, whole},
     table_entry, weights_of,
 };
+use crate::train;
 
-const KEYS: [&str; 9] =
-    ["name", "seed", "rules", "layout", "openings", "agent", "fit", "spsa", "match"];
+const KEYS: [&str; 10] =
+    ["name", "seed", "rules", "layout", "openings", "agent", "fit", "spsa", "train", "match"];
 
 /// The plan, its players, and the record files that it is to fit.
 pub(crate) fn read(
@@ -30,15 +30,16 @@ pub(crate) fn read(
         return Err(agents.error("a tune has one [agent]; to play these agents, use `loa run`"));
     }
     let table = file.table(&KEYS)?;
-    let player = read_agent(table.require("agent")?, registry)?;
-    let (method, data) = match (table.get("fit"), table.get("spsa")) {
-        (Some(fit), None) => read_fit(fit, player.spec())?,
-        (None, Some(spsa)) => (read_spsa(spsa, player.spec(), registry)?, Vec::new()),
-        _ => return Err(file.error("a tune needs either a [fit] table or an [spsa] table")),
-    };
     let no_keys = Setting::parse("", path)?;
-    let (closing, closer) =
-        read_match(table.get("match").unwrap_or(&no_keys), &player, &method, registry)?;
+    let player = read_agent(table.require("agent")?, registry)?;
+    let matches = table.get("match").unwrap_or(&no_keys);
+    let (method, data) = match ["fit", "spsa", "train"].map(|key| table.get(key)) {
+        [Some(fit), None, None] => read_fit(fit, player.spec())?,
+        [None, Some(spsa), None] => (read_spsa(spsa, player.spec(), registry)?, Vec::new()),
+        [None, None, Some(train)] => train::file::read(train, matches, &player, registry)?,
+        _ => return Err(file.error("it needs one of the tables [fit], [spsa] and [train]")),
+    };
+    let (closing, closer) = read_match(matches, &player, &method, registry)?;
     let layout = table.read("layout", Setting::layout)?.unwrap_or_default();
     let rules = table.read("rules", Setting::rules)?.unwrap_or_default();
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -68,39 +69,9 @@ pub(crate) fn read(
     Ok((plan, [player, closer], data))
 }
 
-fn read_agent(setting: &Setting, registry: &Registry) -> Result<PreparedAgent> {
+pub(crate) fn read_agent(setting: &Setting, registry: &Registry) -> Result<PreparedAgent> {
     // Compatibility: release 1 took a tune's paths from the working directory.
     Ok(AgentEntry::read(setting, registry)?.single(registry)?.or_found_in(Path::new("")))
-}
-
-fn whole(table: Table<'_>, key: &str, default: u64, range: RangeInclusive<u64>) -> Result<u64> {
-    Ok(table.read(key, |setting| setting.whole(range))?.unwrap_or(default))
-}
-
-fn even(table: Table<'_>, key: &str, default: u64, least: u64) -> Result<u64> {
-    let games = whole(table, key, default, least..=MOST_GAMES)?;
-    match table.get(key).filter(|_| games % 2 == 1) {
-        Some(setting) => {
-            Err(setting.error("it must be even: each opening is played with both colours"))
-        }
-        None => Ok(games),
-    }
-}
-
-fn number(table: Table<'_>, key: &str, default: f64, range: RangeInclusive<f64>) -> Result<f64> {
-    let within = |setting: &Setting| match setting.number()? {
-        number if range.contains(&number) => Ok(number),
-        number => Err(setting.error(format!(
-            "it must be from {} to {}, not {number}",
-            range.start(),
-            range.end()
-        ))),
-    };
-    Ok(table.read(key, within)?.unwrap_or(default))
-}
-
-fn list<'a>(table: Table<'a>, key: &str) -> &'a [Setting] {
-    table.get(key).map_or(&[], Setting::one_or_more)
 }
 
 fn read_fit(setting: &Setting, agent: &AgentSpec) -> Result<(Method, Vec<PathBuf>)> {
@@ -122,6 +93,10 @@ fn read_fit(setting: &Setting, agent: &AgentSpec) -> Result<(Method, Vec<PathBuf
             "{} has no `weights` to fit; [spsa] tunes its parameters",
             agent.kind()
         )));
+    }
+    if agent.get(train::NETWORK).and_then(Network::from_value).is_some() {
+        return Err(setting
+            .error("an agent with a network has no use for weights; [train] learns a network"));
     }
     let named = |key| -> Result<Vec<String>> {
         let checked = |item: &Setting| {
@@ -261,14 +236,20 @@ fn read_match(
     method: &Method,
     registry: &Registry,
 ) -> Result<(Closing, PreparedAgent)> {
-    let table = setting.table(&["games", "agent", "baselines"])?;
+    let known = match method {
+        Method::Train(_) => train::file::MATCH_KEYS,
+        _ => ["games", "agent", "baselines"],
+    };
+    let table = setting.table(&known)?;
     if let (Some(agent), Method::Spsa(_)) = (table.get("agent"), method) {
         return Err(
             agent.error("only a [fit] can take another agent; SPSA's result is [agent] itself")
         );
     }
-    let closer =
-        table.read("agent", |agent| read_agent(agent, registry))?.unwrap_or(player.clone());
+    let closer = match method {
+        Method::Train(_) => train::file::read_opponent(setting, registry)?,
+        _ => table.read("agent", |agent| read_agent(agent, registry))?.unwrap_or(player.clone()),
+    };
     let baseline = |entry: &Setting| {
         if !matches!(method, Method::Fit(_)) {
             return Err(entry.error(format!("baselines are other {WEIGHTS}, for a [fit]")));

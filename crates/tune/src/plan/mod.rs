@@ -2,6 +2,7 @@
 
 pub(crate) mod file;
 pub(crate) mod openings;
+pub(crate) mod read;
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -11,9 +12,9 @@ use loa_files::{Contents, Differences, Versions, stored_forms};
 use loa_runner::{Error, OpeningSource};
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{Result, train::plan::Train};
 
-const MOST_GAMES: u64 = 10_000_000;
+pub(crate) const MOST_GAMES: u64 = 10_000_000;
 /// Rises whenever the same plan and agent could give another result, as with a new feature.
 pub(crate) const METHOD_REVISION: u32 = 1;
 /// About this many steps are kept in the history, however long the tune.
@@ -57,6 +58,7 @@ pub(crate) struct Plan {
 pub(crate) enum Method {
     Fit(Fit),
     Spsa(Spsa),
+    Train(Train),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,7 +127,7 @@ impl Parameter {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Closing {
     pub(crate) games: u64,
-    /// Who plays it, with the starting values.
+    /// Who plays it, with the starting values. In a training, this is the opponent.
     pub(crate) agent: AgentSpec,
     #[serde(default, skip_serializing_if = "AgentFiles::is_empty")]
     pub(crate) files: AgentFiles,
@@ -141,7 +143,10 @@ pub(crate) struct Baseline {
 
 impl Plan {
     pub(crate) fn read(dir: &Path) -> Result<Manifest> {
-        let manifest: Manifest = loa_files::read_manifest(dir, &Contents::Tune)?;
+        let mut manifest: Manifest = loa_files::read_manifest(dir, &Contents::Tune)?;
+        let mut players = manifest.tune.players();
+        players.iter_mut().for_each(|player| player.find_network_in(dir));
+        manifest.tune.set_players(players);
         manifest.tune.check().map_err(|error| error.within(dir.display()))?;
         Ok(manifest)
     }
@@ -159,6 +164,7 @@ impl Plan {
             Method::Spsa(spsa) => {
                 counted(&[spsa.pairs, spsa.batch]) && spsa.parameters.iter().all(|k| k.min <= k.max)
             }
+            Method::Train(train) => train.is_sound(),
         };
         match is_sound && counted(&[self.closing.games]) {
             true => Ok(()),
@@ -193,12 +199,13 @@ impl Plan {
                 fit.free.iter().map(|name| weights.get(name).unwrap_or(0.0)).collect()
             }
             Method::Spsa(spsa) => spsa.parameters.iter().map(|parameter| parameter.start).collect(),
+            Method::Train(_) => Vec::new(),
         }
     }
 
     /// What a step's number counts.
     pub(crate) fn step_unit(&self) -> &'static str {
-        if matches!(self.method, Method::Fit(_)) { "round" } else { "pairs" }
+        if matches!(self.method, Method::Spsa(_)) { "pairs" } else { "round" }
     }
 
     /// The names of what is tuned, in the order of a step's values.
@@ -208,6 +215,7 @@ impl Plan {
             Method::Spsa(spsa) => {
                 spsa.parameters.iter().map(|parameter| parameter.key.clone()).collect()
             }
+            Method::Train(_) => Vec::new(),
         }
     }
 
@@ -216,19 +224,23 @@ impl Plan {
         match &self.method {
             Method::Fit(fit) => fit.rounds,
             Method::Spsa(spsa) => spsa.pairs,
+            Method::Train(train) => train.rounds.len() as u64,
         }
     }
 
     /// The rounds or pairs from one step to the next.
     pub(crate) fn stride(&self) -> u64 {
         match &self.method {
-            Method::Fit(_) => 1,
+            Method::Fit(_) | Method::Train(_) => 1,
             Method::Spsa(spsa) => spsa.pairs.div_ceil(spsa.batch * SPSA_STEPS_KEPT) * spsa.batch,
         }
     }
 
     /// The opponents of the closing matches: the starting point, then each baseline with its weights.
     pub(crate) fn opponents(&self) -> Vec<(String, Option<&Value>)> {
+        if let Method::Train(train) = &self.method {
+            return vec![(train.opponent.clone(), None)];
+        }
         let baselines = self.closing.baselines.iter().map(|b| (b.name.clone(), Some(&b.weights)));
         std::iter::once((START.to_owned(), None)).chain(baselines).collect()
     }
@@ -248,13 +260,51 @@ impl Plan {
             Method::Fit(_) => base.clone().with(WEIGHTS, self.weights_at(values)?),
             Method::Spsa(spsa) => (spsa.parameters.iter().zip(values))
                 .fold(base.clone(), |spec, (parameter, &theta)| parameter.set(spec, theta)),
+            Method::Train(_) => base.clone(),
         })
     }
 
-    /// Every difference that bears on the result, but for the agents' files.
-    pub(crate) fn differences(&self, new: &Self, registry: &Registry) -> Differences {
+    /// The records or positions that stand in for the first round's self-play.
+    pub(crate) fn imported(&self) -> Option<&Imported> {
+        match &self.method {
+            Method::Fit(fit) => fit.data.as_ref(),
+            Method::Spsa(_) => None,
+            Method::Train(train) => train.data.as_ref(),
+        }
+    }
+
+    /// The games of the match after each round.
+    pub(crate) fn round_games(&self) -> u64 {
+        match &self.method {
+            Method::Fit(fit) => fit.round_games,
+            Method::Spsa(_) => 0,
+            Method::Train(train) => train.round_games,
+        }
+    }
+
+    /// The games played to learn from, up to this step.
+    pub(crate) fn training_games(&self, step: u64) -> u64 {
+        let (step, skipped) = (step.min(self.last_step()), u64::from(self.imported().is_some()));
+        match &self.method {
+            Method::Fit(fit) => step.saturating_sub(skipped) * fit.games,
+            Method::Spsa(_) => 2 * step,
+            Method::Train(train) => {
+                let rounds = train.rounds[..step as usize].iter().skip(skipped as usize);
+                rounds.map(|round| round.games).sum()
+            }
+        }
+    }
+
+    /// Every difference that bears on the first `done` steps, but for the agents' files. Later
+    /// rounds may be added or changed. SPSA's steps all depend on its length.
+    pub(crate) fn differences(&self, new: &Self, done: u64, registry: &Registry) -> Differences {
         let [old, new] = [self, new].map(|plan| {
             let mut plan = plan.clone();
+            match &mut plan.method {
+                Method::Fit(fit) => fit.rounds = fit.rounds.min(done),
+                Method::Spsa(_) => {}
+                Method::Train(train) => train.rounds.truncate(done as usize),
+            }
             plan.set_players(plan.players().map(|player| player.comparable(registry)));
             plan
         });

@@ -1,13 +1,13 @@
 //! Keeping the closing match's openings apart from those that a tune learns from.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use loa_core::Game;
+use loa_core::{Game, Position, Symmetry};
 use loa_files::derive_seed;
 use loa_runner::{Error, OpeningSource, Openings};
 
-use super::{Method, Plan};
-use crate::Result;
+use super::{Imported, Method, Plan};
+use crate::{Result, samples::digest};
 
 /// Beyond this many, training goes round its openings again.
 const MOST_FOR_TRAINING: u64 = 1_000_000;
@@ -15,7 +15,7 @@ const MOST_FOR_TRAINING: u64 = 1_000_000;
 pub(crate) struct Split {
     all: Openings,
     /// Openings from here on are for training.
-    first_training: u64,
+    pub(crate) first_training: u64,
     pub(crate) closing: Openings,
     /// For the match after each round of fitting.
     pub(crate) rounds: Openings,
@@ -23,9 +23,11 @@ pub(crate) struct Split {
 
 /// The openings that matches may draw on, before any that imported records have seen are dropped.
 pub(crate) fn stream(plan: &Plan) -> Result<(Openings, u64)> {
-    let (for_rounds, for_training) = match &plan.method {
-        Method::Fit(fit) => (fit.round_games / 2, fit.rounds * fit.games),
-        Method::Spsa(spsa) => (0, spsa.pairs),
+    let for_rounds = plan.round_games() / 2;
+    let for_training = match &plan.method {
+        Method::Fit(fit) => fit.rounds * fit.games,
+        Method::Spsa(spsa) => spsa.pairs,
+        Method::Train(train) => train.first_game(plan.last_step() + 1),
     };
     // Twice what the matches need leaves some to spare for those that records have seen.
     let for_matches = 2 * (plan.closing.games / 2 + for_rounds);
@@ -36,15 +38,38 @@ pub(crate) fn stream(plan: &Plan) -> Result<(Openings, u64)> {
     Ok((all, held))
 }
 
+/// Finds the openings held back for matches that imported games pass through.
+pub(crate) struct Sightings {
+    held_back: HashMap<u64, u64>,
+    seen: BTreeSet<u64>,
+}
+
+impl Sightings {
+    pub(crate) fn new(plan: &Plan) -> Result<Self> {
+        let ((stream, held), mut held_back) = (stream(plan)?, HashMap::new());
+        for number in 0..held {
+            let position = *stream.game(number).position();
+            held_back
+                .extend(Symmetry::ALL.map(|image| (position.transformed(image).key(), number)));
+        }
+        Ok(Self { held_back, seen: BTreeSet::new() })
+    }
+
+    pub(crate) fn note(&mut self, position: &Position) {
+        self.seen.extend(self.held_back.get(&position.key()));
+    }
+
+    /// What the manifest keeps of an import whose positions are these `bytes`.
+    pub(crate) fn of_import(self, bytes: &[u8]) -> Imported {
+        Imported { sha256: digest(bytes), seen_openings: self.seen.into_iter().collect() }
+    }
+}
+
 impl Split {
     pub(crate) fn new(plan: &Plan) -> Result<Self> {
         let (all, held) = stream(plan)?;
-        let (seen, round_pairs) = match &plan.method {
-            Method::Fit(fit) => {
-                (fit.data.as_ref().map_or(&[][..], |data| &data.seen_openings), fit.round_games / 2)
-            }
-            Method::Spsa(_) => (&[][..], 0),
-        };
+        let seen = plan.imported().map_or(&[][..], |data| &data.seen_openings);
+        let round_pairs = plan.round_games() / 2;
         let unseen = unseen(&all, held, seen, matches!(plan.openings, OpeningSource::Book(_)));
         let (closing, rest) = unseen.split_at(unseen.len().min(plan.closing.games as usize / 2));
         if closing.is_empty() {

@@ -61,7 +61,7 @@ impl Player {
                     let words: Vec<_> = words.iter().map(|word| unlike_keyword(word)).collect();
                     format!("combo default {} var {}", unlike_keyword(&value), words.join(" var "))
                 }
-                (ParamType::Weights, Some(value)) => {
+                (ParamType::Weights | ParamType::Network, Some(value)) => {
                     format!("string default {}", unlike_keyword(&value))
                 }
                 (_, value) => format!("string default {}", value.as_deref().unwrap_or("<empty>")),
@@ -80,6 +80,8 @@ impl Player {
                 let is_textbook = resolved.get("preset") == Some(&"textbook".into());
                 given.or(param.textbook_value().filter(|_| is_textbook)).or(param.default_value())
             }
+            // A host sends it back, so it must be the user's path and not a folder's name for it.
+            ParamType::Network => given.or(resolved.get(param.name())),
             _ => resolved.get(param.name()),
         }
     }

@@ -1,0 +1,134 @@
+//! An outsider's evaluator under the tree search.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use loa_agents::{
+    AgentError, BatchEvaluator, Leaf, Mcts, PreparedAgent, Registry, Rng, Weights, expected_score,
+    rand::SeedableRng,
+};
+use loa_core::{Game, Rules};
+
+use crate::{choose, game_at, prepare, self_play};
+
+#[derive(Clone)]
+struct Function<F>(F);
+
+impl<F: Fn(&mut [Leaf]) -> Result<(), AgentError> + Clone + Send + Sync + 'static> BatchEvaluator
+    for Function<F>
+{
+    fn evaluate(&mut self, leaves: &mut [Leaf]) -> Result<(), AgentError> {
+        self.0(leaves)
+    }
+}
+
+fn search_over(
+    keys: &str,
+    evaluate: impl Fn(&mut [Leaf]) -> Result<(), AgentError> + Clone + Send + Sync + 'static,
+) -> PreparedAgent {
+    let kind =
+        Mcts::with_evaluator("mine", "", 1, Vec::new(), move |_| Ok(Function(evaluate.clone())));
+    Registry::builtin()
+        .with(kind)
+        .prepare(&format!("mine:{keys}").parse().unwrap(), ".".as_ref())
+        .unwrap()
+}
+
+#[test]
+fn the_built_in_weights_play_the_same_through_batches() {
+    let (weights, largest) =
+        (Weights::load("default", "".as_ref()).unwrap(), Arc::new(AtomicUsize::new(0)));
+    for keys in ["policy=false", "policy=false,cutoff=2", "policy=true"] {
+        let keys = format!("{keys},nodes=30,minimax=0.75,sharpness=1.37,exploration=0.44");
+        let (weights, seen) = (weights.clone(), largest.clone());
+        let mine = search_over(&keys, move |leaves| {
+            seen.fetch_max(leaves.len(), Relaxed);
+            for leaf in leaves {
+                leaf.value = expected_score(weights.evaluate(&leaf.position).into()) as f32;
+            }
+            Ok(())
+        });
+        let game = game_at("6x6", Rules::STANDARD.with("max_plies", "10").unwrap());
+        assert_eq!(
+            self_play(&mine, game.clone(), 1),
+            self_play(&prepare(&format!("mcts:{keys}")), game, 1)
+        );
+    }
+    assert!(largest.load(Relaxed) > 20);
+}
+
+#[test]
+fn the_search_follows_the_policy_and_noise_leads_it_off() {
+    let evaluate = |leaves: &mut [Leaf]| {
+        for leaf in leaves {
+            leaf.value = 0.5;
+            leaf.logits.fill(f32::NEG_INFINITY);
+            leaf.logits[3] = 0.0;
+        }
+        Ok(())
+    };
+    let (game, favourite) = (Game::default(), Game::default().legal_moves()[3]);
+    assert_eq!(choose(&search_over("nodes=1", evaluate), &game, 1).mv, favourite);
+    assert_eq!(choose(&search_over("nodes=9", evaluate), &game, 1).visits, [(favourite, 8)]);
+    let noisy = search_over("nodes=60,noise=0.8,temperature=1,urgency=0", evaluate);
+    let choices = Vec::from_iter((0..20).map(|seed| choose(&noisy, &game, seed)));
+    assert!(
+        choices
+            .iter()
+            .all(|choice| choice.visits.len() > 1
+                && choice.visits.iter().any(|it| it.0 == choice.mv))
+    );
+    assert!(
+        choices.iter().any(|choice| choice.is_exploratory)
+            && choices.iter().any(|choice| !choice.is_exploratory)
+    );
+}
+
+#[test]
+fn a_failure_or_a_bad_answer_stops_the_search_and_the_agent_can_go_on() {
+    type Fault = fn(&mut Leaf) -> Result<(), AgentError>;
+    let faults: [(Fault, &str); 5] = [
+        (|_| Err(AgentError::Failed("out of memory".into())), "out of memory"),
+        (
+            |leaf| {
+                leaf.value = f32::NAN;
+                Ok(())
+            },
+            "the value NaN",
+        ),
+        (
+            |leaf| {
+                leaf.value = -0.5;
+                Ok(())
+            },
+            "the value -0.5",
+        ),
+        (
+            |leaf| {
+                leaf.logits.fill(f32::NAN);
+                Ok(())
+            },
+            "the logit NaN",
+        ),
+        (
+            |leaf| {
+                leaf.logits.clear();
+                Ok(())
+            },
+            "0 logits for the",
+        ),
+    ];
+    for (fault, cause) in faults {
+        let calls = Arc::new(AtomicUsize::new(0));
+        let mine = search_over("nodes=20", move |leaves| {
+            leaves[0].value = 0.5;
+            if calls.fetch_add(1, Relaxed) == 5 { fault(&mut leaves[0]) } else { Ok(()) }
+        });
+        let (mut agent, game) = (mine.spawn(Rng::seed_from_u64(1)).unwrap(), Game::default());
+        let error = agent.choose(&game, mine.limits()).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+        assert_eq!(agent.choose(&game, mine.limits()).unwrap(), choose(&mine, &game, 1));
+    }
+}

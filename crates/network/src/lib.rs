@@ -1,0 +1,20 @@
+//! A value and policy network for Lines of Action. docs/learning.md describes its layers.
+//!
+//! This crate is internal: it is outside the compatibility promise, and may change in any release.
+//! The files that it reads are inside it.
+
+mod features;
+mod file;
+mod inference;
+mod learn;
+mod network;
+mod simd;
+mod tensors;
+#[cfg(test)]
+mod tests;
+
+pub use features::{Features, INPUTS, MOVE_INPUTS};
+pub use inference::Activations;
+pub use learn::{Dataset, Learner, Losses, Schedule};
+pub use network::{Network, Provenance};
+pub use tensors::{WIDTH_STEP, WIDTHS};
