@@ -24,19 +24,19 @@ venv:
     test -x {{ python }} || python3 -m venv target/venv
     {{ python }} -m pip install --quiet --disable-pip-version-check -r .ci/requirements.txt
 
-# Check formatting, lints, documentation and types
+# Check formatting, lints, documentation and types; `test-wheel` checks the types of what imports loa
 lint: venv
     cargo fmt --all --check
     cargo clippy --locked --workspace --all-targets -- -D warnings
     RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --no-deps
     {{ python }} -m ruff check .
     {{ python }} -m ruff format --check .
-    git ls-files -z '*.py' ':!tests' | xargs -0 {{ python }} -m mypy --strict --cache-dir target/mypy
+    git ls-files -z '*.py' ':!tests' ':!crates/python' ':!*/compare_python.py' | xargs -0 {{ python }} -m mypy --strict --cache-dir target/mypy
 
 # Check the public Rust API against release 1, and the folders, commands and keys that it left
 compat:
     cargo semver-checks --version || cargo install --locked --debug cargo-semver-checks
-    cargo semver-checks --workspace --exclude loa-files --exclude loa-network --exclude loa-example --baseline-rev 92438c9 --release-type minor
+    cargo semver-checks --workspace --exclude loa-files --exclude loa-network --exclude loa-example --exclude loa-python --baseline-rev 92438c9 --release-type minor
     cargo test --test cli release_1
 
 # Have OpenSpiel check 2,000 games, and replay the real records if they are there
@@ -50,17 +50,32 @@ conformance: build venv
 test-python: build venv
     LOA={{ loa }} {{ python }} -m pytest -q -p no:cacheprovider tests/python
 
+# Build the Python wheel from the last commit, and test it and its types outside the checkout
+test-wheel:
+    .ci/wheel
+
+[private]
+package: venv
+    {{ python }} -m pip install --quiet --disable-pip-version-check ./crates/python
+
+# Run the PyTorch examples: their test, then 15 minutes of AlphaZero on 6×6
+alphazero *flags: package
+    {{ python }} -m pip install --quiet --disable-pip-version-check torch matplotlib safetensors
+    {{ python }} -m pytest -q -p no:cacheprovider crates/python/tests/test_network.py
+    {{ python }} crates/python/examples/alphazero.py "$@"
+
 # Test `loa submit` against a private Slurm (needs root and Debian)
 test-slurm: build
     .ci/slurm {{ loa }}
 
 # Install from git and from the packaged crates, and run each
-test-install:
-    .ci/install
+test-install *sources:
+    .ci/install "$@"
 
 # Print speeds as ratios to OpenSpiel's
-compare *flags: build venv
+compare *flags: build package
     {{ python }} experiments/openspiel/compare.py {{ loa }} "$@"
+    {{ python }} experiments/openspiel/compare_python.py "$@"
 
 # Run, resume and report on a million games, and fit two million positions
 scale: build

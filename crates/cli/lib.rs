@@ -3,7 +3,7 @@
 mod commands;
 mod terminal;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, process::ExitCode, sync::OnceLock};
 
 use clap::Parser;
 use loa_agents::Registry;
@@ -15,8 +15,22 @@ pub fn registry() -> Registry {
 
 /// Runs the command that the process's arguments name, with the agent kinds in `registry`.
 pub fn run(registry: Registry) -> ExitCode {
-    match commands::Cli::parse().run(&registry) {
-        Ok(()) => ExitCode::SUCCESS,
+    run_command(commands::Cli::parse(), &registry).into()
+}
+
+/// The words that start this program, if it is not the process's own executable.
+static LAUNCHER: OnceLock<Vec<OsString>> = OnceLock::new();
+
+/// As [`run`], inside an interpreter: `launcher` starts it again, as a cluster's jobs must.
+#[doc(hidden)]
+pub fn run_embedded(launcher: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
+    LAUNCHER.get_or_init(|| launcher);
+    run_command(commands::Cli::parse_from([vec!["loa".into()], arguments].concat()), &registry())
+}
+
+fn run_command(command: commands::Cli, registry: &Registry) -> u8 {
+    match command.run(registry) {
+        Ok(()) => 0,
         Err(error) => terminal::failure::report(&error),
     }
 }

@@ -26,6 +26,11 @@ pub trait AgentKind: Send + Sync + 'static {
         false
     }
 
+    /// Whether its settings and the seed decide its play, so that a folder can play its games again.
+    fn is_reproducible(&self) -> bool {
+        !self.is_external()
+    }
+
     /// Whether, with these settings, no move depends on the seed.
     fn is_deterministic(&self, _settings: &Settings) -> bool {
         false

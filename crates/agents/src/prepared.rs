@@ -130,7 +130,7 @@ impl PreparedAgent {
 
     /// Whether a seed decides its play: it watches no clock and starts no program.
     pub fn is_reproducible(&self) -> bool {
-        self.limits.movetime.is_none() && !self.is_external()
+        self.limits.movetime.is_none() && !self.is_external() && self.source.kind.is_reproducible()
     }
 
     /// Whether it plays the same moves whatever the seed.

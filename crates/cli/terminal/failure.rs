@@ -1,6 +1,6 @@
 //! How an error becomes a message and an exit status.
 
-use std::{io, process::ExitCode};
+use std::io;
 
 use loa_runner::{ErrorKind, Remedy};
 
@@ -10,11 +10,11 @@ pub(crate) fn bad_input(error: impl std::fmt::Display) -> anyhow::Error {
 }
 
 /// Prints the error and picks the exit status.
-pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
+pub(crate) fn report(error: &anyhow::Error) -> u8 {
     let closed_pipe =
         error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe);
     if closed_pipe {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     super::output::note!("error: {error:#}");
     let ours = error.downcast_ref::<loa_files::Error>().cloned().map(loa_runner::Error::from);
@@ -23,7 +23,7 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
         super::output::note!("{}", advice(remedy));
     }
     let is_bad_input = ours.is_some_and(|e| e.kind() == ErrorKind::BadInput);
-    ExitCode::from(if is_bad_input { 2 } else { 1 })
+    if is_bad_input { 2 } else { 1 }
 }
 
 fn advice(remedy: Remedy) -> &'static str {

@@ -84,7 +84,7 @@ impl LineCounts {
     pub(crate) fn slide<C: Cpu, const UP: bool>(
         &self,
         cpu: C,
-        movers: u64,
+        movers: [u64; 4],
         passable: u64,
         landable: u64,
     ) -> [u64; 4] {
@@ -93,7 +93,7 @@ impl LineCounts {
             false => [!FILE_H, !0, !FILE_H, !FILE_A],
         });
         let mut clear = cpu.and(cpu.load([passable; 4]), unwrapped);
-        let mut pieces = cpu.load([movers; 4]);
+        let mut pieces = cpu.load(movers);
         let mut stride = STEPS;
         for bit in self.load(cpu) {
             let arrived = cpu.and(cpu.shift::<UP>(pieces, stride), cpu.and(clear, bit));

@@ -75,8 +75,8 @@ impl Position {
     ) -> Landings {
         // A path that leaves a small board cannot come back, so only the landing is masked by it.
         let (passable, landable) = (!enemy.0, self.squares().0 & !own.0);
-        let [a, b, c, d] = self.counts.slide::<C, true>(cpu, movers.0, passable, landable);
-        let [e, f, g, h] = self.counts.slide::<C, false>(cpu, movers.0, passable, landable);
+        let [a, b, c, d] = self.counts.slide::<C, true>(cpu, [movers.0; 4], passable, landable);
+        let [e, f, g, h] = self.counts.slide::<C, false>(cpu, [movers.0; 4], passable, landable);
         Landings([a, b, c, d, e, f, g, h])
     }
 
@@ -102,6 +102,19 @@ impl Position {
                 visit(self.move_landing(direction, to));
             }
         }
+    }
+
+    /// For each direction of an [`Action`](crate::Action), the mover's pieces that can go that way.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn origins<C: Cpu>(&self, cpu: C) -> [u64; 8] {
+        // A line's count is the same all along it, so sliding back finds where a move began.
+        let Landings([a, b, c, d, e, f, g, h]) = self.landings(cpu);
+        let [east, north, north_east, north_west] =
+            self.counts.slide::<C, false>(cpu, [a, b, c, d], !0, !0);
+        let [west, south, south_west, south_east] =
+            self.counts.slide::<C, true>(cpu, [e, f, g, h], !0, !0);
+        [north, north_east, east, south_east, south, south_west, west, north_west]
     }
 
     /// Entry `n` of the move list, without making the list.

@@ -37,7 +37,7 @@ const NEIGHBOURS: usize = KIND_OF_MOVE + STATES * 5 * 8;
 /// The number of a move's inputs.
 pub const MOVE_INPUTS: usize = NEIGHBOURS + 4 * 4 * 4 * 4;
 /// How many of them are on.
-pub(crate) const ACTIVE_IN_MOVE: usize = 7;
+pub const ACTIVE_IN_MOVE: usize = 7;
 
 /// By board size, the 8×8 square as far from the nearer edges, so that all sizes share their inputs.
 static SQUARES: [[u8; 64]; 9] = {

@@ -13,7 +13,7 @@ mod tensors;
 #[cfg(test)]
 mod tests;
 
-pub use features::{Features, INPUTS, MOVE_INPUTS};
+pub use features::{ACTIVE_IN_MOVE, Features, INPUTS, MOVE_INPUTS};
 pub use inference::Activations;
 pub use learn::{Dataset, Learner, Losses, Schedule};
 pub use network::{Network, Provenance};

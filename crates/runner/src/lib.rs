@@ -73,6 +73,8 @@ pub use experiment::{
 };
 pub use loa_files::Remedy;
 pub use merge::Merge;
+#[doc(hidden)]
+pub use play::workers::Interleaver;
 pub use play::{
     matches::Match,
     openings::Openings,

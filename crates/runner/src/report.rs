@@ -72,7 +72,7 @@ fn describe_experiment(report: &mut Report, manifest: &Manifest) {
         "this plays every game again and compares"
     } else {
         "this checks that the games are legal. They are not reproducible, \
-         because an agent plays by the clock or is an outside program"
+         because an agent plays by the clock or by code of its own"
     };
     let (version, seed) = (manifest.program_version(), manifest.seed());
     let introduction =

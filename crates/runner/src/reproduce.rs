@@ -76,7 +76,10 @@ impl Reproduction {
             if agents[index].is_none() {
                 let reason = match stored.is_external() && !options.allow_external {
                     true => "is an outside program, which is started only on request",
-                    false => "is limited by the clock and so not reproducible",
+                    false if stored.spec().get("movetime").is_some() => {
+                        "is limited by the clock and so not reproducible"
+                    }
+                    false => "plays by code that the folder does not hold",
                 };
                 skipped.push(format!("{name} {reason}; its games are checked for legality only"));
             }

@@ -32,6 +32,21 @@ impl Leaf {
         let (moves, logits) = (moves.to_vec(), vec![0.0; moves.len()]);
         Self { position: *position, moves, value: f32::NAN, logits }
     }
+
+    /// Its value in points, if it and the logits of that many `moves` make sense.
+    fn checked(&self, moves: usize) -> Result<i32, AgentError> {
+        let is_bad = |logit: &&f32| logit.is_nan() || **logit == f32::INFINITY;
+        let fault = if !(0.0..=1.0).contains(&self.value) {
+            format!("the value {}, which is not from 0 to 1,", self.value)
+        } else if self.logits.len() != moves {
+            format!("{} logits for the {moves} moves", self.logits.len())
+        } else if let Some(logit) = self.logits.iter().find(is_bad) {
+            format!("the logit {logit}")
+        } else {
+            return Ok(points_for(self.value.into()));
+        };
+        Err(AgentError::Failed(format!("the evaluator gave {fault} in {}", self.position)))
+    }
 }
 
 /// The search's own view of an evaluator, in points. The built-in ones answer at once.
@@ -81,31 +96,13 @@ impl<E: Evaluator> Oracle for E {
 pub(super) struct Batched<E> {
     evaluator: E,
     batch: Vec<Leaf>,
+    /// Used again for each lone leaf, which saves two allocations.
+    single: Option<Leaf>,
 }
 
 impl<E: BatchEvaluator> Batched<E> {
     pub(super) fn new(evaluator: E) -> Self {
-        Self { evaluator, batch: Vec::new() }
-    }
-
-    fn evaluate(&mut self, leaves: &mut [Leaf]) -> Result<Vec<i32>, AgentError> {
-        let wanted = Vec::from_iter(leaves.iter().map(|leaf| leaf.moves.len()));
-        self.evaluator.evaluate(leaves)?;
-        let checked = |(leaf, wanted): (&Leaf, usize)| {
-            let fault = if !(0.0..=1.0).contains(&leaf.value) {
-                format!("the value {}, which is not from 0 to 1,", leaf.value)
-            } else if leaf.logits.len() != wanted {
-                format!("{} logits for the {wanted} moves", leaf.logits.len())
-            } else if let Some(logit) =
-                leaf.logits.iter().find(|it| it.is_nan() || **it == f32::INFINITY)
-            {
-                format!("the logit {logit}")
-            } else {
-                return Ok(points_for(leaf.value.into()));
-            };
-            Err(AgentError::Failed(format!("the evaluator gave {fault} in {}", leaf.position)))
-        };
-        leaves.iter().zip(wanted).map(checked).collect()
+        Self { evaluator, batch: Vec::new(), single: None }
     }
 }
 
@@ -117,7 +114,10 @@ impl<E: BatchEvaluator> Oracle for Batched<E> {
 
     fn answers(&mut self) -> Result<Vec<i32>, AgentError> {
         let mut batch = std::mem::take(&mut self.batch);
-        if batch.is_empty() { Ok(Vec::new()) } else { self.evaluate(&mut batch) }
+        if !batch.is_empty() {
+            self.evaluator.evaluate(&mut batch)?;
+        }
+        batch.iter().map(|leaf| leaf.checked(0)).collect()
     }
 
     fn value_and_policy<C: Cpu>(
@@ -127,9 +127,14 @@ impl<E: BatchEvaluator> Oracle for Batched<E> {
         moves: &[Move],
         logits: &mut [f32],
     ) -> Result<i32, AgentError> {
-        let mut leaf = [Leaf::new(position, moves)];
-        let values = self.evaluate(&mut leaf)?;
-        logits.copy_from_slice(&leaf[0].logits);
-        Ok(values[0])
+        let leaf = self.single.get_or_insert_with(|| Leaf::new(position, &[]));
+        (leaf.position, leaf.value) = (*position, f32::NAN);
+        moves.clone_into(&mut leaf.moves);
+        leaf.logits.clear();
+        leaf.logits.resize(moves.len(), 0.0);
+        self.evaluator.evaluate(std::slice::from_mut(leaf))?;
+        let points = leaf.checked(moves.len())?;
+        logits.copy_from_slice(&leaf.logits);
+        Ok(points)
     }
 }

@@ -150,7 +150,10 @@ fn load(args: &Args, registry: &Registry) -> Result<Vec<Experiment>> {
 
 /// The array, if any shard is unfinished, and the merge.
 fn jobs(args: &Args, name: &str, out: &Path, unfinished: &[u64]) -> Result<(Option<Job>, Job)> {
-    let loa = quote(env::current_exe()?)?;
+    let loa = match crate::LAUNCHER.get() {
+        Some(words) => words.iter().map(quote).collect::<Result<Vec<_>>>()?.join(" "),
+        None => quote(env::current_exe()?)?,
+    };
     let start = format!("#!/bin/sh\nset -eu\ncd {}\n", quote(env::current_dir()?)?);
     let (file, dir, count) = (quote(path::absolute(&args.file)?)?, quote(out)?, args.shards);
     let seed = args.seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();

@@ -15,7 +15,9 @@ const PAIRINGS: &str = "agent,opponent,games,distinct_games,wins,draws,losses,\
                         nelo,nelo_low,nelo_high,p0,p1,p2,p3,p4";
 
 impl Report {
-    pub(super) fn standings_csv(&self) -> io::Result<Vec<u8>> {
+    /// The text of standings.csv.
+    #[doc(hidden)]
+    pub fn standings_csv(&self) -> io::Result<Vec<u8>> {
         let (mut out, keys) = (STANDINGS.as_bytes().to_vec(), self.swept_keys());
         for key in &keys {
             out.push(b',');
@@ -48,7 +50,9 @@ impl Report {
         Ok(out)
     }
 
-    pub(super) fn pairings_csv(&self) -> io::Result<Vec<u8>> {
+    /// The text of pairings.csv.
+    #[doc(hidden)]
+    pub fn pairings_csv(&self) -> io::Result<Vec<u8>> {
         let mut out = format!("{PAIRINGS}\n").into_bytes();
         for Pairing { agent, opponent, by_color, distinct_games, tally } in self.pairings() {
             for index in [agent, opponent] {

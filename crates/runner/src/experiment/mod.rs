@@ -8,7 +8,7 @@ mod stored_sprt;
 
 use std::path::{Path, PathBuf};
 
-use loa_agents::{AgentEntry, Entrant, PreparedAgent, Registry, StoredAgent};
+use loa_agents::{AgentEntry, ConfigError, Entrant, PreparedAgent, Registry, StoredAgent};
 use loa_core::{Position, Rules};
 use loa_files::{Versions, derive_seed, folder_name_for};
 use loa_stats::Sprt;
@@ -59,25 +59,35 @@ impl Experiment {
         Ok(self)
     }
 
+    /// Adds an agent that is already prepared, under this name.
+    pub fn with_prepared_agent(mut self, name: &str, agent: PreparedAgent) -> Result<Self> {
+        let entrant = Entrant { name: name.to_owned(), has_own_name: true, agent, sweep: None };
+        self.enter(entrant).map_err(Error::bad_input)?;
+        Ok(self)
+    }
+
     fn add(&mut self, entry: &AgentEntry, registry: &Registry) -> loa_files::Result<()> {
-        for Entrant { name: wanted, has_own_name, agent, sweep } in entry.expand(registry)? {
-            check_agent_name(&wanted).map_err(|error| entry.error(Some("name"), error))?;
-            let (mut name, mut copies) = (wanted.clone(), 1);
-            while self.names().contains(&name.as_str()) {
-                if has_own_name {
-                    return Err(entry.error(Some("name"), format!("two agents are named {name:?}")));
-                }
-                copies += 1;
-                name = format!("{wanted}#{copies}");
+        let mut entrants = entry.expand(registry)?.into_iter();
+        entrants.try_for_each(|it| self.enter(it)).map_err(|error| entry.error(error.key(), &error))
+    }
+
+    fn enter(&mut self, entrant: Entrant) -> Result<(), ConfigError> {
+        let Entrant { name: wanted, has_own_name, agent, sweep } = entrant;
+        check_agent_name(&wanted)
+            .map_err(|error| ConfigError::new(error.to_string()).at("name"))?;
+        let (mut name, mut copies) = (wanted.clone(), 1);
+        while self.names().contains(&name.as_str()) {
+            if has_own_name {
+                return Err(ConfigError::new(format!("two agents are named {name:?}")).at("name"));
             }
-            if self.agents.len() == limits::AGENTS {
-                let problem = format!("an experiment may have at most {} agents", limits::AGENTS);
-                return Err(entry.error(None, problem));
-            }
-            let stored =
-                StoredAgent::of(&agent).map_err(|error| entry.error(error.key(), &error))?;
-            self.agents.push((ManifestAgent { name, stored, sweep }, agent));
+            copies += 1;
+            name = format!("{wanted}#{copies}");
         }
+        if self.agents.len() == limits::AGENTS {
+            let most = limits::AGENTS;
+            return Err(ConfigError::new(format!("an experiment may have at most {most} agents")));
+        }
+        self.agents.push((ManifestAgent { name, stored: StoredAgent::of(&agent)?, sweep }, agent));
         Ok(())
     }
 

@@ -2,8 +2,10 @@
 
 use std::{
     collections::VecDeque,
+    fmt::Debug,
     num::NonZeroUsize,
     ops::ControlFlow,
+    panic::RefUnwindSafe,
     sync::{
         Arc, Condvar, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -18,6 +20,7 @@ use crate::{Error, Result, limits};
 
 /// How many results per thread may wait for a slow job ahead of them.
 const WINDOW_PER_THREAD: usize = 256;
+const WINDOW_PER_LANE: usize = 16;
 const TICK: Duration = Duration::from_millis(100);
 
 /// How many threads play, and the flag that stops them.
@@ -25,6 +28,20 @@ const TICK: Duration = Duration::from_millis(100);
 pub struct Workers {
     threads: usize,
     stop: Arc<AtomicBool>,
+    interleaver: Option<Arc<dyn Interleaver>>,
+}
+
+/// Lets each thread work on many jobs by turns, so that their searches can share a batch.
+#[doc(hidden)]
+pub trait Interleaver: Debug + Send + Sync + RefUnwindSafe {
+    /// The jobs that one thread has in hand.
+    fn lanes(&self) -> usize;
+
+    /// Runs `worker` to its end in every lane of this thread.
+    fn run(&self, worker: &dyn Fn());
+
+    /// Lets the other lanes run, where a thread would sleep.
+    fn pause(&self);
 }
 
 /// Tells a job whether its result is still wanted.
@@ -52,7 +69,7 @@ impl Default for Workers {
 impl Workers {
     /// This many threads, and at least one.
     pub fn new(threads: usize) -> Self {
-        Self { threads: threads.max(1), stop: Arc::default() }
+        Self { threads: threads.max(1), stop: Arc::default(), interleaver: None }
     }
 
     /// Work ends with [`ErrorKind::Interrupted`](crate::ErrorKind::Interrupted) soon after this
@@ -60,6 +77,13 @@ impl Workers {
     #[must_use]
     pub fn with_stop_flag(self, stop: Arc<AtomicBool>) -> Self {
         Self { stop, ..self }
+    }
+
+    /// These threads, each with several jobs in hand.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_interleaver(self, interleaver: Arc<dyn Interleaver>) -> Self {
+        Self { interleaver: Some(interleaver), ..self }
     }
 
     /// The number of threads.
@@ -99,6 +123,8 @@ impl Workers {
             .stack_size(16 << 20)
             .build()
             .map_err(|e| Error::failed(format!("cannot start {threads} threads: {e}")))?;
+        let interleaver = self.interleaver.as_deref();
+        let lanes = interleaver.map_or(1, Interleaver::lanes);
         let queue = Queue {
             state: Mutex::new(State {
                 jobs: jobs.fuse(),
@@ -108,7 +134,7 @@ impl Workers {
                 working: threads,
                 result: Ok(()),
             }),
-            window: WINDOW_PER_THREAD * threads,
+            window: WINDOW_PER_THREAD.max(WINDOW_PER_LANE * lanes) * threads,
             room: Condvar::new(),
             idle: Condvar::new(),
             ended: Arc::default(),
@@ -117,14 +143,17 @@ impl Workers {
         pool.in_place_scope(|scope| {
             scope.spawn_broadcast(|_, _| {
                 let _guard = WorkerGuard(&queue);
-                while let Some((number, job)) = queue.take() {
-                    let done = if cancel.is_set() {
-                        Err(Error::interrupted())
-                    } else {
-                        work(job, &cancel)
-                    };
-                    queue.deliver(number, done, &accept);
-                }
+                let worker = || {
+                    while let Some((number, job)) = queue.take(interleaver) {
+                        let done = if cancel.is_set() {
+                            Err(Error::interrupted())
+                        } else {
+                            work(job, &cancel)
+                        };
+                        queue.deliver(number, done, &accept);
+                    }
+                };
+                interleaver.map_or_else(worker, |interleaver| interleaver.run(&worker));
             });
             let mut state = queue.lock();
             while state.working > 0 {
@@ -172,10 +201,18 @@ impl<I, T, S> Queue<I, T, S> {
 }
 
 impl<I: Iterator, T, S> Queue<I, T, &mut S> {
-    fn take(&self) -> Option<(usize, I::Item)> {
+    fn take(&self, interleaver: Option<&dyn Interleaver>) -> Option<(usize, I::Item)> {
         let mut state = self.lock();
         while state.waiting.len() >= self.window && !self.ended.load(Relaxed) {
-            state = self.room.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state = match interleaver {
+                // The job that holds the others back may be this thread's own.
+                Some(interleaver) => {
+                    drop(state);
+                    interleaver.pause();
+                    self.lock()
+                }
+                None => self.room.wait(state).unwrap_or_else(PoisonError::into_inner),
+            };
         }
         if self.ended.load(Relaxed) {
             return None;
