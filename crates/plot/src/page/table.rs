@@ -1,6 +1,6 @@
 //! Rows of text.
 
-/// Rows of text under a header, for a [`Page`] or a terminal.
+/// Rows of text under a header, for a page or a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Table {
     header: Vec<String>,
