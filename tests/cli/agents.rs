@@ -26,14 +26,16 @@ fn parameter_reference() -> String {
             &format!("\n## {}\n\n{}. Revision {}.\n", kind.name(), kind.summary(), kind.revision());
         let params = registry.params(kind.name()).unwrap();
         if !params.is_empty() {
-            page +=
-                "\n| Parameter | Default | Textbook | Accepts | Meaning |\n|---|---|---|---|---|\n";
+            page += "\n| Parameter | Default | Textbook | Strongest | Accepts | Meaning |\n|---|---|---|---|---|---|\n";
         }
         for param in params {
             let shown = |value: Option<&Value>| value.map(Value::to_string).unwrap_or_default();
             let (default, textbook) = (shown(param.default_value()), shown(param.textbook_value()));
+            let strongest = shown(param.strongest_value());
             let (name, accepts, doc) = (param.name(), param.accepts(), param.doc());
-            page += &format!("| `{name}` | {default} | {textbook} | {accepts} | {doc} |\n");
+            page += &format!(
+                "| `{name}` | {default} | {textbook} | {strongest} | {accepts} | {doc} |\n"
+            );
         }
     }
     page += "\n## Features\n\n| Feature | Measures, for one side |\n|---|---|\n";

@@ -42,7 +42,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
     if params.is_empty() {
         return Ok(outln!("It has no parameters.")?);
     }
-    let header = ["parameter", "default", "textbook", "accepts", "meaning"];
+    let header = ["parameter", "default", "textbook", "strongest", "accepts", "meaning"];
     outln!("{}", table(&header, header.len(), params.iter().map(row)))?;
     if params.iter().any(|param| param.is_limit() && param.default_value().is_some()) {
         outln!("\nA limit's default holds only when no limit is given.")?;
@@ -56,6 +56,7 @@ fn row(param: &Param) -> Vec<String> {
         param.name().to_owned(),
         shown(param.default_value()),
         shown(param.textbook_value()),
+        shown(param.strongest_value()),
         param.accepts().to_string(),
         param.doc().to_owned(),
     ]

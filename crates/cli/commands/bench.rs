@@ -24,26 +24,35 @@ struct Speeds {
     playout_plies_per_s: u64,
     alphabeta_nodes_per_s: u64,
     mcts_simulations_per_s: u64,
+    network_nodes_per_s: u64,
     /// A digest of the work done, the same on every machine until an agent's play changes.
     signature: u64,
+    /// The same for the network, kept apart so that the first stays as it was released.
+    network_digest: u64,
     cpu_path: &'static str,
 }
 
 pub(crate) fn run(args: Args, _: &Registry) -> anyhow::Result<()> {
-    let mut signature = 0_u64;
-    let mut rate = |work: &dyn Fn() -> anyhow::Result<Work>| {
+    let (mut signature, mut network_digest) = (0, 0);
+    let rate = |signature: &mut u64, work: &dyn Fn() -> anyhow::Result<Work>| {
         let clock = Instant::now();
         let Work { units, digest } = work()?;
         // Kept small, since JSON readers hold numbers as floats.
-        signature = (signature * 31 + units + digest % 1_000_003) % 1_000_000_007;
+        *signature = (*signature * 31 + units + digest % 1_000_003) % 1_000_000_007;
         anyhow::Ok((units as f64 / clock.elapsed().as_secs_f64()) as u64)
     };
     let speeds = Speeds {
-        perft_leaves_per_s: rate(&|| Ok(count_leaves()))?,
-        playout_plies_per_s: rate(&|| Ok(play_out(50_000)))?,
-        alphabeta_nodes_per_s: rate(&|| search("alphabeta:nodes=100000", 20))?,
-        mcts_simulations_per_s: rate(&|| search("mcts:preset=textbook,nodes=50000", 1))?,
+        perft_leaves_per_s: rate(&mut signature, &|| Ok(count_leaves()))?,
+        playout_plies_per_s: rate(&mut signature, &|| Ok(play_out(50_000)))?,
+        alphabeta_nodes_per_s: rate(&mut signature, &|| search("alphabeta:nodes=100000", 20))?,
+        mcts_simulations_per_s: rate(&mut signature, &|| {
+            search("mcts:preset=textbook,nodes=50000", 1)
+        })?,
+        network_nodes_per_s: rate(&mut network_digest, &|| {
+            search("alphabeta:network=default,nodes=100000", 20)
+        })?,
         signature,
+        network_digest,
         cpu_path: fast::path_name(),
     };
     if args.json {
@@ -53,12 +62,14 @@ pub(crate) fn run(args: Args, _: &Registry) -> anyhow::Result<()> {
         ("perft leaves", speeds.perft_leaves_per_s),
         ("random playout plies", speeds.playout_plies_per_s),
         ("alphabeta nodes", speeds.alphabeta_nodes_per_s),
+        ("alphabeta nodes, with the network", speeds.network_nodes_per_s),
         ("textbook mcts simulations", speeds.mcts_simulations_per_s),
     ];
     let rows =
         rows.map(|(work, rate)| vec![work.to_owned(), indicatif::HumanCount(rate).to_string()]);
     outln!("{}", table(&["work", "per second"], 1, rows))?;
-    Ok(outln!("\nCPU path {}, signature {}", speeds.cpu_path, speeds.signature)?)
+    let Speeds { cpu_path, signature, network_digest, .. } = speeds;
+    Ok(outln!("\nNetwork digest {network_digest}\nCPU path {cpu_path}, signature {signature}")?)
 }
 
 #[derive(Default)]

@@ -17,7 +17,7 @@ use loa_core::{Color, Game, Position, Rules};
 use self::session::{Opponent, Session};
 use crate::terminal::failure::bad_input;
 
-const HINT_AGENT: &str = "alphabeta:nodes=300000";
+const HINT_AGENT: &str = "alphabeta:preset=strongest,nodes=300000";
 
 /// Play a game in the terminal, against the computer or another person
 #[derive(clap::Args)]
@@ -72,7 +72,7 @@ impl Level {
             Self::Easy => ("loa (easy)", "alphabeta:depth=2"),
             Self::Medium => ("loa (medium)", "alphabeta:depth=4"),
             Self::Hard => ("loa (hard)", "alphabeta:depth=6"),
-            Self::Full => ("loa (full strength)", "alphabeta:movetime=1000"),
+            Self::Full => ("loa (full strength)", "alphabeta:preset=strongest,movetime=1000"),
         }
     }
 }

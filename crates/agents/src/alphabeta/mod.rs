@@ -74,7 +74,10 @@ impl AlphaBeta {
             name: "alphabeta".to_owned(),
             summary: "Iterative-deepening alpha-beta search".to_owned(),
             revision: REVISION,
-            params: [evaluation, Options::params(), PolicyOptions::params()].concat(),
+            params: Param::with_strongest(
+                [evaluation, Options::params(), PolicyOptions::params()].concat(),
+                options::STRONGEST,
+            ),
             prepare: Box::new(prepare),
         }
     }

@@ -2,6 +2,8 @@
 
 use crate::{Param, parameters};
 
+pub(super) const STRONGEST: &str = "alphabeta:network=default,policy_depth=2";
+
 fn enhancement(default: bool) -> Param {
     Param::switch(default).textbook(false)
 }

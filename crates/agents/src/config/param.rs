@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt, ops::RangeInclusive, path::Path};
 
 use loa_core::did_you_mean;
 
-use super::{ConfigError, Value, spec::split_outside_brackets};
+use super::{AgentSpec, ConfigError, Value, spec::split_outside_brackets};
 use crate::{Network, Weights};
 
 pub(crate) const FILES: &str = "files";
@@ -66,6 +66,7 @@ pub struct Param {
     accepts: ParamType,
     default: Option<Value>,
     pub(super) textbook: Option<Value>,
+    pub(super) strongest: Option<Value>,
     pub(crate) formerly: Option<Value>,
     step: Option<f64>,
     pub(super) is_limit: bool,
@@ -80,6 +81,7 @@ impl Param {
             accepts,
             default: None,
             textbook: None,
+            strongest: None,
             formerly: None,
             step: None,
             is_limit: false,
@@ -214,6 +216,18 @@ impl Param {
     /// Its value under `preset=textbook`, where that is not the default.
     pub fn textbook_value(&self) -> Option<&Value> {
         self.textbook.as_ref()
+    }
+
+    /// Its value under `preset=strongest`, where that is not the default.
+    pub fn strongest_value(&self) -> Option<&Value> {
+        self.strongest.as_ref()
+    }
+
+    /// Gives `params` their values under `preset=strongest`, which are written as an agent is.
+    pub(crate) fn with_strongest(params: Vec<Self>, agent: &str) -> Vec<Self> {
+        let spec: AgentSpec = agent.parse().expect("the built-in presets are well formed");
+        let set = |param: Self| Self { strongest: spec.get(param.name).cloned(), ..param };
+        params.into_iter().map(set).collect()
     }
 
     /// Its tuning step, if one was declared.

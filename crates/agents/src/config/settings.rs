@@ -61,8 +61,18 @@ impl Settings {
     /// Puts `preset` before a kind's parameters if it would change any of them.
     pub(crate) fn with_preset(mut params: Vec<Param>) -> Vec<Param> {
         if params.iter().any(|param| param.textbook.is_some()) {
-            let doc = "`textbook` turns every enhancement off; other keys apply on top";
-            params.insert(0, Param::choice(&["default", "textbook"]).named(PRESET, doc));
+            let (words, doc): (&[_], _) = match params.iter().any(|param| param.strongest.is_some())
+            {
+                true => (
+                    &["default", "textbook", "strongest"],
+                    "`textbook` turns every enhancement off, and `strongest` takes the best settings known; other keys apply on top",
+                ),
+                false => (
+                    &["default", "textbook"],
+                    "`textbook` turns every enhancement off; other keys apply on top",
+                ),
+            };
+            params.insert(0, Param::choice(words).named(PRESET, doc));
         }
         params
     }
@@ -95,10 +105,15 @@ impl Settings {
             }
         }
 
-        let is_textbook = values.get(PRESET) == Some(&"textbook".into());
+        let preset = values.get(PRESET).map(Value::to_string).unwrap_or_default();
         let has_limit = params.iter().any(|p| p.is_limit && values.contains_key(p.name()));
         for param in params.iter().filter(|param| !(param.is_limit && has_limit)) {
-            let fallback = param.textbook_value().filter(|_| is_textbook).or(param.default_value());
+            let fallback = match preset.as_str() {
+                "textbook" => param.textbook_value(),
+                "strongest" => param.strongest_value(),
+                _ => None,
+            };
+            let fallback = fallback.or(param.default_value());
             if let Some(value) = fallback.filter(|_| !values.contains_key(param.name())) {
                 values.insert(param.name(), param.check(value, base)?);
             }

@@ -1,6 +1,6 @@
 //! Evaluating with a neural network.
 
-use std::path::Path;
+use std::{path::Path, sync::LazyLock};
 
 use loa_core::{Move, Position, did_you_mean, fast::Cpu, with_cpu};
 use loa_network::Activations;
@@ -10,9 +10,17 @@ use super::Evaluator;
 use crate::{ConfigError, FromValue, Param, ParamType, Settings, Value};
 
 pub(crate) const NETWORK: &str = "network";
+const DEFAULT: &str = "default";
 const NONE: &str = "none";
 /// Where a folder of results keeps its agents' networks.
 const COPIES: &str = "networks";
+
+/// Manifests name it and keep no copy, so once released it keeps its name and its bytes for good.
+static BUILT_IN: LazyLock<Network> = LazyLock::new(|| {
+    let bytes = include_bytes!("../../networks/default.safetensors").to_vec();
+    let file = loa_network::Network::from_bytes(bytes).expect("the built-in network is sound");
+    Network { file, built_in: Some(DEFAULT) }
+});
 
 /// A value and policy network, as `loa train` makes them. Cloning it is cheap.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,12 +30,15 @@ pub struct Network {
 }
 
 impl Network {
-    /// A safetensors file whose path is relative to `base_dir`.
+    /// The built-in `default`, or else a safetensors file whose path is relative to `base_dir`.
     pub fn load(source: &str, base_dir: &Path) -> Result<Self, ConfigError> {
         let source = source.trim();
+        if source.eq_ignore_ascii_case(DEFAULT) {
+            return Ok(BUILT_IN.clone());
+        }
         let path = base_dir.join(source);
         if !path.exists() && !source.contains(['.', '/', '\\']) {
-            let hint = did_you_mean(source, [NONE]);
+            let hint = did_you_mean(source, [DEFAULT, NONE]);
             return Err(ConfigError::new(format!("no network or file is named {source:?}{hint}")));
         }
         let network = Self::from(loa_network::Network::read(&path)?);
@@ -103,7 +114,7 @@ impl Network {
     }
 
     pub(crate) fn param() -> Param {
-        let doc = "Evaluate with a network, and not with `weights`: a file or `none`";
+        let doc = "Evaluate with a network, and not with `weights`: `default`, a file or `none`";
         Param::optional(ParamType::Network).named(NETWORK, doc)
     }
 

@@ -74,7 +74,10 @@ impl Mcts {
             name: "mcts".to_owned(),
             summary: "Monte Carlo tree search".to_owned(),
             revision: REVISION,
-            params: [vec![weights_param(), Network::param()], Options::params()].concat(),
+            params: Param::with_strongest(
+                [vec![weights_param(), Network::param()], Options::params()].concat(),
+                options::STRONGEST,
+            ),
             prepare: Box::new(prepare),
         }
     }

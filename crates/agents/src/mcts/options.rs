@@ -2,6 +2,8 @@
 
 use crate::{Param, parameters};
 
+pub(super) const STRONGEST: &str = "mcts:network=default,policy=true";
+
 parameters! {
     pub(super) struct Options {
         /// The most memory for the tree, in MB; a full tree stops growing
