@@ -76,7 +76,6 @@ pub(crate) fn read(
         discount: number(table, "discount", 1.0, SHARE)?,
         decay: number(table, "decay", 0.05, WEIGHT)?,
         policy_weight: number(table, "policy_weight", 0.03, WEIGHT)?,
-        random_moves: number(table, "random_moves", 0.03, SHARE)?,
         validation: number(table, "validation", 0.02, 0.0..=0.5)?,
         other_share: number(
             table,
@@ -127,7 +126,7 @@ fn read_width(table: Table<'_>, player: &PreparedAgent) -> Result<usize> {
 }
 
 fn read_rounds(table: Table<'_>, default: u64, nodes: Option<u64>) -> Result<Vec<Round>> {
-    let by_round = ["games", "nodes", "window", "passes", "batch", "rate"];
+    let by_round = ["games", "nodes", "random_moves", "window", "passes", "batch", "rate"];
     if let Some(empty) =
         by_round.iter().filter_map(|key| table.get(key)).find(|it| it.one_or_more().is_empty())
     {
@@ -144,6 +143,7 @@ fn read_rounds(table: Table<'_>, default: u64, nodes: Option<u64>) -> Result<Vec
         Ok(Round {
             games: whole("games", GAMES)?.unwrap_or(5000),
             nodes: whole("nodes", 1..=MOST_NODES)?.or(nodes),
+            random_moves: number("random_moves", SHARE)?.unwrap_or(0.1),
             window: whole("window", ROUNDS)?.unwrap_or(3),
             passes: number("passes", PASSES)?.unwrap_or(4.0),
             batch: whole("batch", BATCH)?.unwrap_or(1024),

@@ -26,7 +26,6 @@ pub(crate) struct Train {
     pub(crate) discount: f64,
     pub(crate) decay: f64,
     pub(crate) policy_weight: f64,
-    pub(crate) random_moves: f64,
     pub(crate) validation: f64,
     pub(crate) other_layouts: Vec<Layout>,
     pub(crate) other_share: f64,
@@ -47,6 +46,7 @@ pub(crate) struct Round {
     pub(crate) games: u64,
     /// In place of the agent's own.
     pub(crate) nodes: Option<u64>,
+    pub(crate) random_moves: f64,
     pub(crate) window: u64,
     pub(crate) passes: f64,
     pub(crate) batch: u64,
@@ -79,19 +79,13 @@ impl Train {
     pub(crate) fn is_sound(&self) -> bool {
         let is_sound = |round: &Round| {
             GAMES.contains(&round.games)
+                && SHARE.contains(&round.random_moves)
                 && ROUNDS.contains(&round.window)
                 && PASSES.contains(&round.passes)
                 && BATCH.contains(&round.batch)
                 && RATE.contains(&round.rate)
         };
-        let shares = [
-            self.lambda,
-            self.blend,
-            self.discount,
-            self.random_moves,
-            self.validation,
-            self.other_share,
-        ];
+        let shares = [self.lambda, self.blend, self.discount, self.validation, self.other_share];
         ROUNDS.contains(&(self.rounds.len() as u64))
             && self.rounds.iter().all(is_sound)
             && shares.iter().all(|share| SHARE.contains(share))

@@ -29,8 +29,9 @@ impl Session<'_> {
         network: &Network,
         mut count: impl FnMut() + Send,
     ) -> Result<Examples> {
-        let player =
-            self.learner(network, train.round(round).nodes)?.with_random_moves(train.random_moves);
+        let player = self
+            .learner(network, train.round(round).nodes)?
+            .with_random_moves(train.round(round).random_moves);
         let (others, mut examples) = (self.other_openings(train)?, Examples::default());
         self.workers.in_order(
             train.first_game(round)..train.first_game(round + 1),
