@@ -23,7 +23,14 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         let position = *game.position();
         let previous = game.moves().last().copied().unwrap_or(Move::PASS);
         let connecting = position.us().connecting_squares();
-        let root = Node { position, previous, ply: 0, repeatable_from: 0, connecting };
+        let root = Node {
+            position,
+            previous,
+            ply: 0,
+            repeatable_from: 0,
+            connecting,
+            excluded: Move::PASS,
+        };
         let mut moves = self.root_moves(&root, rng);
         let mut choice = Choice::from(moves[0]);
         let mut last_value = 0;
@@ -106,8 +113,13 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         let enemy_connecting = root.position.them().connecting_squares();
         let is_threatened = self.options.threat_extension
             && root.position.passed().winning_move(&self.rules).is_some();
-        let info =
-            NodeInfo { static_eval: 0, tt_move: Move::PASS, enemy_connecting, is_threatened };
+        let info = NodeInfo {
+            static_eval: 0,
+            tt_move: Move::PASS,
+            enemy_connecting,
+            is_threatened,
+            is_singular: false,
+        };
         let (mut best, mut all_lose) = (None, true);
         for index in 0..moves.len() {
             let value = self.cpu.enter(

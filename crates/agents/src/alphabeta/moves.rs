@@ -98,7 +98,8 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         // The table's move is tried before any move is generated, since it often cuts off.
         let tt_move = info.tt_move;
         let mut pending = (position.find_move(tt_move.origin(), tt_move.target()) == Ok(tt_move))
-            .then_some(tt_move);
+            .then_some(tt_move)
+            .filter(|_| node.excluded.is_pass());
         let (mut picker, mut is_generated) = (MovePicker::default(), false);
         let mut reductions = ArrayVec::new();
         let mut tried = ArrayVec::<Move, 256>::new();
@@ -114,7 +115,9 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             if pending.is_none() && !is_generated {
                 is_generated = true;
                 self.score_all_moves(&mut picker, (node, depth), tt_move, &mut reductions);
-                pending = picker.pop().or(tried.is_empty().then_some(Move::PASS));
+                pending = picker
+                    .pop()
+                    .or((tried.is_empty() && node.excluded.is_pass()).then_some(Move::PASS));
             }
             let Some(mv) = pending.take().or_else(
                 #[inline(always)]
@@ -163,7 +166,8 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         (earlier, further): (usize, i32),
         window: Window,
     ) -> i32 {
-        let full = Window { depth: window.depth - 1, ..window };
+        let extension = i32::from(info.is_singular && mv == info.tt_move);
+        let full = Window { depth: window.depth - 1 + extension, ..window };
         let scouts = self.options.pvs && earlier > 0;
         let mut attempt = if scouts { Window::null(full.depth, window.alpha + 1) } else { full };
         if self.options.reductions && window.depth >= 3 && earlier >= 2 && !info.is_threatened {

@@ -66,6 +66,10 @@ parameters! {
         reduction_scale: f64 = Param::number(0.61, 0.0..=2.0).step(0.15),
         /// Correction history: the percentage of the search's past disagreement with the evaluation, in like positions, that is added to it
         correction: i32 = Param::integer(0, 0..=200).step(20.0),
+        /// Singular extension: from this depth up, or 0 for never, extend a move that stands out
+        singular_depth: i32 = Param::integer(0, 0..=64).step(1.0),
+        /// By how much it must, in points for each ply of depth
+        singular_margin: i32 = Param::integer(6, 0..=200).step(3.0),
         /// Choose among equal moves by the seed, not by their order
         random_ties: bool = Param::switch(false),
     }

@@ -5,6 +5,7 @@ use loa_core::{Bitboard, Move, fast::Cpu};
 use super::{
     ordering::MovePicker,
     search::{Node, NodeInfo, Search, Window},
+    table::{Bound, Entry},
 };
 use crate::{Evaluator, value::PROVEN};
 
@@ -31,6 +32,30 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         }
         (options.multi_cut && depth >= 4 && margin >= 0 && self.multi_cut(node, info, window))
             .then_some(beta)
+    }
+
+    /// A bar somewhat below the table move's value, and whether another move reaches it in a
+    /// shallower search. `None` where that is not worth asking.
+    #[inline(always)]
+    pub(super) fn test_singularity(
+        &mut self,
+        node: &Node,
+        entry: &Entry,
+        depth: i32,
+    ) -> Option<(i32, bool)> {
+        let is_worth_it = (1..=depth).contains(&self.options.singular_depth)
+            && entry.bound != Bound::Upper
+            && i32::from(entry.depth) >= depth - 3
+            && !entry.best.is_pass()
+            && node.ply < self.extension_limit;
+        let value =
+            is_worth_it.then(|| self.memory.table.value(entry, node.ply, self.plies_left))?;
+        let bar =
+            value.filter(|value| value.abs() < PROVEN)? - self.options.singular_margin * depth;
+        let others = self
+            .search(&Node { excluded: entry.best, ..*node }, Window::null((depth - 1) / 2, bar));
+        self.lines[node.ply].clear();
+        Some((bar, others >= bar))
     }
 
     #[inline(always)]

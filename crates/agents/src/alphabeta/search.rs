@@ -53,6 +53,8 @@ pub(super) struct Node {
     pub(super) repeatable_from: usize,
     /// The only squares on which the mover could connect.
     pub(super) connecting: Bitboard,
+    /// The move that a test for singularity leaves out, or a pass.
+    pub(super) excluded: Move,
 }
 
 /// What a search is asked: the value to this depth, as far as it lies between alpha and beta.
@@ -79,11 +81,13 @@ pub(super) struct NodeInfo {
     /// The only squares on which the opponent could connect.
     pub(super) enemy_connecting: Bitboard,
     pub(super) is_threatened: bool,
+    /// Whether `tt_move` is so much better than the rest that it gets another ply.
+    pub(super) is_singular: bool,
 }
 
 impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     #[inline(never)]
-    fn search(&mut self, node: &Node, window: Window) -> i32 {
+    pub(super) fn search(&mut self, node: &Node, window: Window) -> i32 {
         self.cpu.enter(
             #[inline(always)]
             || self.visit(node, window),
@@ -115,7 +119,8 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             false => (node.repeatable_from, info.enemy_connecting),
         };
         self.evaluator.push(&node.position, mv);
-        let child = Node { position, previous: mv, ply, repeatable_from, connecting };
+        let child =
+            Node { position, previous: mv, ply, repeatable_from, connecting, excluded: Move::PASS };
         let value =
             -self.search(&child, Window { alpha: -window.beta, beta: -window.alpha, ..window });
         self.evaluator.pop();
@@ -159,8 +164,13 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             return self.corrected(position);
         } else if window.depth <= 0 {
             let static_eval = self.corrected(position);
-            let info =
-                NodeInfo { static_eval, tt_move: Move::PASS, enemy_connecting, is_threatened };
+            let info = NodeInfo {
+                static_eval,
+                tt_move: Move::PASS,
+                enemy_connecting,
+                is_threatened,
+                is_singular: false,
+            };
             return self.quiesce(node, &info, window);
         }
 
@@ -171,6 +181,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         if let Some(entry) = &entry
             && let Some(value) = self.tt_cutoff(entry, ply, window)
             && !is_pv
+            && node.excluded.is_pass()
         {
             return value;
         }
@@ -179,23 +190,40 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             _ if is_threatened || !self.prunes_by_evaluation() => UNEVALUATED,
             _ => self.evaluate(position),
         };
-        let info = NodeInfo {
+        let mut info = NodeInfo {
+            is_singular: false,
             static_eval: raw_eval + self.memory.corrections.of(position),
             tt_move: entry.map_or(Move::PASS, |entry| entry.best),
             enemy_connecting,
             is_threatened,
         };
 
-        // Is it so good that its moves need no full search?
-        if !is_threatened
-            && !is_pv
-            && window.beta.abs() < PROVEN
-            && let Some(value) = self.prune(node, &info, window)
-        {
-            return value;
+        if !node.excluded.is_pass() {
+            info.tt_move = node.excluded;
+        } else if !is_threatened {
+            // Is it so good that its moves need no full search?
+            if !is_pv
+                && window.beta.abs() < PROVEN
+                && let Some(value) = self.prune(node, &info, window)
+            {
+                return value;
+            }
+
+            if let Some(entry) = entry
+                && let Some((bar, is_reached)) = self.test_singularity(node, &entry, window.depth)
+            {
+                // Two moves then reach beta, so one of them surely does.
+                if is_reached && bar >= window.beta && !is_pv {
+                    return bar;
+                }
+                info.is_singular = !is_reached;
+            }
         }
 
         let (best, value) = self.search_moves(node, &info, window);
+        if !node.excluded.is_pass() {
+            return value;
+        }
         // A bound tells of an error only if the evaluation lies beyond it.
         if self.memory.corrections.is_on()
             && raw_eval != UNEVALUATED
