@@ -106,6 +106,10 @@ default-weights: build
 parameters:
     LOA_WRITE_PARAMETERS=1 cargo test --test cli the_parameter_reference
 
+# Set an adaptive schedule against the round-robin, on a ladder of ten agents
+adaptive seeds="40":
+    cargo run --locked --release --example adaptive -- "$1" experiments/studies/ladder.toml
+
 # Check that the 95% intervals cover 92% to 98% of seeds, on real games
 coverage seeds="200":
     cargo run --locked --release --example coverage -- "$1" experiments/coverage/*.toml

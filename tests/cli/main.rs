@@ -1,7 +1,11 @@
 //! The `loa` program, run as a user runs it.
 
+mod adaptive;
 mod agents;
 mod analyze;
+mod books;
+mod combine;
+mod endings;
 mod engines;
 mod experiment_files;
 mod experiments;

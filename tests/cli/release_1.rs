@@ -184,3 +184,20 @@ fn assert_includes(found: &Value, expected: &Value) {
         _ => assert_eq!(found, expected),
     }
 }
+
+#[test]
+fn runs_extend_from_their_folders_alone() {
+    let sandbox = stored();
+    for (command, played) in [
+        ("agents --games 6", 12),
+        ("agents --add greedy", 24),
+        ("sweep --games 4", 12),
+        ("variants --games 6", 2),
+    ] {
+        let name = words(command)[0];
+        let _ = std::fs::remove_file(sandbox.path(&format!("{name}.toml")));
+        let (_, notes) = sandbox.expect(0, &words(&format!("extend {command}")));
+        assert_says(&notes, &[&format!("Played {played} new games")]);
+        sandbox.ok(&["reproduce", name]);
+    }
+}

@@ -1,12 +1,14 @@
 //! Counting a search's work against its limits.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::Limits;
 
 pub(crate) struct Budget<'a> {
     limits: &'a Limits,
     deadline: Option<Instant>,
+    /// Under a game clock: when the search began, and the time for an ordinary move.
+    share: Option<(Instant, Duration)>,
     most: u64,
     /// Units of work between looks at the clock and the stop flag.
     stride: u64,
@@ -18,9 +20,12 @@ pub(crate) struct Budget<'a> {
 impl<'a> Budget<'a> {
     pub(crate) fn new(limits: &'a Limits, stride: u64) -> Self {
         let most = limits.nodes.unwrap_or(u64::MAX);
+        let allowance = limits.clock.map(|clock| clock.allowance());
+        let time = limits.movetime.into_iter().chain(allowance.map(|[_, most]| most)).min();
         Self {
             limits,
-            deadline: limits.movetime.and_then(|time| Instant::now().checked_add(time)),
+            deadline: time.and_then(|time| Instant::now().checked_add(time)),
+            share: allowance.map(|[share, _]| (Instant::now(), share)),
             most,
             stride,
             next_look: stride.min(most),
@@ -46,6 +51,17 @@ impl<'a> Budget<'a> {
             self.next_look = (self.spent + self.stride).min(self.most);
         }
         !self.is_exhausted
+    }
+
+    /// Whether a game clock is better spent on later moves.
+    ///
+    /// `doubt` scales the time by how unsettled the search is. A game that is all but decided gets
+    /// less, since a better move could change little.
+    pub(crate) fn has_had_its_share(&self, doubt: f64, expected: impl FnOnce() -> f64) -> bool {
+        self.share.is_some_and(|(began, share)| {
+            let expected = expected();
+            began.elapsed() >= share.mul_f64(doubt * (0.2 + 4.0 * expected * (1.0 - expected)))
+        })
     }
 
     /// Whether time is up or the stop flag is set.

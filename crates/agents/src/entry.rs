@@ -292,7 +292,7 @@ impl AgentEntry {
             (Some(Value::Table(_)), Value::Text(set)) if !set.contains(['.', '/', '\\', '{']) => {
                 set.trim().to_lowercase()
             }
-            (Some(Value::Table(_) | Value::Text(_)), _) if !self.is_choice(key) => {
+            (Some(Value::Table(_) | Value::Text(_)), _) if !self.has_one_spelling(key) => {
                 value.to_string()
             }
             (Some(Value::Network(network)), Value::Text(path)) if !network.is_built_in() => {
@@ -320,8 +320,9 @@ impl AgentEntry {
         Entrant { name, has_own_name: self.name.is_some(), agent, sweep }
     }
 
-    fn is_choice(&self, key: &str) -> bool {
-        self.param(key).is_some_and(|param| matches!(param.accepts(), ParamType::Choice(_)))
+    fn has_one_spelling(&self, key: &str) -> bool {
+        self.param(key)
+            .is_some_and(|param| matches!(param.accepts(), ParamType::Choice(_) | ParamType::Clock))
     }
 }
 

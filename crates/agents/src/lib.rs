@@ -17,6 +17,7 @@
 mod agent;
 mod alphabeta;
 mod budget;
+mod clock;
 mod config;
 mod entry;
 mod eval;
@@ -33,6 +34,7 @@ mod value;
 
 pub use agent::{Agent, AgentError, Choice, Forfeit, Rng, Score};
 pub use alphabeta::AlphaBeta;
+pub use clock::Clock;
 pub use config::{
     AgentSpec, ConfigError, FromValue, Param, ParamType, Settings, SweepPoint, Value,
 };

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use crate::Choice;
+use crate::{Choice, Clock};
 
 type Observer = Arc<dyn Fn(&Choice) + Send + Sync>;
 
@@ -22,8 +22,12 @@ pub struct Limits {
     pub depth: Option<u32>,
     /// Nodes, or simulations.
     pub nodes: Option<u64>,
-    /// Time on the clock.
+    /// Time for this move.
     pub movetime: Option<Duration>,
+    /// The mover's game clock, from which it takes what it sees fit.
+    pub clock: Option<Clock>,
+    /// The other side's.
+    pub opponent_clock: Option<Clock>,
     stop: Option<Arc<AtomicBool>>,
     observer: Option<Observer>,
 }
@@ -39,6 +43,11 @@ impl Limits {
     #[must_use]
     pub fn with_observer(self, observer: impl Fn(&Choice) + Send + Sync + 'static) -> Self {
         Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    /// Whether the search depends on the time, and so does not repeat.
+    pub fn is_timed(&self) -> bool {
+        self.movetime.is_some() || self.clock.is_some()
     }
 
     /// Whether the stop flag is set.
@@ -60,6 +69,7 @@ impl fmt::Debug for Limits {
             .field("depth", &self.depth)
             .field("nodes", &self.nodes)
             .field("movetime", &self.movetime)
+            .field("clock", &self.clock)
             .finish_non_exhaustive()
     }
 }

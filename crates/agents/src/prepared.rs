@@ -45,7 +45,7 @@ impl PreparedAgent {
         let dir = base_dir.iter().chain(subfolder).collect::<PathBuf>();
         let settings = Settings::resolve(spec, &params, &dir)?;
         let (limits, spawner) = (settings.limits(), kind.prepare(&settings)?);
-        let is_deterministic = kind.is_deterministic(&settings) && limits.movetime.is_none();
+        let is_deterministic = kind.is_deterministic(&settings) && !limits.is_timed();
         let (given, resolved) = (spec.clone(), settings.to_spec(kind.name()));
         let (base_dir, subfolder) = (base_dir.to_owned(), subfolder.to_owned());
         let source = Arc::new(Source { kind, settings, given, resolved, base_dir, subfolder });
@@ -130,7 +130,7 @@ impl PreparedAgent {
 
     /// Whether a seed decides its play: it watches no clock and starts no program.
     pub fn is_reproducible(&self) -> bool {
-        self.limits.movetime.is_none() && !self.is_external() && self.source.kind.is_reproducible()
+        !self.limits.is_timed() && !self.is_external() && self.source.kind.is_reproducible()
     }
 
     /// Whether it plays the same moves whatever the seed.

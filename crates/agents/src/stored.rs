@@ -212,7 +212,7 @@ impl StoredAgent {
         if agent.revision() != *revision && !changes.contains(&change) {
             changes.push(change);
         }
-        if agent.limits().movetime.is_some() || agent.is_external() && !allow_external {
+        if agent.limits().is_timed() || agent.is_external() && !allow_external {
             return Ok(None);
         }
         let advice =

@@ -29,6 +29,9 @@ pub(crate) struct Args {
     /// The first agent meets each of the others, instead of all meeting all
     #[arg(long)]
     gauntlet: bool,
+    /// Spend a round-robin's total of games where they narrow the ratings most
+    #[arg(long, conflicts_with = "gauntlet")]
+    adaptive: bool,
     #[command(flatten)]
     setup: GameFlags,
     #[command(flatten)]
@@ -53,6 +56,9 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
     }
     if args.gauntlet {
         experiment = experiment.with_format(Format::Gauntlet);
+    }
+    if args.adaptive {
+        experiment = experiment.with_format(Format::Adaptive);
     }
     if let Some((elo0, elo1)) = args.sprt {
         let sprt = Sprt::new(args.sprt_model.unwrap_or_default(), elo0, elo1);

@@ -9,7 +9,7 @@ use loa_runner::{Manifest, Merge, RunOptions};
 use crate::terminal::{
     output::note,
     progress::Threads,
-    results::{PublishOptions, note_moved, print_comparison, publish_run},
+    results::{PublishOptions, note_moved, publish_comparison, publish_run},
 };
 
 /// Join finished shards into the folder that an unsharded run would have made
@@ -45,7 +45,5 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
         note!("Merged {} games", Manifest::read(dir)?.scheduled_games());
         publish_run(dir, dir, &args.report)?;
     }
-    merge
-        .comparison()
-        .map_or(Ok(()), |comparison| print_comparison(&comparison.summarize()?, &args.out))
+    merge.comparison().map_or(Ok(()), |_| publish_comparison(&args.out, &args.out, &args.report))
 }

@@ -3,7 +3,9 @@
 mod agents;
 mod analyze;
 mod bench;
+mod book;
 mod completions;
+mod extend;
 mod match_;
 mod merge;
 mod new;
@@ -51,7 +53,7 @@ macro_rules! commands {
 }
 
 commands! {
-    Run: run, Match: match_, New: new, Report: report, Reproduce: reproduce, Merge: merge,
+    Run: run, Match: match_, New: new, Extend: extend, Book: book, Report: report, Reproduce: reproduce, Merge: merge,
     Submit: submit, Selfplay: selfplay, Tune: tune, Train: train, Agents: agents, Play: play,
     Analyze: analyze, Replay: replay, Ugi: ugi, Perft: perft, Bench: bench, Completions: completions,
 }

@@ -7,7 +7,7 @@ use loa_agents::Registry;
 use loa_files::{Contents, MANIFEST, refuse};
 use loa_plot::{ColumnWidth, Page, Report};
 use loa_records::games_file;
-use loa_runner::{Comparison, Manifest};
+use loa_runner::Manifest;
 use loa_tune::Tuned;
 
 use super::selection::Setup;
@@ -15,21 +15,23 @@ use crate::terminal::{
     failure::bad_input,
     output::outln,
     results::{
-        PublishOptions, print_comparison, publish_records, publish_run, publish_tune, write_paper,
+        PublishOptions, publish_comparison, publish_records, publish_run, publish_tune,
+        write_and_print, write_paper,
     },
 };
 
 /// Rebuild tables, charts and the HTML report from a run's folder or a file of games
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  loa report results/demo --anchor random\n  \
+                        loa report results/first results/second --out results/both\n  \
                         loa report club-games.pgn --out club-report\n  \
                         loa report results/demo --paper --width 3.5")]
 pub(crate) struct Args {
     /// A run's folder, finished or not; a CSV file with black, white and winner columns; PGN, SGF
-    /// or move lists; or `-` for standard input
-    #[arg(value_name = "DIR|FILE")]
-    source: PathBuf,
-    /// The folder to write to, which a file needs [default: the run's folder]
+    /// or move lists; or `-` for standard input. Several runs' folders are rated together
+    #[arg(value_name = "DIR|FILE", required = true)]
+    sources: Vec<PathBuf>,
+    /// The folder to write to, which a file or several runs need [default: the run's folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Also write paper/: each chart as a PDF and each table as LaTeX
@@ -44,10 +46,13 @@ pub(crate) struct Args {
     setup: Setup,
 }
 
-pub(crate) fn run(args: Args, _registry: &Registry) -> Result<()> {
-    let Args { source, out, paper, width, options, setup } = args;
+pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
+    let Args { sources, out, paper, width, options, setup } = args;
     let options = PublishOptions { paper: paper.then_some(width), ..options };
-    let shown = source.display();
+    let [source] = &sources[..] else {
+        return report_together(&sources, out, &options, &setup, registry);
+    };
+    let (source, shown) = (source.clone(), source.display());
     if source.is_dir() {
         return report_folder(&source, out.as_deref().unwrap_or(&source), &options, &setup);
     }
@@ -66,6 +71,26 @@ pub(crate) fn run(args: Args, _registry: &Registry) -> Result<()> {
         Some(dir) => report_folder(&dir, &out, &options, &setup),
         None => report_file(&source, &out, &options, &setup),
     }
+}
+
+fn report_together(
+    dirs: &[PathBuf],
+    out: Option<PathBuf>,
+    options: &PublishOptions,
+    setup: &Setup,
+    registry: &Registry,
+) -> Result<()> {
+    let Some(out) = out else { refuse!("name a folder for the runs' joint report with --out") };
+    if setup.is_given() {
+        refuse!("--rules and --layout are for records; a run has its own");
+    }
+    if let Some(file) = dirs.iter().find(|path| path.is_file()) {
+        refuse!("{} is a file, and only runs' folders can be rated together", file.display());
+    }
+    check_out(&out, None, options)?;
+    let font = options.load_font()?;
+    let report = loa_runner::joint_report(dirs, options.anchor.as_deref(), registry)?;
+    write_and_print(&report, &out, &font, options.paper)
 }
 
 fn report_file(file: &Path, out: &Path, options: &PublishOptions, setup: &Setup) -> Result<()> {
@@ -87,7 +112,7 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions, setup: &Setup
         Contents::Tune => return report_tune(dir, out, options),
         Contents::Variants(variants) => variants,
     };
-    // A comparison of rules that was interrupted has not started them all.
+    // A comparison that was interrupted has not started them all.
     let variants: Vec<_> = variants.into_iter().filter(|dir| dir.join(MANIFEST).exists()).collect();
     for variant in &variants {
         let name = variant.file_name().unwrap_or_default();
@@ -97,7 +122,7 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions, setup: &Setup
         publish_run(variant, &out, options)?;
         outln!()?;
     }
-    print_comparison(&Comparison::summarize_into(&variants, out)?, out)
+    publish_comparison(dir, out, options)
 }
 
 fn report_tune(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()> {

@@ -11,7 +11,7 @@ use loa_runner::{Comparison, DryRun, Experiment, Format, Progress, Run, RunOptio
 use crate::terminal::{
     output::{note, outln, table},
     progress::{self, Threads},
-    results::{PublishOptions, note_moved, print_comparison, publish_run},
+    results::{PublishOptions, note_moved, publish_comparison, publish_run},
 };
 
 const GAMES_LISTED: usize = 24;
@@ -50,11 +50,21 @@ pub(crate) struct GameFlags {
     /// Take the openings from a file of move lists, FENs or game records
     #[arg(long, value_name = "FILE")]
     book: Option<PathBuf>,
+    /// Play the book in an order that the seed decides
+    #[arg(long, requires = "book")]
+    shuffle: bool,
+    /// Milliseconds by which a side may overdraw its game clock, in the whole game
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    time_margin: u64,
 }
 
 impl GameFlags {
     pub(crate) fn apply_to(&self, experiment: Experiment) -> Result<Experiment> {
-        let experiment = experiment.with_rules(self.rules).with_layout(self.layout);
+        let experiment = experiment
+            .with_rules(self.rules)
+            .with_layout(self.layout)
+            .with_time_margin(self.time_margin);
+        let experiment = if self.shuffle { experiment.with_shuffled_book() } else { experiment };
         Ok(match (&self.book, self.plies) {
             (Some(book), plies) => experiment.with_book(book, plies)?,
             (None, Some(plies)) => experiment.with_random_openings(plies),
@@ -78,7 +88,7 @@ pub(crate) struct Flags {
     report: PublishOptions,
 }
 
-/// Plays one experiment, or each of a file's rule variants.
+/// Plays one experiment, or each of a file's variants.
 pub(crate) fn play(
     mut experiments: Vec<Experiment>,
     flags: Flags,
@@ -105,21 +115,31 @@ pub(crate) fn play(
     (options.fresh, options.allow_changed_files) =
         (flags.work.fresh, flags.work.allow_changed_files);
     if first.variant().is_none() {
-        return finish(&mut Run::open(first, &dir, registry, &options)?, &dir, &options, &flags);
+        return finish(
+            &mut Run::open(first, &dir, registry, &options)?,
+            &dir,
+            &options,
+            &flags.report,
+        );
     }
 
     let (comparison, mut runs) = Comparison::open(&experiments, &dir, registry, &options)?;
     note_moved(comparison.moved_aside());
     for (one, run) in experiments.iter().zip(&mut runs) {
-        finish(run, &folder_of(one), &options, &flags)?;
+        finish(run, &folder_of(one), &options, &flags.report)?;
     }
     match first.manifest()?.shard() {
-        None => print_comparison(&comparison.summarize()?, &dir),
+        None => publish_comparison(&dir, &dir, &flags.report),
         Some(_) => Ok(()),
     }
 }
 
-fn finish(run: &mut Run, dir: &Path, options: &RunOptions, flags: &Flags) -> Result<()> {
+pub(super) fn finish(
+    run: &mut Run,
+    dir: &Path,
+    options: &RunOptions,
+    report: &PublishOptions,
+) -> Result<()> {
     note_moved(run.moved_aside());
     run.warnings().iter().for_each(|warning| note!("warning: {warning}"));
     let (before, sprt) = (run.progress(), run.manifest().sprt());
@@ -133,13 +153,16 @@ fn finish(run: &mut Run, dir: &Path, options: &RunOptions, flags: &Flags) -> Res
 
     let is_self_play = run.manifest().format() == Format::SelfPlay;
     let bar = progress::bar(before.games, before.scheduled, "games");
-    let ending = run.play(|Progress { games, positions, llr, .. }| {
-        if is_self_play {
-            bar.set_message(counted(positions, "position"));
-        }
-        if let Some((llr, (lower, upper))) = llr.zip(sprt.map(|sprt| sprt.bounds())) {
-            bar.set_message(format!("LLR {llr:+.2} ({lower:.2}, {upper:.2})"));
-        }
+    let ending = run.play(|Progress { games, positions, llr, results, .. }| {
+        let score = results.filter(|_| games > 0).map(|[wins, draws, losses]| {
+            let share = (wins as f64 + draws as f64 / 2.0) / games as f64;
+            format!("+{wins} ={draws} -{losses} ({:.1}%)", 100.0 * share)
+        });
+        let test = llr.zip(sprt.map(|sprt| sprt.bounds()));
+        let test =
+            test.map(|(llr, (lower, upper))| format!("LLR {llr:+.2} ({lower:.2}, {upper:.2})"));
+        let parts = [is_self_play.then(|| counted(positions, "position")), score, test];
+        bar.set_message(Vec::from_iter(parts.into_iter().flatten()).join("  "));
         bar.set_position(games);
     });
     drop(bar);
@@ -148,7 +171,7 @@ fn finish(run: &mut Run, dir: &Path, options: &RunOptions, flags: &Flags) -> Res
         note!(
             "The finished games are kept in {}; {} the run",
             dir.display(),
-            how_to_resume(flags.work.fresh)
+            how_to_resume(options.fresh)
         );
     })?;
     note!("Played {} new games", after.played);
@@ -163,7 +186,7 @@ fn finish(run: &mut Run, dir: &Path, options: &RunOptions, flags: &Flags) -> Res
             after.games,
             dir.display()
         )?),
-        None => publish_run(dir, dir, &flags.report),
+        None => publish_run(dir, dir, report),
     }
 }
 
@@ -178,6 +201,7 @@ fn print_schedule(experiment: &Experiment, dir: &Path) -> Result<()> {
     let (pairings, total) = (manifest.pairings(), manifest.scheduled_games());
     let what = match manifest.format() {
         Format::SelfPlay => "self-play".to_owned(),
+        Format::Adaptive => format!("an adaptive schedule of {} agents", manifest.agents().len()),
         format => format!("a {format} of {} agents", manifest.agents().len()),
     };
     outln!(
@@ -191,6 +215,8 @@ fn print_schedule(experiment: &Experiment, dir: &Path) -> Result<()> {
         outln!("It stops early when decided: {sprt}")?;
     }
     let each = (total / pairings.len() as u64).to_string();
+    let each =
+        if manifest.format() == Format::Adaptive { format!("{each} on average") } else { each };
     let rows =
         pairings.iter().map(|&[first, second]| vec![first.into(), second.into(), each.clone()]);
     outln!("\n{}", table(&["Agent", "Opponent", "Games"], 2, rows))?;
@@ -200,7 +226,9 @@ fn print_schedule(experiment: &Experiment, dir: &Path) -> Result<()> {
         vec![game.number.to_string(), game.black.into(), game.white.into(), opening]
     });
     outln!("\n{}", table(&["Game", "Black", "White", "Opening"], 4, rows))?;
-    if total > GAMES_LISTED as u64 {
+    if manifest.format() == Format::Adaptive {
+        outln!("After a pair for each pairing, the results decide who plays")?;
+    } else if total > GAMES_LISTED as u64 {
         outln!("and {} more, by opening, then pairing, then colour", total - GAMES_LISTED as u64)?;
     }
     Ok(())

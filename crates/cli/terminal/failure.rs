@@ -35,6 +35,9 @@ fn advice(remedy: Remedy) -> &'static str {
             "Play it again with --fresh, or use --allow-changed-files to go on.\n\
              If the agent writes that file itself, as it would a log, give the agent files = [\"!NAME\"]."
         }
+        Remedy::AllowExternal => {
+            "If you trust the folder, --allow-external starts its outside programs."
+        }
         _ => "Choose an empty or new folder with --out.",
     }
 }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use loa_files::{Contents, MANIFEST};
 use loa_plot::{ColumnWidth, Font, Page, Report, Summary, Table, caveat_sentence};
 use loa_records::RecordReader;
-use loa_runner::VariantSummary;
+use loa_runner::ComparisonReport;
 use loa_tune::Tuned;
 
 use super::{
@@ -58,7 +59,7 @@ pub(crate) fn publish_records(
 }
 
 /// Writes first, so that a closed pipe costs no files.
-fn write_and_print(
+pub(crate) fn write_and_print(
     report: &Report,
     out: &Path,
     font: &Font,
@@ -125,28 +126,24 @@ pub(crate) fn publish_tune(tuned: &Tuned, dir: &Path, out: &Path, font: &Font) -
     Ok(outln!("Report   {}", out.join("report.html").display())?)
 }
 
-pub(crate) fn print_comparison(variants: &[VariantSummary], dir: &Path) -> Result<()> {
-    let rows = variants.iter().map(|variant| {
-        let (games, score) = (variant.games, variant.first_player);
-        let share = |count: u64| format!("{:.1}%", 100.0 * count as f64 / games.max(1) as f64);
-        let endings: Vec<_> =
-            variant.endings.iter().map(|(how, count)| format!("{how} {count}")).collect();
-        let [value, low, high] = [score.value(), score.low(), score.high()].map(|x| 100.0 * x);
-        vec![
-            variant.rules.to_string(),
-            endings.join(", "),
-            games.to_string(),
-            format!("{value:.1}% ({low:.1} to {high:.1})"),
-            share(variant.draws),
-            format!("{:.1}", variant.mean_plies),
-        ]
-    });
-    let header = ["Rules", "Endings", "Games", "First player (95%)", "Draws", "Plies"];
-    let caveats = variants.iter().flat_map(|VariantSummary { rules, caveats, .. }| {
-        caveats.iter().map(move |caveat| format!("under {rules}, {caveat}"))
-    });
-    print_verdict(&format!("\n{}", table(&header, 2, rows)), &caveats.collect::<Vec<_>>())?;
-    Ok(outln!("Saved in {}", dir.join("comparison.csv").display())?)
+/// Reports on the comparison in `dir`, as far as its variants have begun, into `out`.
+pub(crate) fn publish_comparison(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
+    let Contents::Variants(mut runs) = Contents::of(dir)? else { return Ok(()) };
+    runs.retain(|run| run.join(MANIFEST).exists());
+    let (report, font) = (ComparisonReport::read(&runs)?, options.load_font()?);
+    report.write(out, &font)?.iter().for_each(|warning| note!("warning: {warning}"));
+    if let Some(width) = options.paper {
+        write_paper(&report.page(), out, &font, width)?;
+    }
+    let tables = report.tables().into_iter().filter(|table| !table.rows().is_empty());
+    let paragraphs = Vec::from_iter(tables.map(|table| lay_out(&table)).chain([report.verdict()]));
+    print_verdict(&format!("\n{}", paragraphs.join("\n\n")), &report.caveats())?;
+    outln!(
+        "Tables  {}, {}",
+        out.join("comparison.csv").display(),
+        out.join("differences.csv").display()
+    )?;
+    Ok(outln!("Report  {}", out.join("report.html").display())?)
 }
 
 /// The caveats are warnings too, but results are often kept without stderr.

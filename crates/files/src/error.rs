@@ -24,6 +24,8 @@ pub enum Remedy {
     StartOver,
     /// Either of those, or go on although an agent's files have changed.
     AllowChangedFiles,
+    /// Consent to starting the outside programs that a manifest names.
+    AllowExternal,
 }
 
 /// The result of anything in this crate.

@@ -37,7 +37,7 @@ impl Default for Versions {
 pub enum Contents {
     /// One experiment's games, or a shard of them.
     Run,
-    /// A run in each of these folders, one for each rule variant.
+    /// A run in each of these folders, one for each variant of the rules or layout.
     Variants(Vec<PathBuf>),
     /// A fit or an SPSA.
     Tune,
@@ -82,7 +82,7 @@ impl Contents {
     fn noun(&self) -> &'static str {
         match self {
             Self::Run => "a run",
-            Self::Variants(_) => "a subfolder for each rule variant",
+            Self::Variants(_) => "a subfolder for each variant",
             Self::Tune => "a tune",
         }
     }

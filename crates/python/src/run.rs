@@ -31,6 +31,8 @@ pub(crate) struct Request {
     plies: Option<u32>,
     book: Option<PathBuf>,
     sprt: Option<(f64, f64)>,
+    shuffle: bool,
+    time_margin: u64,
     random_moves: f64,
     record_moves: bool,
     anchor: Option<String>,
@@ -47,12 +49,17 @@ impl Request {
         let format = match self.format.as_str() {
             "selfplay" => Format::SelfPlay,
             "gauntlet" => Format::Gauntlet,
+            "adaptive" => Format::Adaptive,
             _ => Format::RoundRobin,
         };
         let mut experiment = (Experiment::new().with_format(format).with_seed(self.seed))
             .with_layout(*game.start())
             .with_rules(*game.rules())
+            .with_time_margin(self.time_margin)
             .with_random_moves(self.random_moves);
+        if self.shuffle {
+            experiment = experiment.with_shuffled_book();
+        }
         for entrant in self.agents.iter().map(Py::get) {
             experiment = match &entrant.name {
                 Some(name) => {

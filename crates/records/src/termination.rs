@@ -32,6 +32,8 @@ pub enum Termination {
     IllegalMove,
     /// The loser's program broke the engine protocol.
     Protocol,
+    /// The game was cut short, since both sides' scores agreed on its result.
+    Adjudication,
 }
 
 impl Termination {
@@ -49,6 +51,7 @@ impl Termination {
         Self::Flood,
         Self::IllegalMove,
         Self::Protocol,
+        Self::Adjudication,
     ];
 
     /// The value of the `termination` column. It never changes.
@@ -66,6 +69,7 @@ impl Termination {
             Self::Flood => "flood",
             Self::IllegalMove => "illegal-move",
             Self::Protocol => "protocol",
+            Self::Adjudication => "adjudication",
         }
     }
 
@@ -159,6 +163,7 @@ impl fmt::Display for Verdict {
             Termination::MoveLimit => f.write_str(" at the move limit"),
             Termination::Resignation => f.write_str(" by resignation"),
             Termination::StatedResult => f.write_str(", as the record states"),
+            Termination::Adjudication => f.write_str(" by adjudication"),
             forfeit => write!(f, " by forfeit ({forfeit})"),
         }
     }

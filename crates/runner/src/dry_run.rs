@@ -39,17 +39,19 @@ impl DryRun {
         self.0.warnings()
     }
 
-    /// The games, in order.
+    /// The games, in order; of an adaptive schedule, only the first round.
     pub fn games(&self) -> impl Iterator<Item = ScheduledGame<'_>> {
         let Plan { schedule, openings, .. } = &self.0;
-        (0..schedule.games()).map(|row| schedule.fixture(row)).map(|fixture| {
-            let [black, white] = schedule.names_in(fixture);
-            ScheduledGame {
-                number: fixture.game,
-                black,
-                white,
-                opening: openings.game(fixture.opening),
-            }
-        })
+        (0..schedule.known_pairs() * schedule.games_per_pair).map(|row| schedule.fixture(row)).map(
+            |fixture| {
+                let [black, white] = schedule.names_in(fixture);
+                ScheduledGame {
+                    number: fixture.game,
+                    black,
+                    white,
+                    opening: openings.game(fixture.opening),
+                }
+            },
+        )
     }
 }

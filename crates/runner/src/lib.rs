@@ -48,6 +48,7 @@
 //! ```
 
 mod analysis;
+mod book;
 mod comparison;
 mod dry_run;
 mod error;
@@ -62,7 +63,8 @@ mod run;
 mod sprt;
 
 pub use analysis::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis, RootVisits};
-pub use comparison::{Comparison, VariantSummary};
+pub use book::{Book, BookOptions};
+pub use comparison::{Comparison, ComparisonReport, VariantSummary, layout_name};
 pub use dry_run::{DryRun, ScheduledGame};
 pub use error::{Error, ErrorKind};
 pub use experiment::{
@@ -81,7 +83,7 @@ pub use play::{
     referee::{PlayedGame, Referee, Usage},
     workers::{Cancel, Workers},
 };
-pub use report::report;
+pub use report::{joint_report, report};
 pub use reproduce::{ReproduceOptions, Reproduced, Reproduction};
 pub use run::{Progress, Run, RunOptions};
 

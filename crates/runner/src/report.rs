@@ -2,31 +2,25 @@
 
 mod effort;
 
-use std::path::Path;
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
-use loa_files::grouped;
+use loa_agents::Registry;
+use loa_files::{Differences, grouped, refuse};
 use loa_plot::{Report, Summary};
 
 use crate::{
-    Error, Manifest, Result,
-    folder::{backlog::Backlog, plan::Plan},
+    Error, Format, Manifest, ManifestAgent, Result,
+    folder::{backlog::Backlog, plan::Plan, stored::StoredGames},
     sprt,
 };
 
 /// The report on the run in `dir`, finished or not. `anchor` replaces the experiment's.
 pub fn report(dir: &Path, anchor: Option<&str>) -> Result<Report> {
     let manifest = Manifest::read(dir)?;
-    let backlog = Backlog::open(dir, &manifest)?;
-    let joined = (!backlog.is_empty())
-        .then(|| backlog.join(&Plan::new(manifest.clone())?, dir))
-        .transpose()?;
-    let games =
-        joined.as_ref().map_or_else(|| loa_records::games_file(dir), |file| file.path().to_owned());
-    // A run may have been killed at its very start.
-    let summary = match games.exists() && !games.metadata().is_ok_and(|file| file.len() == 0) {
-        true => Summary::read(&games).map_err(Error::bad_input)?,
-        false => Summary::default(),
-    };
+    let summary = summarize(&[(manifest.clone(), dir)])?;
     let has_played = |name: &&str| summary.agents().any(|agent| agent == *name);
     let anchor = anchor.or(manifest.anchor().filter(has_played));
     let title = match manifest.shard() {
@@ -39,8 +33,90 @@ pub fn report(dir: &Path, anchor: Option<&str>) -> Result<Report> {
     let mut report = Report::new(&title, summary, anchor).map_err(Error::bad_input)?;
     describe_experiment(&mut report, &manifest);
     status.flatten().into_iter().for_each(|status| report.set_sprt_status(status));
-    effort::describe(&mut report, &manifest, dir);
+    describe_agents(&mut report, &[(manifest, dir)]);
     Ok(report)
+}
+
+/// One report on the games of several runs, in which a name must mean the same agent throughout.
+pub fn joint_report(dirs: &[PathBuf], anchor: Option<&str>, registry: &Registry) -> Result<Report> {
+    let runs = dirs
+        .iter()
+        .map(|dir| Ok((Manifest::read(dir)?, dir.as_path())))
+        .collect::<Result<Vec<_>>>()?;
+    check_agents(&runs, registry)?;
+    let summary = summarize(&runs)?;
+    let has_played = |name: &&str| summary.agents().any(|agent| agent == *name);
+    let anchor = anchor
+        .or_else(|| runs.iter().find_map(|(manifest, _)| manifest.anchor().filter(has_played)));
+    let mut names = Vec::from_iter(runs.iter().map(|(manifest, _)| manifest.name()));
+    names.dedup();
+    let title = if names.len() > 3 {
+        format!("{} and {} more runs", names[0], runs.len() - 1)
+    } else {
+        names.join(" + ")
+    };
+    let mut report = Report::new(&title, summary, anchor).map_err(Error::bad_input)?;
+    let settings = runs
+        .iter()
+        .map(|(manifest, _)| format!("# {}\n{}", manifest.name(), manifest.settings_text()));
+    report.set_settings(&Vec::from_iter(settings).join("\n"));
+    for (manifest, dir) in &runs {
+        if manifest.sprt.is_some() {
+            report.add_caveat(format!(
+                "{} is an SPRT, which stops when its result looks clear and so overstates it",
+                manifest.name()
+            ));
+        } else if (StoredGames::open(dir)?.whole_lines_only().count() as u64)
+            < manifest.scheduled_games()
+        {
+            report.add_caveat(format!("{} is unfinished", manifest.name()));
+        }
+    }
+    describe_agents(&mut report, &runs);
+    Ok(report)
+}
+
+type Runs<'a> = [(Manifest, &'a Path)];
+
+fn check_agents(runs: &Runs, registry: &Registry) -> Result<()> {
+    let mut known = BTreeMap::new();
+    for (manifest, dir) in runs {
+        if manifest.is_self_play() {
+            refuse!("{} holds self-play, which rates no agents", dir.display());
+        }
+        for ManifestAgent { name, stored, .. } in manifest.agents() {
+            let (first, first_dir) = *known.entry(name).or_insert((stored, dir));
+            let mut differences = Differences::between(
+                &first.comparable(registry),
+                &stored.comparable(registry),
+                &[],
+            );
+            differences.0.extend(first.changed_files(stored));
+            if !differences.0.is_empty() {
+                let (first_dir, dir) = (first_dir.display(), dir.display());
+                refuse!(
+                    "the agent {name:?} is not the same in {first_dir} and in {dir}, so its games cannot be pooled:{differences}"
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+fn summarize(runs: &Runs) -> Result<Summary> {
+    let (mut files, mut joined) = (Vec::new(), Vec::new());
+    for (manifest, dir) in runs {
+        let backlog = Backlog::open(dir, manifest)?;
+        if backlog.is_empty() {
+            files.push(loa_records::games_file(dir));
+        } else {
+            joined.push(backlog.join(&mut Plan::new(manifest.clone())?, dir)?);
+            files.extend(joined.last().map(|file| file.path().to_owned()));
+        }
+    }
+    // A run may have been killed at its very start.
+    let files = files.iter().filter(|file| file.metadata().is_ok_and(|file| file.len() > 0));
+    Summary::read_together(&Vec::from_iter(files.map(PathBuf::as_path))).map_err(Error::bad_input)
 }
 
 fn describe_experiment(report: &mut Report, manifest: &Manifest) {
@@ -49,11 +125,38 @@ fn describe_experiment(report: &mut Report, manifest: &Manifest) {
     if let Some((test, first)) = manifest.sprt().zip(manifest.agents().first()) {
         report.set_sprt(test, first.name());
     }
-    for agent in manifest.agents() {
+    let outcome = if manifest.is_reproducible() {
+        "this plays every game again and compares"
+    } else {
+        "this checks that the games are legal. They are not reproducible, \
+         because an agent plays by the clock or by code of its own"
+    };
+    let (version, seed) = (manifest.program_version(), manifest.seed());
+    let introduction =
+        format!("Played by loa {version} with seed {seed}. In the run's folder, {outcome}:");
+    report.set_reproduction(&introduction, "loa reproduce .");
+}
+
+/// What holds of each run's agents and games, whichever others it is reported with.
+fn describe_agents(report: &mut Report, runs: &Runs) {
+    let mut agents: Vec<&ManifestAgent> = Vec::new();
+    for agent in runs.iter().flat_map(|(manifest, _)| manifest.agents()) {
+        match agents.iter_mut().find(|known| known.name == agent.name) {
+            Some(known) if known.sweep.is_none() => *known = agent,
+            Some(_) => {}
+            None => agents.push(agent),
+        }
+    }
+    for agent in &agents {
         if let Some(point) = &agent.sweep {
             report.set_sweep_point(agent.name(), &point.base, &point.at);
         }
     }
+    runs.iter().for_each(|(manifest, _)| add_caveats(report, manifest));
+    effort::describe(report, &agents, runs.iter().map(|&(_, dir)| dir));
+}
+
+fn add_caveats(report: &mut Report, manifest: &Manifest) {
     for change in &manifest.changed_files {
         report.add_caveat(format!(
             "games from before and after a file changed are pooled ({change})"
@@ -68,14 +171,7 @@ fn describe_experiment(report: &mut Report, manifest: &Manifest) {
             sizes.join(" and then from ")
         ));
     }
-    let outcome = if manifest.is_reproducible() {
-        "this plays every game again and compares"
-    } else {
-        "this checks that the games are legal. They are not reproducible, \
-         because an agent plays by the clock or by code of its own"
-    };
-    let (version, seed) = (manifest.program_version(), manifest.seed());
-    let introduction =
-        format!("Played by loa {version} with seed {seed}. In the run's folder, {outcome}:");
-    report.set_reproduction(&introduction, "loa reproduce .");
+    if manifest.format == Format::Adaptive {
+        report.add_warning("an adaptive schedule gives each agent other opponents, so compare their Elo and not their scores".to_owned());
+    }
 }

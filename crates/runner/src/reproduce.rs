@@ -59,7 +59,7 @@ pub struct Reproduction {
 impl Reproduction {
     /// Reads the manifest in `dir` and prepares its agents.
     pub fn open(dir: &Path, registry: &Registry, options: &ReproduceOptions) -> Result<Self> {
-        let plan = Plan::new(Manifest::read(dir)?)?;
+        let plan = Plan::new(Manifest::read(dir)?)?.following(dir)?;
         let made_by = format!("loa {} made the run", plan.manifest.program_version());
         let players = options.game.map(|game| plan.schedule.numbered(game).agents);
         let (mut agents, mut changes, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
@@ -76,7 +76,11 @@ impl Reproduction {
             if agents[index].is_none() {
                 let reason = match stored.is_external() && !options.allow_external {
                     true => "is an outside program, which is started only on request",
-                    false if stored.spec().get("movetime").is_some() => {
+                    false
+                        if ["movetime", "tc"]
+                            .iter()
+                            .any(|key| stored.spec().get(key).is_some()) =>
+                    {
                         "is limited by the clock and so not reproducible"
                     }
                     false => "plays by code that the folder does not hold",
@@ -229,7 +233,8 @@ fn compare(stored: &StoredGame, again: &PlayedGame) -> Result<(), String> {
             shown(text)
         ));
     }
-    expect("termination", stored.verdict.termination(), again.verdict().termination())
+    expect("termination", stored.verdict.termination(), again.verdict().termination())?;
+    expect("winner", stored.verdict.winner_name(), again.verdict().winner_name())
 }
 
 /// What a folder holds of its games, besides games.csv.

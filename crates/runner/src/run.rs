@@ -5,11 +5,12 @@ use std::{fs::File, ops::ControlFlow, path::Path};
 use loa_agents::{PreparedAgent, Registry};
 
 use loa_files::{Folder, MANIFEST, counted};
+use loa_records::Verdict;
 use loa_records::part_file;
 use loa_stats::Pair;
 
 use crate::{
-    Cancel, Error, Experiment, Manifest, Result, Workers,
+    Cancel, Error, Experiment, Manifest, PlayedGame, Result, Workers,
     folder::{
         backlog::{Backlog, EarlierPair},
         log::{GAMES, Log, Rows, SIDE_FILES, trim_rows},
@@ -18,6 +19,7 @@ use crate::{
         positions::GAMES_PER_PART,
         stored::StoredGames,
     },
+    play::score::{count_results, points_of},
     sprt::SprtState,
 };
 
@@ -64,6 +66,8 @@ pub struct Progress {
     pub positions: u64,
     /// The log-likelihood ratio of an SPRT.
     pub llr: Option<f64>,
+    /// The first agent's wins, draws and losses, if there are two agents.
+    pub results: Option<[u64; 3]>,
 }
 
 impl Run {
@@ -91,6 +95,7 @@ impl Run {
             let is_same = !is_renumbered && old.games == plan.manifest.games;
             let old =
                 Plan { schedule: old.schedule(), manifest: old, openings: plan.openings.clone() };
+            let old = old.following(dir).map_err(Error::in_earlier_results)?;
             let mut found = old.check_folder(dir, &workers).map_err(Error::in_earlier_results)?;
             lost_parts = std::mem::take(&mut found.lost_parts);
             if let Some(lost) = lost_parts.describe(dir) {
@@ -111,7 +116,7 @@ impl Run {
             let is_over = found.games == plan.schedule.games() || found.score.is_over(&plan);
             is_recorded = is_over && is_same;
             if cut_to_whole_pairs(dir, &old, &found)? && !is_renumbered {
-                held = found;
+                (held, plan.schedule.adaptive) = (found, old.schedule.adaptive);
             } else {
                 Backlog::set_aside(dir)?;
             }
@@ -125,6 +130,7 @@ impl Run {
             played: 0,
             positions: held.positions,
             llr: plan.manifest.sprt.map(|_| held.score.llr),
+            results: (agents.len() == 2).then_some(held.results),
         };
         let (score, forfeits) = (held.score, Vec::new());
         Ok(Self { folder, plan, agents, workers, score, progress, lost_parts, warnings, forfeits })
@@ -164,23 +170,33 @@ impl Run {
         lost_parts.restore(folder.path(), plan, &agents[0], workers)?;
         let mut backlog = Backlog::open(folder.path(), &plan.manifest)?;
         let done = progress.games / plan.schedule.games_per_pair;
-        let last = if score.is_over(plan) { done } else { plan.schedule.pairs() };
         if !backlog.is_empty() {
             (0..done).try_for_each(|pair| backlog.take(plan, pair).map(drop))?;
         }
-        let log = Log::open(folder.path(), plan.manifest.is_self_play())?;
-        let mut sink = Sink { log, plan, score, progress, forfeits };
-        let ending = workers.in_order_with_ticks(
-            (done..last).map(|pair| (pair, backlog.take(plan, pair))),
-            |(pair, earlier), cancel| finish_pair(plan, agents, pair, earlier?, cancel),
-            &mut sink,
-            Sink::accept,
-            |sink| Ok(sink.log.flush_if_due().map(|()| report(*sink.progress))?),
-        );
-        sink.log.flush()?;
-        ending?;
+        let mut log = Log::open(folder.path(), plan.manifest.is_self_play())?;
+        // An adaptive schedule is known only to the end of a round. Any other is one round.
+        loop {
+            let done = progress.games / plan.schedule.games_per_pair;
+            let last = if score.is_over(plan) { done } else { plan.schedule.known_pairs() };
+            let mut sink =
+                Sink { log: &mut log, plan, score, progress, forfeits, points: Vec::new() };
+            let ending = workers.in_order_with_ticks(
+                (done..last).map(|pair| (pair, backlog.take(plan, pair))),
+                |(pair, earlier), cancel| finish_pair(plan, agents, pair, earlier?, cancel),
+                &mut sink,
+                Sink::accept,
+                |sink| Ok(sink.log.flush_if_due().map(|()| report(*sink.progress))?),
+            );
+            sink.log.flush()?;
+            ending?;
+            let points = sink.points;
+            if points.is_empty() {
+                break;
+            }
+            points.into_iter().for_each(|points| plan.schedule.record(points));
+        }
         if !backlog.is_empty() {
-            sink.log.sync()?;
+            log.sync()?;
             backlog.discard(folder.path())?;
         }
         Ok(*progress)
@@ -256,6 +272,7 @@ struct FinishedPair {
     is_new: bool,
     positions: u64,
     result: Option<Pair>,
+    verdicts: Vec<Verdict>,
     forfeits: Vec<String>,
 }
 
@@ -286,16 +303,19 @@ fn finish_pair(
         rows.positions = Some(plan.positions(pair, &mut games[0]));
     }
     let result = plan.for_sprt(pair, &games);
-    Ok(FinishedPair { rows, is_new: earlier.is_none(), positions, result, forfeits })
+    let verdicts = games.iter().map(PlayedGame::verdict).collect();
+    Ok(FinishedPair { rows, verdicts, is_new: earlier.is_none(), positions, result, forfeits })
 }
 
 /// Takes pairs in schedule order, so an SPRT stops at the same game at any thread count.
 struct Sink<'a> {
-    log: Log,
+    log: &'a mut Log,
     plan: &'a Plan,
     score: &'a mut SprtState,
     progress: &'a mut Progress,
     forfeits: &'a mut Vec<String>,
+    /// Each pair's, if the schedule wants them.
+    points: Vec<f64>,
 }
 
 impl Sink<'_> {
@@ -306,6 +326,11 @@ impl Sink<'_> {
         self.progress.games += games;
         self.progress.played += if pair.is_new { games } else { 0 };
         self.progress.positions += pair.positions;
+        self.progress
+            .results
+            .iter_mut()
+            .for_each(|results| count_results(results, pair.verdicts.iter().copied()));
+        self.points.extend(self.plan.schedule.adaptive.is_some().then(|| points_of(pair.verdicts)));
         if let Some(result) = pair.result {
             self.score.add(&self.plan.manifest, result);
             self.progress.llr = Some(self.score.llr);

@@ -14,7 +14,9 @@
 //! # Ok::<(), loa_stats::InvalidSetting>(())
 //! ```
 
+mod allocation;
 mod cluster;
+mod difference;
 mod estimate;
 mod interval;
 mod pair;
@@ -32,6 +34,8 @@ pub use sprt::{Sprt, SprtDecision, SprtModel};
 pub use tally::{GameResult, Tally, Wald};
 #[doc(hidden)]
 pub use {
+    allocation::{Encounter, allocate},
+    difference::{ByOpening, Difference},
     pair::{Fingerprint, Pair, PairCounter, PairedGame},
     results::{Pairing, Results, ResultsBuilder},
     spsa::{SpsaSchedule, SpsaStep},

@@ -83,7 +83,7 @@ fn a_uci_host_learns_the_variant_and_meets_no_keyword_among_the_values() {
     let lines = talk("alphabeta", script);
     for option in [
         "option name UCI_Variant type combo default linesofaction var linesofaction",
-        "option name preset type combo default Default var Default var textbook",
+        "option name preset type combo default Default var Default var textbook var strongest",
         "option name weights type string default Default",
     ] {
         assert!(lines.iter().any(|line| line == option), "{option}: {lines:?}");

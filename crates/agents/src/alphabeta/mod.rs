@@ -107,7 +107,12 @@ impl AgentKind for AlphaBeta {
     }
 
     fn params(&self) -> Vec<Param> {
-        let limits = vec![Param::depth(), Param::nodes(Some(DEFAULT_NODES)), Param::movetime(None)];
+        let limits = vec![
+            Param::depth(),
+            Param::nodes(Some(DEFAULT_NODES)),
+            Param::movetime(None),
+            Param::tc(),
+        ];
         [limits, self.params.clone()].concat()
     }
 
@@ -169,7 +174,9 @@ impl Memory {
 /// About how many table entries a search can fill. A larger table would only take longer to clear.
 fn entries_needed(limits: &Limits) -> u64 {
     let by_depth = limits.depth.map(|depth| 4_u64.saturating_pow(depth + 2));
-    let by_time = limits.movetime.map(|time| (time.as_micros() as u64).saturating_mul(2));
+    let time =
+        limits.movetime.into_iter().chain(limits.clock.map(|clock| clock.allowance()[0])).min();
+    let by_time = time.map(|time| (time.as_micros() as u64).saturating_mul(2));
     [by_depth, limits.nodes, by_time].into_iter().flatten().min().unwrap_or(u64::MAX)
 }
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt, ops::RangeInclusive, path::Path};
 use loa_core::did_you_mean;
 
 use super::{AgentSpec, ConfigError, Value, spec::split_outside_brackets};
-use crate::{Network, Weights};
+use crate::{Clock, Network, Weights};
 
 pub(crate) const FILES: &str = "files";
 pub(crate) const ORDER: &str = "order";
@@ -32,6 +32,8 @@ pub enum ParamType {
     Weights,
     /// A [`Network`]: a built-in one, a file, or `none`.
     Network,
+    /// A game [`Clock`].
+    Clock,
 }
 
 impl ParamType {
@@ -52,6 +54,7 @@ impl fmt::Display for ParamType {
             Self::List => f.write_str("a list"),
             Self::Table => f.write_str("a table"),
             Self::Weights => f.write_str("a set or a file"),
+            Self::Clock => f.write_str("seconds+seconds"),
             Self::Network => f.write_str("a name or a file"),
         }
     }
@@ -163,6 +166,12 @@ impl Param {
         Self::limit("movetime", doc, 86_400_000, default)
     }
 
+    /// The limit `tc`, a game clock. An agent that takes it must keep to [`Limits::clock`](crate::Limits::clock).
+    pub fn tc() -> Self {
+        let doc = "A game clock: seconds, plus seconds a move; such games do not repeat exactly";
+        Self { is_limit: true, ..Self::optional(ParamType::Clock).named("tc", doc) }
+    }
+
     fn limit(name: &'static str, doc: &'static str, most: i64, default: Option<i64>) -> Self {
         let param = Self::optional(ParamType::Integer(1..=most)).named(name, doc);
         Self { default: default.map(Value::Integer), is_limit: true, ..param }
@@ -235,7 +244,7 @@ impl Param {
         self.step
     }
 
-    /// Whether it is `depth`, `nodes` or `movetime`.
+    /// Whether it is `depth`, `nodes`, `movetime` or `tc`.
     pub fn is_limit(&self) -> bool {
         self.is_limit
     }
@@ -279,6 +288,7 @@ impl Param {
                 table_from_text(text).map(|entries| Value::Table(entries.into_iter().collect()))
             }
             (ParamType::Table, _) => None,
+            (ParamType::Clock, _) => Some(value.to_string().parse::<Clock>()?.to_string().into()),
             (ParamType::Network, _) => Some(Network::check(value, base)?),
             (ParamType::Weights, _) => {
                 let weights = match value {

@@ -55,6 +55,7 @@ impl Settings {
         limits.depth = self.get("depth").ok();
         limits.nodes = self.get("nodes").ok();
         limits.movetime = self.get("movetime").ok().map(Duration::from_millis);
+        limits.clock = self.get::<String>("tc").ok().and_then(|text| text.parse().ok());
         limits
     }
 

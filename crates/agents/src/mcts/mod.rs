@@ -102,7 +102,8 @@ impl AgentKind for Mcts {
     }
 
     fn params(&self) -> Vec<Param> {
-        let limits = vec![Param::nodes(Some(DEFAULT_SIMULATIONS)), Param::movetime(None)];
+        let limits =
+            vec![Param::nodes(Some(DEFAULT_SIMULATIONS)), Param::movetime(None), Param::tc()];
         [limits, self.params.clone()].concat()
     }
 

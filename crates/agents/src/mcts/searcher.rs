@@ -134,6 +134,12 @@ impl<O: Oracle> Searcher<O> {
                 wants_noise = false;
             }
             simulator.simulate()?;
+            if limits.clock.is_some()
+                && simulator.budget.spent().is_multiple_of(32)
+                && has_had_its_share(simulator.tree, &simulator.budget)
+            {
+                break;
+            }
             if simulator.budget.spent().is_multiple_of(1 << 16) {
                 limits.report(|| choice(simulator.tree, shared, game, &simulator.budget));
             }
@@ -157,6 +163,15 @@ impl<O: Oracle> Searcher<O> {
             _ => best,
         }
     }
+}
+
+/// The more of the visits the best move has, the less time it needs.
+fn has_had_its_share(tree: &Tree, budget: &Budget) -> bool {
+    tree.best_child(ROOT).is_some_and(|best| {
+        let (best, root) = (&tree.nodes[best], &tree.nodes[ROOT]);
+        let doubt = 2.0 - 1.7 * (f64::from(best.visits) / f64::from(root.visits.max(1))).min(1.0);
+        budget.has_had_its_share(doubt, || f64::from(best.mean).clamp(0.0, 1.0))
+    })
 }
 
 fn choice(tree: &Tree, shared: &Shared, game: &Game, budget: &Budget) -> Choice {

@@ -19,12 +19,14 @@ use std::{
 };
 
 use loa_core::did_you_mean;
-use loa_files::write_atomically;
+use loa_files::{Draft, write_atomically};
 use loa_stats::{Elo, Ratings, Score};
 pub use scaling::Effort;
 pub use sprt::SprtStatus;
 
-use crate::{Font, Page, Summary, counted, draw::printable};
+use crate::{Font, Page, Summary, counted, draw::printable, summary::openings};
+
+const OPENINGS: &str = "openings.csv";
 
 /// An anchor that is not one of the agents.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -110,11 +112,20 @@ impl Report {
         self.settings = Some(settings.to_owned());
     }
 
-    /// Writes `standings.csv`, `pairings.csv`, `charts/` and `report.html` in `dir`, and returns
+    /// Writes `standings.csv`, `pairings.csv`, `openings.csv`, `charts/` and `report.html` in `dir`, and returns
     /// warnings about the font.
     pub fn write(&self, dir: &Path, font: &Font) -> io::Result<Vec<String>> {
         write_atomically(&dir.join("standings.csv"), &self.standings_csv()?)?;
         write_atomically(&dir.join("pairings.csv"), &self.pairings_csv()?)?;
+        // Users may have a book of that name there.
+        let path = dir.join(OPENINGS);
+        if !self.summary.openings.is_empty()
+            && (!path.exists() || has_mark(&path, openings::HEADER) == Some(true))
+        {
+            let mut draft = Draft::of(&path)?;
+            draft.add(|file| self.summary.openings.write(file))?;
+            draft.finish()?;
+        }
         self.page().write(dir, font)
     }
 
@@ -131,9 +142,7 @@ impl Report {
             return charts.flatten().map(|chart| chart.path()).min();
         }
         marks.into_iter().find_map(|(name, mark)| {
-            let (path, mut head) = (dir.join(name), Vec::new());
-            File::open(&path).ok()?.take(1024).read_to_end(&mut head).ok()?;
-            (!String::from_utf8_lossy(&head).contains(mark)).then_some(path)
+            Some(dir.join(name)).filter(|path| has_mark(path, mark) == Some(false))
         })
     }
 
@@ -253,6 +262,13 @@ impl Report {
     fn has_groups(&self) -> bool {
         self.ratings.groups().len() > 1
     }
+}
+
+/// Whether a file that can be read has `mark` near its start.
+fn has_mark(path: &Path, mark: &str) -> Option<bool> {
+    let mut head = Vec::new();
+    File::open(path).ok()?.take(1024).read_to_end(&mut head).ok()?;
+    Some(String::from_utf8_lossy(&head).contains(mark))
 }
 
 fn unknown_anchor(name: &str, summary: &Summary) -> UnknownAnchor {

@@ -67,12 +67,29 @@ impl Report {
         [self.caveats(), self.lesser_warnings()].concat()
     }
 
+    /// Between equals, chance alone gives one colour both games of half the pairs.
+    fn deciding_openings(&self) -> Option<String> {
+        let [pairs, decided] = self.summary.openings.decided_pairs().map(|count| count as f64);
+        // Equal agents play one game twice from any opening, which has a warning of its own.
+        let mirrored: f64 =
+            self.summary.results.pairings().iter().map(|it| it.mirrored_pairs as f64).sum();
+        let (pairs, decided) = (pairs - mirrored, decided - mirrored);
+        (pairs > 0.0 && decided / pairs > 0.6 + 1.0 / pairs.sqrt()).then(|| {
+            format!(
+                "the same colour won both games in {:.0}% of the pairs, so the openings decide more \
+                 than the agents do; a book of even openings would tell them apart sooner",
+                100.0 * decided / pairs
+            )
+        })
+    }
+
     /// The warnings that weaken no verdict, or that the figures already allow for.
     pub(super) fn lesser_warnings(&self) -> Vec<String> {
         let summary = &self.summary;
         let mut warnings = self.added_warnings.clone();
         warnings.extend_from_slice(&summary.file_warnings);
         warnings.extend(self.repeats());
+        warnings.extend(self.deciding_openings());
         if self.has_groups() {
             warnings.push(format!(
                 "the agents form {} groups that never met; ratings compare only within a group",

@@ -1,5 +1,6 @@
 //! Everything that a report needs from a file of games.
 
+pub(crate) mod openings;
 mod read;
 mod setup;
 
@@ -7,6 +8,7 @@ use std::collections::BTreeMap;
 
 use loa_records::Termination;
 use loa_stats::{GameResult, Results, Tally};
+use openings::OpeningResults;
 use setup::Setups;
 
 /// The counts behind a [`Report`](crate::Report), gathered in one pass over a file of games.
@@ -23,6 +25,7 @@ pub struct Summary {
     /// With whether the game was drawn.
     pub(crate) endings: BTreeMap<(Termination, bool), u64>,
     pub(crate) setups: Setups,
+    pub(crate) openings: OpeningResults,
     pub(crate) games_without_moves: u64,
     /// Those that have neither an opening on record nor a partner.
     pub(crate) lone_games: u64,

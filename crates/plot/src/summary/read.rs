@@ -1,7 +1,7 @@
 //! The pass over the rows, which matches games into pairs.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     path::Path,
 };
 
@@ -10,7 +10,7 @@ use loa_records::{GameRow, RatedGames, ReadError, ReadOptions, RecordReader};
 use loa_stats::{Fingerprint, GameResult, Pair, PairedGame, ResultsBuilder};
 
 use super::{Agent, Summary};
-use crate::{Scores, Viewer};
+use crate::{Scores, Viewer, counted};
 
 /// Ratings take time that grows with the cube of this.
 const MAX_AGENTS: usize = 500;
@@ -24,23 +24,56 @@ impl Summary {
     /// the same agents in swapped colours. With a `moves` column, deterministic agents' repeats
     /// narrow no interval.
     pub fn read(path: &Path) -> Result<Self, ReadError> {
-        Self::of_scored(RecordReader::open(path, ReadOptions::default())?, Scores::beside(path))
+        Self::read_together(&[path])
+    }
+
+    /// The same for several runs' files. A game that an earlier one holds too counts once.
+    #[doc(hidden)]
+    pub fn read_together(paths: &[&Path]) -> Result<Self, ReadError> {
+        let open = |path: &&Path| {
+            Ok((RecordReader::open(path, ReadOptions::default())?, Scores::beside(path)))
+        };
+        Self::of_files(paths.iter().map(open))
     }
 
     /// The same from a reader that has given no game yet.
     #[doc(hidden)]
     pub fn of_records(records: RecordReader) -> Result<Self, ReadError> {
-        Self::of_scored(records, Scores::default())
+        Self::of_files([Ok((records, Scores::default()))].into_iter())
     }
 
-    fn of_scored(records: RecordReader, mut scores: Scores) -> Result<Self, ReadError> {
-        let mut rows = RatedGames::new(records);
+    fn of_files(
+        files: impl ExactSizeIterator<Item = Result<(RecordReader, Scores), ReadError>>,
+    ) -> Result<Self, ReadError> {
         let (mut builder, mut viewer) = (Builder::default(), Viewer::for_report());
-        while let Some(row) = rows.next_row()? {
-            viewer.add_row(&row, &mut scores);
-            builder.add_row(&row)?;
+        let (are_several, mut seen, mut doubled) = (files.len() > 1, HashSet::new(), 0);
+        let mut file_warnings = Vec::new();
+        for file in files {
+            let (records, mut scores) = file?;
+            let (mut rows, mut last) = (RatedGames::new(records), None);
+            while let Some(row) = rows.next_row()? {
+                // A seed belongs to one opening and two names, so it is the same game and not a chance repeat.
+                let identity =
+                    || Fingerprint::of((row.seed(), row.fen(), row.moves(), row.rules().ok()));
+                if are_several && !seen.insert(identity()) {
+                    doubled += 1;
+                    continue;
+                }
+                last = last.max(row.game());
+                viewer.add_row(&row, builder.first_number, &mut scores);
+                builder.add_row(&row)?;
+            }
+            builder.end_file();
+            builder.first_number +=
+                last.map_or(0, |last| last.saturating_add(1)).min(u32::MAX.into());
+            file_warnings.extend(rows.warnings().into_iter().chain(scores.warning()));
         }
-        let file_warnings = rows.warnings().into_iter().chain(scores.warning()).collect();
+        if doubled > 0 {
+            file_warnings.push(format!(
+                "the runs have {} in common, and each counts once",
+                counted(doubled, "game")
+            ));
+        }
         Ok(Self { file_warnings, viewer: viewer.fragment(), ..builder.finish() })
     }
 }
@@ -71,6 +104,8 @@ struct Builder {
     summary: Summary,
     results: ResultsBuilder,
     indices: HashMap<String, usize>,
+    /// The numbers of this file's games go on from those of the files before.
+    first_number: u64,
     /// The key ends with the game's place in the file.
     awaiting_partner: BTreeMap<(Link, Seats, u64), Played>,
 }
@@ -92,6 +127,9 @@ impl Builder {
             Some(first) => {
                 let opening = first.opening.filter(|_| first.opening == played.opening);
                 let pair = Pair::new(opening, [Some(first.game), Some(played.game)]);
+                if opening.is_some() {
+                    self.summary.openings.add_pair([first.game.for_black, played.game.for_black]);
+                }
                 self.results.add(swapped, first.number, pair);
             }
             None => drop(self.awaiting_partner.insert((link, seats, place), played)),
@@ -114,11 +152,17 @@ impl Builder {
         let is_layout = self.summary.setups.add(row);
         let plies = row.opening_plies().or((!is_layout).then_some(0));
         let opening = plies.filter(|&plies| plies == 0 || moves.is_some()).map(|plies| {
+            self.summary.openings.add(row, plies, for_black);
             let moves: Vec<_> = moves.unwrap_or_default().split_whitespace().take(plies).collect();
             Fingerprint::of((row.fen(), moves))
         });
         let is_from_start = is_layout && plies == Some(0);
-        Played { game, opening, is_from_start, number: row.pair().unwrap_or(place) }
+        Played {
+            game,
+            opening,
+            is_from_start,
+            number: row.pair().map_or(place, |pair| pair.saturating_add(self.first_number)),
+        }
     }
 
     /// Adds the game to the plain counts.
@@ -168,10 +212,13 @@ impl Builder {
         self.results.add(seats, played.number, Pair::new(opening, [Some(played.game), None]));
     }
 
-    fn finish(mut self) -> Summary {
+    fn end_file(&mut self) {
         for ((_, seats, _), played) in std::mem::take(&mut self.awaiting_partner) {
             self.add_single(seats, played);
         }
+    }
+
+    fn finish(self) -> Summary {
         Summary { results: self.results.finish(self.summary.agents.len()), ..self.summary }
     }
 }

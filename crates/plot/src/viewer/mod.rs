@@ -93,8 +93,8 @@ impl Viewer {
     }
 
     /// Adds a row's game, if the row has moves that are legal and lead to its result.
-    pub(crate) fn add_row(&mut self, row: &GameRow<'_>, scores: &mut Scores) {
-        let number = row.game().unwrap_or(self.offered + 1);
+    pub(crate) fn add_row(&mut self, row: &GameRow<'_>, first_number: u64, scores: &mut Scores) {
+        let number = row.game().map_or(self.offered + 1, |game| game.saturating_add(first_number));
         self.offer(row.black(), row.white(), || {
             let record = row.record(ReadOptions::default()).ok()?;
             record.overruled_verdict().is_none().then(|| game_json(number, &record, scores))

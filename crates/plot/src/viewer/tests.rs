@@ -109,7 +109,7 @@ fn rows_that_cannot_be_replayed_are_left_out_and_counted() {
     std::fs::write(&path, format!("black,white,winner,moves\n{rows}")).unwrap();
     let (mut reader, mut viewer) = (loa_records::GamesReader::open(&path).unwrap(), Viewer::new());
     while let Some(row) = reader.next_row().unwrap() {
-        viewer.add_row(&row, &mut Scores::default());
+        viewer.add_row(&row, 0, &mut Scores::default());
     }
     let data = data(&viewer);
     assert_eq!(data["pairings"][0]["games"][0]["number"], 3);

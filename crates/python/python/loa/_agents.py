@@ -108,9 +108,9 @@ class Mcts(_Base):
         _callable(evaluate, "evaluate")
         if not isinstance(batch, int) or not 1 <= batch <= MOST_BATCH:
             raise ValueError(f"batch must be a whole number from 1 to {MOST_BATCH}, not {batch!r}")
-        if "movetime" in settings and batch > 1:
+        if settings.keys() & {"movetime", "tc"} and batch > 1:
             raise ValueError(
-                "with movetime, set batch=1: a game's clock would run while others search"
+                "with movetime or tc, set batch=1: a game's clock would run while others search"
             )
         self._batch = batch
         texts = _texts({"version": version, **settings})

@@ -13,7 +13,7 @@ from ._folders import Run, SelfPlay, load
 
 StrPath = str | os.PathLike[str]
 
-_LIMITS = {"games": (1, 10**8), "seed": (0, 2**63 - 1), "plies": (0, 100), "threads": (1, 4096)}
+_LIMITS = {"games": (1, 10**8), "seed": (0, 2**63 - 1), "plies": (0, 100), "threads": (1, 4096), "time_margin": (0, 86_400_000)}
 
 
 @dataclass(kw_only=True)
@@ -29,12 +29,14 @@ class _Request:
     rules: str
     plies: int | None
     book: StrPath | None
+    shuffle: bool
     record_moves: bool
     out: StrPath | None
     fresh: bool
     allow_changed_files: bool
     threads: int | None
     sprt: tuple[float, float] | None = None
+    time_margin: int = 0
     random_moves: float = 0
     anchor: str | None = None
 
@@ -81,7 +83,10 @@ def match(
     rules: str = "standard",
     plies: int | None = None,
     book: StrPath | None = None,
+    shuffle: bool = False,
     gauntlet: bool = False,
+    adaptive: bool = False,
+    time_margin: int = 0,
     sprt: tuple[float, float] | None = None,
     anchor: str | None = None,
     record_moves: bool = False,
@@ -97,11 +102,14 @@ def match(
     """
     if isinstance(agents, str):
         raise TypeError("agents must be a list, not one text")
+    if gauntlet and adaptive:
+        raise ValueError("a run is a gauntlet or adaptive, not both")
     agents = list(agents)
     return _Request(
         agents=[entrant(agent) for agent in agents],
         lanes=max(map(games_in_hand, agents), default=1),
-        format="gauntlet" if gauntlet else "round-robin",
+        format="gauntlet" if gauntlet else "adaptive" if adaptive else "round-robin",
+        time_margin=time_margin,
         games=games,
         seed=seed,
         out=out,
@@ -109,6 +117,7 @@ def match(
         rules=rules,
         plies=plies,
         book=book,
+        shuffle=shuffle,
         sprt=None if sprt is None else cast(tuple[float, float], tuple(sprt)),
         anchor=anchor,
         record_moves=record_moves,
@@ -128,6 +137,7 @@ def selfplay(
     rules: str = "standard",
     plies: int | None = None,
     book: StrPath | None = None,
+    shuffle: bool = False,
     random_moves: float = 0,
     record_moves: bool = False,
     threads: int | None = None,
@@ -147,6 +157,7 @@ def selfplay(
         rules=rules,
         plies=plies,
         book=book,
+        shuffle=shuffle,
         random_moves=random_moves,
         record_moves=record_moves,
         threads=threads,

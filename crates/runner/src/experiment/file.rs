@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use loa_agents::{AgentEntry, Registry};
-use loa_core::Rules;
 use loa_files::{Purpose, Result, Setting, Table, check_folder_name, folder_name_for};
 use loa_stats::{Sprt, SprtModel};
 
 use super::manifest::{check_games, check_random_moves};
-use crate::{Error, Experiment, Format, OpeningSource, limits};
+use crate::{
+    Error, Experiment, Format, OpeningSource, comparison::layout_name, limits,
+    play::adjudication::Adjudication,
+};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 14] = [
     "name",
     "seed",
     "games",
@@ -23,10 +25,12 @@ const KEYS: [&str; 12] = [
     "agents",
     "record_moves",
     "random_moves",
+    "time_margin",
+    "adjudication",
 ];
 
 impl Experiment {
-    /// Reads an experiment file. It gives one experiment, or one for each entry of a list of `rules`.
+    /// Reads an experiment file. It gives one experiment, or one for each entry of a list of `rules` or of `layout`.
     pub fn load(path: &Path, registry: &Registry) -> Result<Vec<Self>, Error> {
         let file = Setting::read(path)?;
         if file.purpose() == Purpose::Tune {
@@ -37,17 +41,20 @@ impl Experiment {
             ("round-robin", Format::RoundRobin),
             ("gauntlet", Format::Gauntlet),
             ("selfplay", Format::SelfPlay),
+            ("adaptive", Format::Adaptive),
         ];
         let format = table.read("format", |format| format.choice(&formats))?.unwrap_or_default();
         let mut common = Self {
             name: Some(table.read("name", Setting::name)?.unwrap_or_else(|| name_after(path))),
-            is_variant: table.get("rules").is_some_and(Setting::is_list),
+            time_margin: table
+                .read("time_margin", |it| it.whole(0..=limits::TIME_MARGIN))?
+                .filter(|&it| it > 0),
+            adjudication: table.read("adjudication", Adjudication::read)?,
             seed: table.read("seed", |seed| seed.whole(0..=u64::MAX))?.unwrap_or(0),
             games: table.read("games", |games| read_games(games, format))?,
             format,
             record_moves: table.read("record_moves", Setting::switch)?.unwrap_or_default(),
             random_moves: table.read("random_moves", |it| read_chance(it, format))?.flatten(),
-            layout: table.read("layout", Setting::layout)?.unwrap_or_default(),
             sprt: table.read("sprt", read_sprt)?,
             anchor: table.read("anchor", Setting::text)?.map(str::to_owned),
             ..Self::default()
@@ -66,14 +73,36 @@ impl Experiment {
         trial.manifest().map_err(|error| table.get("anchor").unwrap_or(&file).error(error))?;
         common.manifest().map_err(|error| table.get("sprt").unwrap_or(&file).error(error))?;
 
-        let variants =
-            table.read("rules", read_variants)?.unwrap_or_else(|| vec![Rules::default()]);
-        let under = |rules| {
-            let openings =
-                table.read("openings", |table| OpeningSource::read(table, common.layout, rules))?;
-            Ok(Self { rules, openings, ..common.clone() })
-        };
-        variants.into_iter().map(under).collect()
+        let rules = read_list(table, "rules", Setting::rules, ToString::to_string)?;
+        let layouts = read_list(table, "layout", Setting::layout, layout_name)?;
+        if rules.len() * layouts.len() > limits::VARIANTS {
+            let count = rules.len() * layouts.len();
+            return Err(file
+                .error(format!(
+                    "that makes {count} variants, and the limit is {}",
+                    limits::VARIANTS
+                ))
+                .into());
+        }
+        let mut variants = Vec::new();
+        for ((layout, layout_name), (rules, rules_name)) in
+            layouts.iter().flat_map(|it| rules.iter().map(move |rules| (it, rules)))
+        {
+            let (layout, rules) = (*layout, *rules);
+            let (openings, is_shuffled) =
+                table.read("openings", |table| OpeningSource::read(table, layout, rules))?.unzip();
+            let names = Vec::from_iter([layout_name, rules_name].into_iter().flatten().cloned());
+            let variant = (!names.is_empty()).then(|| names.join(" "));
+            variants.push(Self {
+                rules,
+                layout,
+                variant,
+                openings,
+                is_shuffled: is_shuffled.unwrap_or(false),
+                ..common.clone()
+            });
+        }
+        Ok(variants)
     }
 }
 
@@ -108,17 +137,25 @@ fn read_chance(setting: &Setting, format: Format) -> Result<Option<f64>> {
     check_random_moves(chance, format).map(|()| Some(chance)).map_err(|error| setting.error(error))
 }
 
-fn read_variants(setting: &Setting) -> Result<Vec<Rules>> {
-    if !(1..=limits::RULE_VARIANTS).contains(&setting.one_or_more().len()) {
-        return Err(setting.error(format!("list from 1 to {} variants", limits::RULE_VARIANTS)));
+/// A key's one value, or each of a list with its name.
+fn read_list<T: Default + PartialEq>(
+    table: Table<'_>,
+    key: &str,
+    read: impl Fn(&Setting) -> Result<T>,
+    name: impl Fn(&T) -> String,
+) -> Result<Vec<(T, Option<String>)>> {
+    let Some(setting) = table.get(key) else { return Ok(vec![(T::default(), None)]) };
+    if !(1..=limits::VARIANTS).contains(&setting.one_or_more().len()) {
+        return Err(setting.error(format!("list from 1 to {} variants", limits::VARIANTS)));
     }
-    let mut variants = Vec::new();
+    let mut variants: Vec<(T, _)> = Vec::new();
     for item in setting.one_or_more() {
-        let rules = item.rules()?;
-        if variants.contains(&rules) {
-            return Err(item.error(format!("the rules {rules} are listed twice")));
+        let value = read(item)?;
+        if variants.iter().any(|earlier| earlier.0 == value) {
+            return Err(item.error(format!("{} is listed twice", name(&value))));
         }
-        variants.push(rules);
+        let name = setting.is_list().then(|| name(&value));
+        variants.push((value, name));
     }
     Ok(variants)
 }

@@ -3,13 +3,17 @@
 use std::{collections::HashSet, path::Path};
 
 use loa_agents::{Registry, StoredAgent, SweepPoint};
-use loa_core::{Position, Rules};
+use loa_core::{Game, Position, Rules};
 use loa_files::{Contents, Differences, Folder, MANIFEST, Versions, refuse, stored_forms, to_toml};
+use loa_records::{Termination, Verdict};
 use loa_stats::Sprt;
 use serde::{Deserialize, Serialize};
 
-use super::schedule::Schedule;
-use crate::{Format, OpeningSource, Result, Shard, limits};
+use super::{
+    adaptive::Adaptive,
+    schedule::{Fixture, Schedule},
+};
+use crate::{Format, OpeningSource, Result, Shard, limits, play::adjudication::Adjudication};
 
 /// The keys that do not bear on the games.
 const NOT_COMPARED: [&str; 7] = [
@@ -50,10 +54,13 @@ pub struct Manifest {
     pub(crate) record_moves: bool,
     /// The chance of a random move in place of each of the agent's, in self-play.
     pub(crate) random_moves: Option<f64>,
+    /// The milliseconds by which a game clock may be overdrawn.
+    pub(crate) time_margin: Option<u64>,
     #[serde(with = "stored_forms::rules")]
     pub(crate) rules: Rules,
     #[serde(default, with = "super::stored_sprt", skip_serializing_if = "Option::is_none")]
     pub(crate) sprt: Option<Sprt>,
+    pub(crate) adjudication: Option<Adjudication>,
     pub(crate) agents: Vec<ManifestAgent>,
     pub(crate) openings: OpeningSource,
 }
@@ -106,6 +113,16 @@ impl Manifest {
     /// The openings that each pairing plays in the whole run; with SPRT, the most.
     pub fn scheduled_openings(&self) -> u64 {
         self.games / self.format.games_per_pair()
+    }
+
+    /// The most that any pairing can play.
+    pub(crate) fn most_openings(&self) -> u64 {
+        let pairings = if self.format == Format::Adaptive {
+            self.format.pairings(self.agents.len()).len()
+        } else {
+            1
+        };
+        self.scheduled_openings() * pairings as u64
     }
 
     /// The games that this folder holds when it is finished; with SPRT, the most.
@@ -178,7 +195,7 @@ impl Manifest {
     /// Every difference that bears on the games, but for the agents' files.
     pub(crate) fn differences(&self, new: &Self, registry: &Registry) -> Differences {
         let [old, new] = [self, new].map(|manifest| {
-            let openings = manifest.openings.kept_for(self.scheduled_openings());
+            let openings = manifest.openings.kept_for(self.most_openings());
             let mut manifest = Self { openings, ..manifest.clone() };
             manifest
                 .agents
@@ -196,7 +213,10 @@ impl Manifest {
         registry: &Registry,
     ) -> Differences {
         let mut cut = Self { games: new.games.min(self.games), ..new.clone() };
-        if self.agents.iter().all(|agent| new.agent(&agent.name).is_some()) {
+        // A new agent would change every round of an adaptive schedule.
+        if self.format != Format::Adaptive
+            && self.agents.iter().all(|agent| new.agent(&agent.name).is_some())
+        {
             let is_host = |name: &str| new.format == Format::Gauntlet && name == new.agents[0].name;
             cut.agents.retain(|agent| self.agent(&agent.name).is_some() || is_host(&agent.name));
         }
@@ -236,6 +256,27 @@ impl Manifest {
             games_per_pair: self.format.games_per_pair(),
             openings: self.scheduled_openings(),
             shard: self.shard,
+            adaptive: (self.format == Format::Adaptive)
+                .then(|| Adaptive::new(self.agents.len(), self.format.pairings(self.agents.len()))),
+        }
+    }
+
+    /// The verdict that is due to a game that stops unfinished and is `stated` to end so, if it may.
+    pub(crate) fn off_the_board(
+        &self,
+        fixture: Fixture,
+        game: &Game,
+        stated: Verdict,
+    ) -> Option<Verdict> {
+        let (mover, how) =
+            (&self.agents[fixture.agents[game.turn().index()]].stored, stated.termination());
+        let may_forfeit =
+            mover.is_external() || how == Termination::Timeout && mover.spec().get("tc").is_some();
+        match how {
+            Termination::Adjudication => {
+                self.adjudication?.could_give(stated.winner(), game.moves().len()).then_some(stated)
+            }
+            _ => (how.is_forfeit() && may_forfeit).then(|| Verdict::new(Some(!game.turn()), how)),
         }
     }
 
@@ -262,6 +303,15 @@ impl Manifest {
             }
         }
         self.check_anchor(self.anchor())?;
+        if self.time_margin.is_some_and(|margin| margin > limits::TIME_MARGIN) {
+            refuse!("the time margin may be at most {} ms", limits::TIME_MARGIN);
+        }
+        if self.format == Format::Adaptive && self.shard.is_some() {
+            refuse!(
+                "an adaptive schedule cannot be sharded: each round depends on all earlier games; \
+                 give one process more threads instead"
+            );
+        }
         if self.sprt.is_some() && agents != 2 {
             refuse!("an SPRT compares exactly two agents, not {agents}");
         }

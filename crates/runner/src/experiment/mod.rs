@@ -1,5 +1,7 @@
 //! What to play: agents, rules, openings and how many games.
 
+pub(crate) mod adaptive;
+mod extend;
 mod file;
 pub(crate) mod manifest;
 pub(crate) mod opening_source;
@@ -14,7 +16,10 @@ use loa_files::{Versions, derive_seed, folder_name_for};
 use loa_stats::Sprt;
 
 use self::manifest::check_agent_name;
-use crate::{Error, Format, Manifest, ManifestAgent, OpeningSource, Result, Shard, limits};
+use crate::{
+    Error, Format, Manifest, ManifestAgent, OpeningSource, Result, Shard, limits,
+    play::adjudication::Adjudication,
+};
 
 const DEFAULT_GAMES: u64 = 100;
 const DEFAULT_SPRT_GAMES: u64 = 100_000;
@@ -26,7 +31,8 @@ const SELF_PLAY_PLIES: u32 = 8;
 #[must_use]
 pub struct Experiment {
     pub(crate) name: Option<String>,
-    is_variant: bool,
+    /// What sets it apart, if it is one of a file's list of rules or layouts.
+    variant: Option<String>,
     seed: u64,
     games: Option<u64>,
     format: Format,
@@ -34,6 +40,9 @@ pub struct Experiment {
     layout: Position,
     /// `None` for the format's usual ones.
     openings: Option<OpeningSource>,
+    is_shuffled: bool,
+    time_margin: Option<u64>,
+    adjudication: Option<Adjudication>,
     record_moves: bool,
     random_moves: Option<f64>,
     sprt: Option<Sprt>,
@@ -127,6 +136,16 @@ impl Experiment {
         Ok(Self { openings: Some(book), ..self })
     }
 
+    /// Plays a book in an order that the seed decides.
+    pub fn with_shuffled_book(self) -> Self {
+        Self { is_shuffled: true, ..self }
+    }
+
+    /// Lets each side overdraw its game clock by this many milliseconds in a game.
+    pub fn with_time_margin(self, milliseconds: u64) -> Self {
+        Self { time_margin: Some(milliseconds).filter(|&margin| margin > 0), ..self }
+    }
+
     /// Records each move's score, depth, nodes and time in moves.csv. A folder that has begun to
     /// do so goes on, with or without this.
     pub fn with_recorded_moves(self) -> Self {
@@ -162,9 +181,9 @@ impl Experiment {
         parts.chain(self.shard.map(Shard::folder_name)).collect()
     }
 
-    /// The subfolder that it runs in, if it is one of a file's list of rule variants.
+    /// The subfolder that it runs in, if it is one of a file's list of rules or layouts.
     pub fn variant(&self) -> Option<String> {
-        self.is_variant.then(|| folder_name_for(&self.rules.to_string()))
+        self.variant.as_deref().map(folder_name_for)
     }
 
     /// The test that stops it, if any.
@@ -177,15 +196,18 @@ impl Experiment {
         let usual_games = if self.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES };
         let games = self.games.unwrap_or(usual_games);
         let mut openings = self.openings.clone().unwrap_or_else(|| self.usual_openings());
+        if self.is_shuffled {
+            openings = openings.shuffled(self.seed);
+        }
         if self.format == Format::SelfPlay {
             openings = openings.without_repeats(self.layout, self.rules)?;
         }
-        let manifest = Manifest {
+        let mut manifest = Manifest {
             versions: Versions::default(),
-            name: match &self.name {
-                Some(name) if self.is_variant => format!("{name} ({})", self.rules),
-                Some(name) => name.clone(),
-                None => self.contestants(),
+            name: match (&self.name, &self.variant) {
+                (Some(name), Some(variant)) => format!("{name} ({variant})"),
+                (Some(name), None) => name.clone(),
+                (None, _) => self.contestants(),
             },
             seed: self.seed,
             games,
@@ -199,12 +221,16 @@ impl Experiment {
             sprt_counts_every_game: self.sprt.is_some(),
             record_moves: self.record_moves,
             random_moves: self.random_moves,
+            time_margin: self.time_margin,
+            adjudication: self.adjudication,
             rules: self.rules,
             sprt: self.sprt,
             agents: self.agents.iter().map(|(entry, _)| entry.clone()).collect(),
-            openings: openings.kept_for(games / self.format.games_per_pair()),
+            openings: OpeningSource::default(),
         };
-        manifest.check().map(|()| manifest)
+        manifest.check()?;
+        manifest.openings = openings.kept_for(manifest.most_openings());
+        Ok(manifest)
     }
 
     /// The experiment as it must be played to go on from `old`.
@@ -271,6 +297,8 @@ impl Experiment {
                 OpeningSource::Plies(plies) => format!("plies {plies}"),
                 OpeningSource::Book(book) => format!("book {}", hash(&book.join("\n"))),
             }),
+            self.is_shuffled.then(|| "shuffled".to_owned()),
+            self.time_margin.map(|margin| format!("margin {margin}")),
             self.sprt.map(|test| {
                 let rates = [test.alpha(), test.beta()];
                 let rates = if rates == [0.05; 2] {

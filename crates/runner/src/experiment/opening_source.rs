@@ -1,10 +1,15 @@
 //! Where an experiment's openings come from.
 
-use std::{collections::HashSet, path::Path};
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::Path,
+};
 
 use loa_core::{Game, Move, Position, Rules};
-use loa_files::Setting;
+use loa_files::{Setting, counted, derive_seed};
 use loa_records::{BookReader, ReadError};
+use rand::{SeedableRng, seq::SliceRandom};
+use rand_chacha::ChaCha8Rng;
 
 use crate::{Error, Openings, Result, limits};
 
@@ -30,17 +35,52 @@ impl Default for OpeningSource {
 
 impl OpeningSource {
     /// An `[openings]` table: random `plies`, or a book in `file`, cut to `plies` if that is given.
+    /// The flag is whether it is to be [`shuffled`](Self::shuffled), once the seed is settled.
     #[doc(hidden)]
-    pub fn read(setting: &Setting, layout: Position, rules: Rules) -> loa_files::Result<Self> {
-        let table = setting.table(&["plies", "file"])?;
+    pub fn read(
+        setting: &Setting,
+        layout: Position,
+        rules: Rules,
+    ) -> loa_files::Result<(Self, bool)> {
+        let table = setting.table(&["plies", "file", "order"])?;
+        let order =
+            table.read("order", |it| it.choice(&[("sequential", false), ("shuffled", true)]))?;
         let plies = table.read("plies", |plies| plies.whole(0..=limits::OPENING_PLIES.into()))?;
         let plies = plies.map(|plies| plies as u32);
-        match table.get("file") {
+        let source = match table.get("file") {
             Some(file) => {
                 Self::read_book(&file.path()?, plies, layout, rules).map_err(|e| file.error(e))
             }
             None => Ok(plies.map_or_else(Self::default, Self::Plies)),
+        };
+        Ok((source?, order.unwrap_or(false)))
+    }
+
+    /// A book in an order that the seed decides. Random openings are in such an order already.
+    #[must_use]
+    pub fn shuffled(mut self, seed: u64) -> Self {
+        if let Self::Book(lines) = &mut self {
+            lines.shuffle(&mut ChaCha8Rng::seed_from_u64(derive_seed(seed, &["book order"], 0)));
         }
+        self
+    }
+
+    /// Says so if a run that plays only this many openings gets the head of a sorted book.
+    pub(crate) fn warning_on_order(&self, openings: u64) -> Option<String> {
+        let Self::Book(lines) = self else { return None };
+        let is_cut = (openings as usize) < lines.len() || self.may_be_cut(openings);
+        (is_cut && is_sorted(lines)).then(|| {
+            format!(
+                "the book is sorted and the run plays only its first {}, which are no fair sample; \
+                 shuffle it, as order = \"shuffled\" under [openings] does",
+                counted(openings, "opening")
+            )
+        })
+    }
+
+    /// Whether this may be only the head of a book, as [`kept_for`](Self::kept_for) leaves it.
+    pub(crate) fn may_be_cut(&self, openings: u64) -> bool {
+        matches!(self, Self::Book(lines) if lines.len() == BOOK_KEPT_WHOLE.max(openings as usize))
     }
 
     pub(crate) fn read_book(
@@ -105,6 +145,28 @@ impl OpeningSource {
             start.into_iter().chain(game.moves().iter().map(Move::to_string)).collect();
         words.join(" ")
     }
+}
+
+/// Whether the lines are in order of their text, or grouped by their first move as a tree lists them.
+fn is_sorted(lines: &[String]) -> bool {
+    // Fewer could be in order by chance.
+    if lines.len() < 12 {
+        return false;
+    }
+    let share = |holds: fn(&str, &str) -> bool| {
+        lines.windows(2).filter(|pair| holds(&pair[0], &pair[1])).count() as f64
+            / (lines.len() - 1) as f64
+    };
+    fn first_move(line: &str) -> Option<&str> {
+        line.split(' ').next()
+    }
+    let mut counts = BTreeMap::<_, f64>::new();
+    lines
+        .iter()
+        .for_each(|line| *counts.entry(first_move(line)).or_default() += 1.0 / lines.len() as f64);
+    let by_chance: f64 = counts.values().map(|share| share * share).sum();
+    share(|a, b| a < b).max(share(|a, b| a > b)) > 0.9
+        || by_chance < 0.9 && share(|a, b| first_move(a) == first_move(b)) > (1.0 + by_chance) / 2.0
 }
 
 fn read_line(line: &str, layout: Position, rules: Rules) -> Result<Game> {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use loa_files::refuse;
 
+use super::adaptive::Adaptive;
 use crate::{Error, Result, limits, play::seed::game_seed};
 
 /// Which agents meet.
@@ -21,6 +22,8 @@ pub enum Format {
     /// One agent plays both sides, once from each opening, and its positions are kept as `.npz`.
     #[serde(rename = "selfplay")]
     SelfPlay,
+    /// A round-robin's total of games, each round going where it narrows the ratings most.
+    Adaptive,
 }
 
 impl Format {
@@ -48,6 +51,7 @@ impl fmt::Display for Format {
             Self::RoundRobin => "round-robin",
             Self::Gauntlet => "gauntlet",
             Self::SelfPlay => "selfplay",
+            Self::Adaptive => "adaptive",
         })
     }
 }
@@ -132,6 +136,8 @@ pub(crate) struct Schedule {
     pub(crate) games_per_pair: u64,
     pub(crate) openings: u64,
     pub(crate) shard: Option<Shard>,
+    /// If the results decide the pairings and openings, in place of that order.
+    pub(crate) adaptive: Option<Adaptive>,
 }
 
 /// One game's place in the schedule.
@@ -159,6 +165,16 @@ impl Schedule {
         self.games() / self.games_per_pair
     }
 
+    /// Of those, the pairs that the results so far have decided.
+    pub(crate) fn known_pairs(&self) -> u64 {
+        self.pairs().min(self.adaptive.as_ref().map_or(u64::MAX, Adaptive::known_pairs))
+    }
+
+    /// Takes the first agent's points in the next pair.
+    pub(crate) fn record(&mut self, points: f64) {
+        self.adaptive.iter_mut().for_each(|adaptive| adaptive.record(points));
+    }
+
     pub(crate) fn games_per_opening(&self) -> u64 {
         self.games_per_pair * self.pairings.len() as u64
     }
@@ -183,8 +199,12 @@ impl Schedule {
     /// The game with this number in the whole run.
     pub(crate) fn numbered(&self, game: u64) -> Fixture {
         let per_opening = self.games_per_opening();
-        let (opening, within) = (game / per_opening, game % per_opening);
-        let [first, second] = self.pairings[(within / self.games_per_pair) as usize];
+        let within = game % per_opening;
+        let (pairing, opening) = match &self.adaptive {
+            Some(adaptive) => adaptive.pair(game / self.games_per_pair),
+            None => ((within / self.games_per_pair) as usize, game / per_opening),
+        };
+        let [first, second] = self.pairings[pairing];
         let agents = if within.is_multiple_of(2) { [first, second] } else { [second, first] };
         Fixture { game, opening, agents }
     }
@@ -210,8 +230,15 @@ mod tests {
 
     fn fixtures(openings: u64, shard: Option<Shard>) -> Vec<Fixture> {
         let pairings = Format::RoundRobin.pairings(3);
-        let schedule =
-            Schedule { seed: 0, names: Vec::new(), pairings, games_per_pair: 2, openings, shard };
+        let schedule = Schedule {
+            seed: 0,
+            names: Vec::new(),
+            pairings,
+            games_per_pair: 2,
+            openings,
+            shard,
+            adaptive: None,
+        };
         (0..schedule.games()).map(|row| schedule.fixture(row)).collect()
     }
 

@@ -23,7 +23,9 @@ use super::{
     stored::{StoredGame, StoredGames},
     timings::Timings,
 };
-use crate::{Manifest, PlayedGame, Result, Usage, experiment::schedule::Fixture};
+use crate::{
+    Manifest, PlayedGame, Result, Usage, experiment::schedule::Fixture, play::score::points_of,
+};
 
 const FOLDER: &str = "carried";
 
@@ -93,7 +95,7 @@ impl Backlog {
     }
 
     /// The folder's games and those that wait here, as one games.csv in the new schedule's order.
-    pub(crate) fn join(mut self, plan: &Plan, dir: &Path) -> Result<NamedTempFile> {
+    pub(crate) fn join(mut self, plan: &mut Plan, dir: &Path) -> Result<NamedTempFile> {
         let unwritable = |error| Error::unwritable(&std::env::temp_dir(), error);
         let mut joined = NamedTempFile::new().map_err(unwritable)?;
         let mut out = BufWriter::new(joined.as_file_mut());
@@ -108,6 +110,7 @@ impl Backlog {
             for (half, fixture) in plan.pair(pair).enumerate() {
                 plan.write(fixture, &earlier.replay(plan, half, fixture)?, &mut rows);
             }
+            plan.schedule.record(points_of(earlier.games.iter().map(|game| game.stored.verdict)));
             out.write_all(&rows.games).map_err(unwritable)?;
         }
         out.flush().map_err(unwritable)?;
@@ -154,7 +157,7 @@ impl Source {
         let mut notes = Vec::new();
         // A game that does not replay is refused later, with its line.
         if let Some(reader) = &mut self.notes
-            && let Ok(game) = stored.replay(plan.manifest.rules, [true; 2])
+            && let Ok(game) = stored.replay(plan.manifest.rules, |_| Some(stored.verdict))
         {
             notes = reader.of_game(stored.number, &game).map_err(Error::bad_input)?;
         }

@@ -1,6 +1,6 @@
 //! A manifest made ready to play or to check games against.
 
-use std::{iter, ops::ControlFlow, path::Path};
+use std::{iter, ops::ControlFlow, path::Path, time::Duration};
 
 use loa_agents::PreparedAgent;
 use loa_files::{counted, refuse};
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Cancel, Error, ErrorKind, Manifest, Openings, PlayedGame, Referee, Result, Usage, Workers,
     experiment::schedule::{Fixture, Schedule},
-    play::score::pair_of,
+    play::score::{count_results, pair_of, points_of},
     sprt::SprtState,
 };
 
@@ -43,6 +43,8 @@ pub(crate) struct Verified {
     /// A file that another program has saved in a form of its own.
     pub(crate) resaved: Option<&'static str>,
     pub(crate) lost_parts: LostParts,
+    /// The wins, draws and losses of the first agent of each pairing.
+    pub(crate) results: [u64; 3],
     /// Kept only for an SPRT.
     pub(crate) score: SprtState,
 }
@@ -50,9 +52,19 @@ pub(crate) struct Verified {
 impl Plan {
     pub(crate) fn new(manifest: Manifest) -> Result<Self> {
         let Manifest { layout, rules, seed, .. } = manifest;
-        let openings =
-            manifest.openings.openings(layout, rules, seed, manifest.scheduled_openings())?;
+        let openings = manifest.openings.openings(layout, rules, seed, manifest.most_openings())?;
         Ok(Self { schedule: manifest.schedule(), manifest, openings })
+    }
+
+    /// Brings an adaptive schedule as far as the folder's games decide it. They are checked later.
+    pub(crate) fn following(mut self, dir: &Path) -> Result<Self> {
+        if self.schedule.adaptive.is_some() {
+            let mut games = StoredGames::open(dir)?.whole_lines_only();
+            while let Some(Ok(pair)) = games.next_pair(2) {
+                self.schedule.record(points_of(pair.iter().map(|game| game.verdict)));
+            }
+        }
+        Ok(self)
     }
 
     /// Refuses self-play that is bound to repeat its games.
@@ -90,6 +102,7 @@ impl Plan {
                 self.manifest.games
             ));
         }
+        warnings.extend(self.manifest.openings.warning_on_order(wanted));
         if self.schedule.games() == 0 {
             warnings
                 .push(format!("this shard is empty: there are only {wanted} openings to share"));
@@ -117,7 +130,10 @@ impl Plan {
         let Manifest { random_moves, record_moves, .. } = self.manifest;
         let explorers = random_moves.map(|chance| agents.map(|it| it.with_random_moves(chance)));
         let [black, white] = explorers.as_ref().map_or(agents, <[_; 2]>::each_ref);
-        let referee = Referee::new(black, white).cancel_on(cancel);
+        let margin = Duration::from_millis(self.manifest.time_margin.unwrap_or(0));
+        let referee = Referee::new(black, white)
+            .cancel_on(cancel)
+            .ending_by(margin, self.manifest.adjudication);
         let referee = referee.take_notes(record_moves || self.manifest.is_self_play());
         let played =
             referee.play(self.openings.game(fixture.opening), self.schedule.seed_of(fixture));
@@ -179,10 +195,8 @@ impl Plan {
         expect("rules", stored.rules.unwrap_or(rules), rules)?;
         expect("fen", &stored.start, start)?;
         expect("opening_plies", stored.opening_plies, opening.len())?;
-        let game = stored.replay(
-            rules,
-            fixture.agents.map(|at| self.manifest.agents[at].stored.is_external()),
-        )?;
+        let game = stored
+            .replay(rules, |game| self.manifest.off_the_board(fixture, game, stored.verdict))?;
         if let Some(ply) = (0..opening.len()).find(|&ply| game.moves().get(ply) != opening.get(ply))
         {
             return Err(format!("ply {} should be the opening's {}", ply + 1, opening[ply]));
@@ -262,6 +276,7 @@ impl Plan {
                     Some(bytes) => held.bytes = bytes,
                     None => held.resaved = Some(GAMES),
                 }
+                count_results(&mut held.results, played.iter().map(PlayedGame::verdict));
                 let result = self.for_sprt(pair, &played);
                 result.into_iter().for_each(|result| held.score.add(&self.manifest, result));
                 Ok(ControlFlow::Continue(()))

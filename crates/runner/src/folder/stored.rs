@@ -5,8 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loa_core::{Color, Game, Position, Rules};
-use loa_records::{GameRow, GamesReader, Termination, Verdict, replay_moves};
+use loa_core::{Game, Position, Rules};
+use loa_records::{GameRow, GamesReader, Verdict, replay_moves};
 
 use crate::{Error, Result};
 
@@ -49,19 +49,19 @@ impl StoredGame {
         })
     }
 
-    /// Plays the moves through, and requires the ending that the row states.
-    pub(crate) fn replay(&self, rules: Rules, may_forfeit: [bool; 2]) -> Result<Game, String> {
+    /// Plays the moves through, and requires the ending that the row states. `off_the_board` gives
+    /// the verdict that is due where they stop early, if they may.
+    pub(crate) fn replay(
+        &self,
+        rules: Rules,
+        off_the_board: impl FnOnce(&Game) -> Option<Verdict>,
+    ) -> Result<Game, String> {
         let game = replay_moves(Game::new(self.start, rules), &self.moves, Some(self.plies))?;
-        let (loser, termination): (Color, Termination) = (game.turn(), self.verdict.termination());
-        let due = match game.outcome() {
-            Some(outcome) => outcome.into(),
-            None if termination.is_forfeit() && may_forfeit[loser.index()] => {
-                Verdict::new(Some(!loser), termination)
-            }
-            None => return Err(format!("its moves stop after ply {}, unfinished", self.plies)),
-        };
+        let due = game.outcome().map(Verdict::from).or_else(|| off_the_board(&game));
+        let due =
+            due.ok_or_else(|| format!("its moves stop after ply {}, unfinished", self.plies))?;
         expect("winner", self.verdict.winner_name(), due.winner_name())?;
-        expect("termination", termination, due.termination())?;
+        expect("termination", self.verdict.termination(), due.termination())?;
         Ok(game)
     }
 }

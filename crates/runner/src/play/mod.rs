@@ -1,5 +1,6 @@
 //! Playing games, with no files.
 
+pub(crate) mod adjudication;
 pub(crate) mod matches;
 pub(crate) mod openings;
 pub(crate) mod referee;

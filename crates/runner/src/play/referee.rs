@@ -10,7 +10,10 @@ use loa_agents::{Agent, AgentError, Choice, Forfeit, Limits, PreparedAgent, Scor
 use loa_core::{Color, Game};
 use loa_records::{MoveNote, Termination, Verdict};
 
-use super::seed::seat_rng;
+use super::{
+    adjudication::{Adjudication, Adjudicator},
+    seed::seat_rng,
+};
 use crate::{Cancel, Error, Result};
 
 /// Reading the clock twice costs as much as a random move. So after a move this quick, an agent
@@ -22,14 +25,16 @@ const SIGNAL_DELAY: Duration = Duration::from_millis(50);
 
 /// Plays games between two agents.
 ///
-/// An outside engine that misbehaves forfeits the game. A fault of any other agent is an error,
-/// since a bug must not turn into Elo.
+/// Any agent can lose on time, and an outside engine that misbehaves forfeits the game. Any other
+/// fault is an error, since a bug must not turn into Elo.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Referee<'a> {
     agents: [&'a PreparedAgent; 2],
     cancel: Option<&'a Cancel>,
     takes_notes: bool,
+    time_margin: Duration,
+    adjudication: Option<Adjudication>,
 }
 
 /// What one side used in one game, the opening aside.
@@ -82,7 +87,13 @@ impl PlayedGame {
 impl<'a> Referee<'a> {
     /// A referee for these seats.
     pub fn new(black: &'a PreparedAgent, white: &'a PreparedAgent) -> Self {
-        Self { agents: [black, white], cancel: None, takes_notes: false }
+        Self {
+            agents: [black, white],
+            cancel: None,
+            takes_notes: false,
+            time_margin: Duration::ZERO,
+            adjudication: None,
+        }
     }
 
     /// Gives up a game, even in mid-search, when its job is cancelled.
@@ -93,6 +104,15 @@ impl<'a> Referee<'a> {
     /// Keeps what the agents say of each move, and times every one.
     pub(crate) fn take_notes(self, takes_notes: bool) -> Self {
         Self { takes_notes, ..self }
+    }
+
+    /// Sets how a game may end off the board.
+    pub(crate) fn ending_by(
+        self,
+        time_margin: Duration,
+        adjudication: Option<Adjudication>,
+    ) -> Self {
+        Self { time_margin, adjudication, ..self }
     }
 
     /// Plays on from `opening` to the end. `seed` gives both agents their generators.
@@ -108,22 +128,31 @@ impl<'a> Referee<'a> {
         mut observe: impl FnMut(&Game, &Choice),
     ) -> Result<PlayedGame> {
         let (mut game, mut notes) = (opening, Vec::new());
-        let mut seats = self.agents.map(|prepared| Seat::new(prepared, self.cancel));
+        let mut seats =
+            self.agents.map(|prepared| Seat::new(prepared, self.cancel, self.time_margin));
+        let (mut adjudicator, mut called) = (self.adjudication.map(Adjudicator::new), None);
         let ending = catch_unwind(AssertUnwindSafe(|| {
             loop {
-                if let Some(outcome) = game.outcome() {
-                    return Ok(Some(outcome));
+                if let Some(verdict) = game.outcome().map(Verdict::from).or(called) {
+                    return Ok(Some((verdict, None)));
                 }
+                let opponent_clock = seats[(!game.turn()).index()].limits.clock;
                 let seat = &mut seats[game.turn().index()];
+                seat.limits.opponent_clock = opponent_clock;
                 let choice = seat.choose(&game, seed)?;
                 // A search that was stopped gives a move that it would not have played.
                 if self.is_cancelled() {
                     return Ok(None);
                 }
+                if let Err(complaint) = seat.press_clock() {
+                    let verdict = Verdict::new(Some(!game.turn()), Termination::Timeout);
+                    return Ok(Some((verdict, Some(complaint))));
+                }
                 observe(&game, &choice);
                 game.play(choice.mv).map_err(|why| {
                     AgentError::Forfeit(Forfeit::IllegalMove, format!("its move is illegal: {why}"))
                 })?;
+                called = adjudicator.as_mut().and_then(|it| it.judge(&game, choice.score));
                 if self.takes_notes {
                     notes.push(note(game.moves().len() - 1, choice, seat.last_time));
                     seat.untimed_moves = 0;
@@ -139,7 +168,7 @@ impl<'a> Referee<'a> {
             ))
         };
         let (verdict, complaint) = match ending {
-            Ok(Ok(Some(outcome))) => (outcome.into(), None),
+            Ok(Ok(Some(ending))) => ending,
             Ok(Ok(None)) => return Err(Error::interrupted()),
             Ok(Err(AgentError::Forfeit(how, what))) if self.agents[mover.index()].is_external() => {
                 thread::sleep(SIGNAL_DELAY);
@@ -200,8 +229,9 @@ struct Seat<'a> {
 }
 
 impl<'a> Seat<'a> {
-    fn new(prepared: &'a PreparedAgent, cancel: Option<&Cancel>) -> Self {
+    fn new(prepared: &'a PreparedAgent, cancel: Option<&Cancel>, time_margin: Duration) -> Self {
         let mut limits = prepared.limits().clone();
+        limits.clock.iter_mut().for_each(|clock| clock.margin = time_margin);
         if let Some(cancel) = cancel {
             limits = limits.with_stop(cancel.halt.clone());
         }
@@ -215,6 +245,17 @@ impl<'a> Seat<'a> {
         }
     }
 
+    /// Charges the last move to the clock, or says how it lost on time.
+    #[inline]
+    fn press_clock(&mut self) -> Result<(), String> {
+        if let Some(clock) = &mut self.limits.clock {
+            let [spent, left] = [self.last_time, clock.left].map(|time| 1e3 * time.as_secs_f64());
+            let complaint = || format!("it took {spent:.1} ms with {left:.1} ms on its clock");
+            *clock = clock.after(self.last_time).ok_or_else(complaint)?;
+        }
+        Ok(())
+    }
+
     #[inline]
     fn choose(&mut self, game: &Game, seed: u64) -> Result<Choice, AgentError> {
         let agent = match &mut self.agent {
@@ -225,8 +266,10 @@ impl<'a> Seat<'a> {
         let choice = agent.choose(game, &self.limits)?;
         if let Some(began) = began {
             self.last_time = began.elapsed();
-            let Limits { depth, nodes, movetime, .. } = self.limits;
-            if self.last_time < QUICK_MOVE && (depth, nodes, movetime) == (None, None, None) {
+            let is_limited = self.limits.depth.is_some()
+                || self.limits.nodes.is_some()
+                || self.limits.is_timed();
+            if self.last_time < QUICK_MOVE && !is_limited {
                 self.untimed_moves = UNTIMED_MOVES;
             }
         } else {

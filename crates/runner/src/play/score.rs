@@ -28,3 +28,18 @@ pub(crate) fn paired_game(
     let fingerprint = Some(Fingerprint::of((record, for_black)));
     PairedGame { for_black, fingerprint, is_forfeit: verdict.termination().is_forfeit() }
 }
+
+/// What a pair's games gave the agent that had Black in the first.
+pub(crate) fn points_of(verdicts: impl IntoIterator<Item = Verdict>) -> f64 {
+    let points = |(verdict, color): (Verdict, Color)| {
+        verdict.winner().map_or(0.5, |winner| f64::from(winner == color))
+    };
+    verdicts.into_iter().zip(Color::ALL).map(points).sum()
+}
+
+/// Adds a pair's games to that agent's wins, draws and losses.
+pub(crate) fn count_results(counts: &mut [u64; 3], verdicts: impl IntoIterator<Item = Verdict>) {
+    for (verdict, color) in verdicts.into_iter().zip(Color::ALL) {
+        counts[verdict.winner().map_or(1, |winner| if winner == color { 0 } else { 2 })] += 1;
+    }
+}

@@ -6,7 +6,7 @@ use loa_agents::{AgentSpec, Value};
 use loa_plot::{Effort, Report};
 
 use crate::{
-    Manifest, ManifestAgent, Result,
+    ManifestAgent, Result,
     folder::timings::{Timing, Timings},
 };
 
@@ -22,13 +22,17 @@ struct Totals {
     counted_moves: f64,
 }
 
-pub(super) fn describe(report: &mut Report, manifest: &Manifest, dir: &Path) {
-    let totals = totals(dir).unwrap_or_else(|error| {
+pub(super) fn describe<'a>(
+    report: &mut Report,
+    agents: &[&ManifestAgent],
+    dirs: impl Iterator<Item = &'a Path>,
+) {
+    let totals = totals(dirs).unwrap_or_else(|error| {
         report.add_warning(format!("there is no chart of strength against time: {error}"));
         BTreeMap::new()
     });
     let mut families: Vec<((&str, AgentSpec), Vec<&ManifestAgent>)> = Vec::new();
-    for agent in manifest.agents() {
+    for &agent in agents {
         let (spec, used) =
             (agent.stored.spec(), totals.get(agent.name()).copied().unwrap_or_default());
         let limit = limit_of(agent, &spec);
@@ -40,7 +44,7 @@ pub(super) fn describe(report: &mut Report, manifest: &Manifest, dir: &Path) {
             time: Duration::try_from_secs_f64(used.seconds / used.moves).ok(),
             nodes: (used.counted_moves > 0.0).then(|| used.nodes / used.counted_moves),
             node_limit,
-            counts_simulations: spec.kind() == "mcts",
+            counts_simulations: spec.kind().ends_with("mcts"),
         };
         report.set_effort(agent.name(), effort);
         let Some(traits) = limit.map(|limit| (limit, spec.without(limit))) else { continue };
@@ -75,9 +79,9 @@ fn family_name(names: &[&str], limit: &str) -> String {
     without_limit.unwrap_or_else(|| format!("{} to {}", names[0], names[names.len() - 1]))
 }
 
-fn totals(dir: &Path) -> Result<BTreeMap<String, Totals>> {
+fn totals<'a>(dirs: impl Iterator<Item = &'a Path>) -> Result<BTreeMap<String, Totals>> {
     let mut totals = BTreeMap::<String, Totals>::new();
-    for timing in Timings::open(dir)? {
+    for timing in dirs.map(Timings::open).collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
         let Timing { agent, usage, .. } = timing?;
         let total = totals.entry(agent).or_default();
         total.seconds += usage.time.as_secs_f64();

@@ -42,6 +42,8 @@ pub(crate) fn read(
     let (closing, closer) = read_match(matches, &player, &method, registry)?;
     let layout = table.read("layout", Setting::layout)?.unwrap_or_default();
     let rules = table.read("rules", Setting::rules)?.unwrap_or_default();
+    let (openings, is_shuffled) =
+        table.read("openings", |it| OpeningSource::read(it, layout, rules))?.unwrap_or_default();
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let unnamed = || check_folder_name(&stem).map_or("tune", |()| &stem).to_owned();
     let mut plan = Plan {
@@ -52,9 +54,8 @@ pub(crate) fn read(
         revisions: Default::default(),
         layout,
         rules,
-        openings: table
-            .read("openings", |o| OpeningSource::read(o, layout, rules))?
-            .unwrap_or_default(),
+        openings,
+        is_shuffled,
         agent: player.spec().clone(),
         files: Default::default(),
         method,

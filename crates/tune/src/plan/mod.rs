@@ -43,6 +43,9 @@ pub(crate) struct Plan {
     pub(crate) layout: Position,
     #[serde(with = "stored_forms::rules")]
     pub(crate) rules: Rules,
+    /// Whether the seed shuffles a book.
+    #[serde(default, rename = "shuffled", skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_shuffled: bool,
     pub(crate) openings: OpeningSource,
     /// The starting point.
     pub(crate) agent: AgentSpec,

@@ -33,7 +33,13 @@ pub(crate) fn stream(plan: &Plan) -> Result<(Openings, u64)> {
     let for_matches = 2 * (plan.closing.games / 2 + for_rounds);
     let wanted = for_matches + for_training.min(MOST_FOR_TRAINING);
     let seed = derive_seed(plan.seed, &["tune"], 0);
-    let all = plan.openings.openings(plan.layout, plan.rules, seed, wanted)?;
+    let shuffled = plan.is_shuffled.then(|| plan.openings.clone().shuffled(seed));
+    let all = shuffled.as_ref().unwrap_or(&plan.openings).openings(
+        plan.layout,
+        plan.rules,
+        seed,
+        wanted,
+    )?;
     let held = if all.count() >= wanted { for_matches } else { for_matches.min(all.count() / 2) };
     Ok((all, held))
 }

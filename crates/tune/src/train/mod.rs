@@ -96,7 +96,8 @@ impl Session<'_> {
     fn learner(&self, network: &Network, nodes: Option<u64>) -> Result<PreparedAgent> {
         let mut spec = self.player.spec().clone().with(NETWORK, network.clone());
         if let Some(nodes) = nodes {
-            spec = spec.without("depth").without("movetime").with("nodes", nodes as i64);
+            spec =
+                spec.without("depth").without("movetime").without("tc").with("nodes", nodes as i64);
         }
         self.player.with_spec(&spec).map_err(Error::bad_input)
     }

@@ -5,8 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use loa_agents::{AgentError, Choice, Forfeit, Limits};
-use loa_core::{Game, Position, Rules};
+use loa_agents::{AgentError, Choice, Clock, Forfeit, Limits};
+use loa_core::{Color, Game, Position, Rules};
 
 use super::{
     options::Declared,
@@ -132,8 +132,11 @@ impl Engine {
 
         let margin = Duration::from_millis(program.options.margin);
         let timeout = Duration::from_millis(program.options.timeout);
-        let mut timer = Timer::start(limits.movetime.map_or(timeout, |time| time + margin));
-        let go = go_command(limits);
+        // The referee judges the clock. This only ends the wait for an engine that has hung.
+        let time =
+            limits.movetime.into_iter().chain(limits.clock.map(|it| it.left + it.margin)).min();
+        let mut timer = Timer::start(time.map_or(timeout, |time| time + margin));
+        let go = go_command(program, game.turn(), limits);
         self.process.send(&go);
         let (mut info, mut is_stopping) = (SearchInfo::default(), false);
         loop {
@@ -252,8 +255,24 @@ fn position_command(program: &Program, game: &Game) -> String {
     command
 }
 
-fn go_command(limits: &Limits) -> String {
+/// Engines expect two clocks, so an opponent with none is given the mover's. So is any opponent
+/// under UCI, whose engines disagree on which colour moves first.
+fn clocks(program: &Program, turn: Color, own: Clock, other: Option<Clock>) -> String {
+    let is_ugi = program.options.protocol == "ugi";
+    let mut clocks = [own, other.filter(|_| is_ugi).unwrap_or(own)];
+    clocks.rotate_left(turn.index());
+    let [first, second] = if is_ugi { ["p1", "p2"] } else { ["w", "b"] };
+    let (left, increment) =
+        (clocks.map(|it| it.left.as_millis().max(1)), clocks.map(|it| it.increment.as_millis()));
+    format!(
+        " {first}time {} {second}time {} {first}inc {} {second}inc {}",
+        left[0], left[1], increment[0], increment[1]
+    )
+}
+
+fn go_command(program: &Program, turn: Color, limits: &Limits) -> String {
     let parts = [
+        limits.clock.map(|own| clocks(program, turn, own, limits.opponent_clock)),
         limits.movetime.map(|time| format!(" movetime {}", time.as_millis().max(1))),
         limits.depth.map(|depth| format!(" depth {depth}")),
         limits.nodes.map(|nodes| format!(" nodes {nodes}")),

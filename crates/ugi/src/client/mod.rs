@@ -48,7 +48,7 @@ impl AgentKind for UgiKind {
     }
 
     fn params(&self) -> Vec<Param> {
-        let limits = [Param::depth(), Param::nodes(None), Param::movetime(Some(100))];
+        let limits = [Param::depth(), Param::nodes(None), Param::movetime(Some(100)), Param::tc()];
         program::Options::params()
             .into_iter()
             .chain([Param::order(), Param::files()])

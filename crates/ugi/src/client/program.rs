@@ -30,7 +30,7 @@ parameters! {
         fen_letters: String = Param::text(DEFAULT_LETTERS),
         /// Milliseconds that it may run over `movetime` before it forfeits
         margin: u64 = Param::integer(1000, 0..=DAY_MS),
-        /// Milliseconds that a move with no `movetime` may take before it forfeits
+        /// Milliseconds that a move with no `movetime` or `tc` may take before it forfeits
         timeout: u64 = Param::integer(30_000, 1..=DAY_MS),
         /// Milliseconds that it may take to start, and to answer `isready`
         ready_timeout: u64 = Param::integer(10_000, 1..=DAY_MS),

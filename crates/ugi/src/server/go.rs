@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use loa_agents::Limits;
+use loa_agents::{Clock, Limits};
 use loa_core::Color;
 
 const DAY_MS: u64 = 86_400_000;
@@ -50,13 +50,25 @@ impl Go {
             clock[turn.index()].map(|left| share(left, increment[turn.index()], moves_left));
         let ms = movetime.into_iter().chain(share).min();
         go.limits.movetime = ms.map(|ms| Duration::from_millis(ms.min(DAY_MS)));
+        // An agent that manages its own time takes this in place of the share.
+        let own =
+            clock[turn.index()].filter(|_| movetime.is_none() && moves_left == MOVES_TO_PLAN_FOR);
+        go.limits.clock = own.map(|left| {
+            let increment = increment[turn.index()].min(DAY_MS);
+            let [left, increment] =
+                [usable(left, increment, moves_left).min(DAY_MS), increment / 4 * 3];
+            Clock::new(Duration::from_millis(left), Duration::from_millis(increment))
+        });
         go
     }
 }
 
+fn usable(left: u64, increment: u64, moves: u64) -> u64 {
+    left.saturating_sub(OVERHEAD_MS + moves * LAG_MS.saturating_sub(increment))
+}
+
 fn share(left: u64, increment: u64, moves: u64) -> u64 {
-    let reserve = OVERHEAD_MS + moves * LAG_MS.saturating_sub(increment);
-    let usable = left.saturating_sub(reserve);
+    let usable = usable(left, increment, moves);
     // The increment comes only after the move, so it cannot be borrowed against.
     (usable / moves + increment / 4 * 3).min(usable / 2)
 }

@@ -14,6 +14,7 @@ use crate::OPTION_KEYWORDS;
 pub(super) struct Player {
     name: String,
     params: Vec<Param>,
+    keeps_clock: bool,
     /// Only what the user has set, under the keys' own spelling.
     spec: AgentSpec,
     prepared: PreparedAgent,
@@ -29,8 +30,18 @@ impl Player {
         let spec = given.settings().fold(AgentSpec::new(given.kind()), |spec, (name, value)| {
             spec.with(plain_key(name), value.clone())
         });
-        let params = registry.params(spec.kind())?;
-        Ok(Self { name, params, spec, prepared, seed: 0, agent: None })
+        // The clock is the host's to give, so it is no option.
+        let (clocks, params): (Vec<_>, _) =
+            registry.params(spec.kind())?.into_iter().partition(|it| *it == Param::tc());
+        Ok(Self {
+            name,
+            params,
+            keeps_clock: !clocks.is_empty(),
+            spec,
+            prepared,
+            seed: 0,
+            agent: None,
+        })
     }
 
     pub(super) fn name(&self) -> String {
@@ -108,9 +119,10 @@ impl Player {
         let mut limits = Limits::default();
         limits.depth = self.tighter("depth", asked.depth, own.depth);
         limits.nodes = self.tighter("nodes", asked.nodes, own.nodes);
-        limits.movetime = self.tighter("movetime", asked.movetime, own.movetime);
-        let is_bound =
-            limits.depth.is_some() || limits.nodes.is_some() || limits.movetime.is_some();
+        limits.clock = asked.clock.filter(|_| self.keeps_clock);
+        let movetime = asked.movetime.filter(|_| limits.clock.is_none());
+        limits.movetime = self.tighter("movetime", movetime, own.movetime);
+        let is_bound = limits.depth.is_some() || limits.nodes.is_some() || limits.is_timed();
         if is_bound || is_infinite { limits } else { own.clone() }
     }
 

@@ -1,0 +1,108 @@
+//! `loa book`.
+
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+
+use anyhow::Result;
+use loa_agents::Registry;
+use loa_core::{Move, Position, Rules};
+use loa_files::{Draft, counted, refuse};
+use loa_runner::{Book, BookOptions};
+
+use crate::terminal::{
+    failure::bad_input,
+    output::{note, outln},
+    progress::{self, Threads},
+};
+
+/// Make a book of even openings, which tell agents apart in fewer games
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  loa book --count 500 --layout 6x6 --out even.txt\n  \
+    loa match alphabeta:depth=4 alphabeta:depth=3 --layout 6x6 --book even.txt --sprt 0,20")]
+pub(crate) struct Args {
+    /// The openings to make
+    #[arg(long, value_name = "N")]
+    count: u64,
+    /// The file to write, with a line of moves for each opening
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The agent that judges them
+    #[arg(long, default_value = "alphabeta:preset=strongest,nodes=10000")]
+    agent: String,
+    /// Random openings to search for each one kept
+    #[arg(long, value_name = "N", default_value_t = BookOptions::default().candidates)]
+    candidates: u64,
+    /// Plies in each opening
+    #[arg(long, value_name = "N", default_value_t = BookOptions::default().plies)]
+    plies: u32,
+    /// standard, tournament or openspiel, with any overrides: standard:max_plies=200
+    #[arg(long, value_name = "R", default_value = "standard")]
+    rules: Rules,
+    /// standard, scrambled-eggs, a size such as 6x6, or a FEN
+    #[arg(long, default_value = "standard", value_parser = Position::from_layout)]
+    layout: Position,
+    /// The seed of the candidates
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Replace the file, whatever it holds
+    #[arg(long)]
+    fresh: bool,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
+    let Args { count, candidates, plies, rules, layout, seed, .. } = args;
+    let agent = args
+        .agent
+        .parse()
+        .and_then(|spec| registry.prepare(&spec, Path::new("")))
+        .map_err(bad_input)?;
+    agent.warning_on(&layout).iter().for_each(|warning| note!("warning: the agent: {warning}"));
+    let heading = format!(
+        "# loa book: count {count}, candidates {candidates}, plies {plies}, rules {rules}, seed {seed}, layout {}, agent {}\n",
+        loa_runner::layout_name(&layout),
+        args.agent.replace(char::is_control, " ")
+    );
+    let line = |moves: &[Move]| match moves {
+        [] => layout.short_fen(),
+        _ => Vec::from_iter(moves.iter().map(Move::to_string)).join(" "),
+    };
+    if args.out.is_file() && !args.fresh {
+        let mut head = String::new();
+        let _ = std::fs::File::open(&args.out)
+            .map(|file| file.take(heading.len() as u64).read_to_string(&mut head));
+        if head != heading {
+            refuse!(
+                "{} exists, and is not this book; choose another name, or replace it with --fresh",
+                args.out.display()
+            );
+        }
+    }
+    let mut draft = Draft::of(&args.out)?;
+    let mut options = BookOptions::default();
+    (options.count, options.candidates, options.plies) = (count, candidates, plies);
+    (options.rules, options.layout, options.seed) = (rules, layout, seed);
+    options.workers = args.threads.workers();
+    let bar = OnceLock::new();
+    let book = Book::search(&agent, &options, |done, due| {
+        bar.get_or_init(|| progress::bar(0, due, "openings")).set_position(done)
+    })?;
+    drop(bar);
+    draft.add(|file| {
+        file.write_all(heading.as_bytes())?;
+        (0..count)
+            .try_for_each(|number| writeln!(file, "{}", line(book.openings.game(number).moves())))
+    })?;
+    draft.finish()?;
+    Ok(outln!(
+        "Wrote {}: the most even {} of {}. None gives a side more than {}.",
+        args.out.display(),
+        counted(count, "opening"),
+        book.searched,
+        counted(book.largest_lead.into(), "point")
+    )?)
+}

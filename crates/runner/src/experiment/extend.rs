@@ -1,0 +1,116 @@
+//! An experiment from its folder alone.
+
+use std::path::Path;
+
+use loa_agents::{Registry, StoredAgent};
+use loa_files::{Differences, refuse};
+
+use crate::{Error, Experiment, Format, Manifest, ManifestAgent, Result};
+
+impl Experiment {
+    /// The experiment of the run in `dir`, with `games` a pairing if that is given. Opened as a
+    /// [`Run`](crate::Run) there, with any agents added, it plays only what is new.
+    ///
+    /// A manifest may be anyone's, so one that names an outside program needs `allow_external`.
+    pub fn from_folder(
+        dir: &Path,
+        games: Option<u64>,
+        registry: &Registry,
+        allow_external: bool,
+    ) -> Result<Self> {
+        let old = Manifest::read(dir)?;
+        if let Some(games) = games.filter(|&games| games < old.games) {
+            refuse!(
+                "{} has {} games a pairing already, so {games} would not extend it",
+                dir.display(),
+                old.games
+            );
+        }
+        if games.is_some_and(|games| games > old.games)
+            && old.openings.may_be_cut(old.most_openings())
+        {
+            let longer = Manifest { games: games.unwrap_or(old.games), ..old.clone() };
+            if !old.openings.may_be_cut(longer.most_openings()) {
+                refuse!(
+                    "{} keeps only the head of its long book; extend it from its experiment's file",
+                    dir.display()
+                );
+            }
+        }
+        let prepare = |entry: &ManifestAgent| {
+            let failure =
+                |error| Error::bad_input(format!("agent {} cannot play on: {error}", entry.name));
+            let agent = entry.stored.prepare(registry).map_err(failure)?;
+            if agent.is_external() && !allow_external {
+                let problem = format!(
+                    "agent {} is an outside program, which is started only on request",
+                    entry.name
+                );
+                return Err(loa_files::Error::bad_input(problem)
+                    .with_remedy(crate::Remedy::AllowExternal)
+                    .into());
+            }
+            Ok((
+                ManifestAgent {
+                    stored: StoredAgent::of(&agent).map_err(failure)?,
+                    ..entry.clone()
+                },
+                agent,
+            ))
+        };
+        let mut experiment = Self {
+            name: None,
+            variant: None,
+            seed: old.seed,
+            games: games.or(Some(old.games)),
+            format: old.format,
+            rules: old.rules,
+            layout: old.layout,
+            // The manifest has a book in the order of play.
+            is_shuffled: false,
+            time_margin: old.time_margin,
+            adjudication: old.adjudication,
+            record_moves: old.record_moves,
+            random_moves: old.random_moves,
+            sprt: old.sprt,
+            shard: old.shard,
+            agents: old.agents.iter().map(prepare).collect::<Result<_>>()?,
+            anchor: old.anchor,
+            openings: Some(old.openings),
+        };
+        // A name that only lists the agents follows them.
+        experiment.name = Some(old.name).filter(|name| *name != experiment.contestants());
+        Ok(experiment)
+    }
+
+    /// As [`with_agent`](Self::with_agent), but passes over an agent that it has already under that
+    /// name, so that an extension that was interrupted can be asked for again.
+    pub fn with_agent_if_new(mut self, text: &str, registry: &Registry) -> Result<Self> {
+        let within = |error: Error| error.within(format!("agent {text:?}"));
+        let added = Self::new().with_agent(text, registry)?.agents;
+        for (entry, agent) in added {
+            let Some((known, _)) = self.agents.iter().find(|(known, _)| known.name == entry.name)
+            else {
+                if self.format == Format::Adaptive {
+                    refuse!(
+                        "an adaptive run takes no more agents, which would change all of its rounds; play them in another run, and report on both together"
+                    );
+                }
+                self.agents.push((entry, agent));
+                continue;
+            };
+            let differences = Differences::between(
+                &known.stored.comparable(registry),
+                &entry.stored.comparable(registry),
+                &[],
+            );
+            if !differences.0.is_empty() {
+                return Err(within(Error::bad_input(format!(
+                    "the run has another agent named {:?}:{differences}",
+                    entry.name
+                ))));
+            }
+        }
+        Ok(self)
+    }
+}
