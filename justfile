@@ -36,12 +36,13 @@ lint: venv
 # Check the public Rust API against release 1, and the folders, commands and keys that it left
 compat:
     cargo semver-checks --version || cargo install --locked --debug cargo-semver-checks
-    cargo semver-checks --workspace --exclude loa-files --exclude loa-network --exclude loa-example --exclude loa-python --baseline-rev 92438c9 --release-type minor
+    cargo semver-checks --workspace --exclude loa-files --exclude loa-network --exclude loa-proof --exclude loa-solver --exclude loa-example --exclude loa-python --baseline-rev 92438c9 --release-type minor
     cargo test --test cli release_1
 
-# Have OpenSpiel check 2,000 games, and replay the real records if they are there
+# Have OpenSpiel check 2,000 games, solve every 4×4 position, and replay the real records if they are there
 conformance: build venv
     {{ python }} experiments/openspiel/conformance.py {{ loa }}
+    cargo test --test solver -- --ignored --nocapture
     if test -d {{ quote(records) }}; then \
         LOA_RECORDS={{ quote(records) }} cargo test --test cli -- --ignored real_records; \
     else echo "No real records were checked: set LOA_RECORDS to their folder."; fi
@@ -101,6 +102,29 @@ overrun: build
 default-weights: build
     {{ loa }} tune experiments/tune-weights.toml --fresh
     cp results/tune-weights/weights.toml crates/agents/weights/default.toml
+
+# Train the `default` network again, which gives the same bytes
+default-network: build
+    {{ loa }} train experiments/train-default.toml
+    cp results/train-default/network.safetensors crates/agents/networks/default.safetensors
+
+# Solve 6×6 on one thread under two rules, verify both proofs, and compare with the committed results
+solve-6x6: build
+    for rules in tournament standard; do \
+        {{ loa }} solve --layout 6x6 --rules $rules --threads 1 --memory 16000 --out results/solve-6x6-$rules && \
+        {{ loa }} verify results/solve-6x6-$rules && \
+        cmp results/solve-6x6-$rules/solutions.csv results/reference/solve-6x6-$rules/solutions.csv || exit; \
+    done
+
+# Make the problem set again, which gives the same bytes
+problem-set: build
+    {{ loa }} selfplay alphabeta:network=default,policy_depth=2,nodes=10000 --games 1000 --plies 4 --seed 15 --out results/problem-games
+    cargo run --locked --release --example problems -- results/problem-games/games.csv >results/problems.epd
+    cp results/problems.epd experiments/problems.epd
+
+# Measure what each of the solver's techniques is worth, and set it against `alphabeta`
+solver-costs *flags: build
+    python3 experiments/solver_costs.py {{ loa }} "$@"
 
 # Write docs/parameters.md from the code
 parameters:

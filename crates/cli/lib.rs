@@ -8,9 +8,9 @@ use std::{ffi::OsString, process::ExitCode, sync::OnceLock};
 use clap::Parser;
 use loa_agents::Registry;
 
-/// The built-in agent kinds: `random`, `greedy`, `alphabeta`, `mcts` and `ugi`.
+/// The built-in agent kinds: `random`, `greedy`, `alphabeta`, `mcts`, `ugi`, `solver` and `proof`.
 pub fn registry() -> Registry {
-    Registry::builtin().with(loa_ugi::UgiKind::new())
+    loa_solver::with_kinds(Registry::builtin().with(loa_ugi::UgiKind::new()))
 }
 
 /// Runs the command that the process's arguments name, with the agent kinds in `registry`.

@@ -41,6 +41,8 @@ pub use config::{
 // These take the internal `loa-files` types, and may change in any release.
 #[doc(hidden)]
 pub use entry::{AgentEntry, Entrant};
+#[doc(hidden)]
+pub use eval::Linear;
 pub use eval::{Evaluator, Network, Term, Weights, expected_score};
 pub use kind::{AgentKind, Spawner};
 pub use limits::Limits;

@@ -1,11 +1,14 @@
 //! `loa analyze`.
 
+mod solved;
+
 use std::path::{Path, PathBuf};
 
-use loa_agents::{Registry, Score};
+use loa_agents::{Limits, Registry, Score};
 use loa_core::{Bitboard, Color, Game};
 use loa_records::move_number;
 use loa_runner::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis};
+use loa_solver::{Postmortem, Solver};
 use serde::Serialize;
 
 use super::selection::{Selection, heading, status};
@@ -35,6 +38,10 @@ pub(crate) struct Args {
     /// Seed for the agent
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Also solve the last positions, with this many nodes each, to find the move that lost the game
+    #[arg(long, value_name = "NODES", num_args = 0..=1, require_equals = true, default_missing_value = "10000000")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    solve: Option<u64>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -48,6 +55,8 @@ struct Analysis<'a> {
     winner: Option<&'static str>,
     plies: Option<Vec<PlyAnalysis>>,
     position: Option<PositionAnalysis>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    solved: Option<Postmortem>,
 }
 
 pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
@@ -76,19 +85,29 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
         position: is_open
             .then(|| analyst.position(game, shown(game.legal_moves().len())))
             .transpose()?,
+        solved: None,
     };
+    if args.solve.is_some() {
+        let mut limits = Limits::default();
+        limits.nodes = args.solve;
+        let solver = Solver::new("").map_err(bad_input)?;
+        analysis.solved = Some(solver.postmortem(game, &limits, shown(game.moves().len() + 1)));
+    }
     analysis.position.iter_mut().for_each(|position| position.moves.truncate(args.top.into()));
     if args.json {
         return Ok(outln!("{}", serde_json::to_string(&analysis)?)?);
     }
     if let Some(plies) = &analysis.plies {
         outln!("{}\nScores are for Black, by {}.\n", heading(&record), args.agent)?;
-        outln!("{}\n", describe_game(game, plies))?;
+        outln!("{}\n", describe_game(game, plies, analysis.solved.as_ref()))?;
     }
     outln!("{}\n\nFEN: {}", board::draw(game, Bitboard::EMPTY), analysis.fen)?;
     match &analysis.position {
         Some(position) => outln!("{}", describe_position(position, game.turn(), &args.agent))?,
         None => outln!("{}.", status(&record))?,
+    }
+    if let Some(solved) = &analysis.solved {
+        outln!("\n{}", solved::describe(game, solved))?;
     }
     Ok(())
 }
@@ -105,15 +124,22 @@ fn percent(score: Score) -> String {
     format!("{:.0}%", 100.0 * score.expected())
 }
 
-fn describe_game(game: &Game, plies: &[PlyAnalysis]) -> String {
+fn describe_game(game: &Game, plies: &[PlyAnalysis], solved: Option<&Postmortem>) -> String {
     const BAR_WIDTH: usize = 20;
     let number = |ply: &PlyAnalysis| move_number(game, ply.ply - 1);
     let rows = plies.iter().map(|ply| {
         let filled = (ply.score.expected() * BAR_WIDTH as f64).round() as usize;
         let bar = format!("{:-<BAR_WIDTH$} {:>4}", "#".repeat(filled), percent(ply.score));
-        let mark = if ply.turning_point { "<- turning point" } else { "" };
+        let is_losing = |it: &Postmortem| it.is_exact && it.lost_at == Some(ply.ply as u64);
+        let mark = match solved.is_some_and(is_losing) {
+            true => "<- lost here",
+            false if ply.turning_point => "<- turning point",
+            false => "",
+        };
+        let proved = solved.map(|it| solved::proved(game, it, ply.ply as u64).unwrap_or_default());
         let played = format!("{:<5} {}", number(ply), ply.r#move);
-        vec![ply.ply.to_string(), played, words(ply.score), bar, mark.to_owned()]
+        let cells = [ply.ply.to_string(), played, words(ply.score), bar].into_iter();
+        cells.chain(proved).chain([mark.to_owned()]).collect()
     });
     let turning_points = plies.iter().filter(|ply| ply.turning_point).map(|ply| {
         let (before, after, best) = (percent(ply.score_before), percent(ply.score), &ply.best);
@@ -125,10 +151,9 @@ fn describe_game(game: &Game, plies: &[PlyAnalysis]) -> String {
     });
     let turning_points: String = turning_points.collect();
     let lead = if turning_points.is_empty() { "No turning points." } else { "Turning points:" };
-    format!(
-        "{}\n\n{lead}{turning_points}",
-        table(&["ply", "move", "score", "expected", ""], 5, rows)
-    )
+    let header = ["ply", "move", "score", "expected"].into_iter().chain(solved.map(|_| "proved"));
+    let header = Vec::from_iter(header.chain([""]));
+    format!("{}\n\n{lead}{turning_points}", table(&header, header.len(), rows))
 }
 
 fn describe_position(position: &PositionAnalysis, turn: Color, agent: &str) -> String {

@@ -44,6 +44,11 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let dirs = match Contents::of(&args.dir)? {
         Contents::Run => vec![args.dir.clone()],
         Contents::Variants(dirs) => dirs,
+        Contents::Solve | Contents::Problems => {
+            return Err(bad_input(
+                "only a run is extended; this folder resumes by the command that made it",
+            ));
+        }
         Contents::Tune => {
             return Err(bad_input(
                 "a tune is extended by adding rounds to its file, and running that again",

@@ -11,17 +11,20 @@ mod merge;
 mod new;
 mod perft;
 mod play;
+mod problems;
 mod replay;
 mod report;
 mod reproduce;
 mod run;
 mod selection;
 mod selfplay;
+mod solve;
 mod submit;
 mod tournament;
 mod train;
 mod tune;
 mod ugi;
+mod verify;
 
 use clap::{Parser, Subcommand};
 use loa_agents::Registry;
@@ -54,6 +57,7 @@ macro_rules! commands {
 
 commands! {
     Run: run, Match: match_, New: new, Extend: extend, Book: book, Report: report, Reproduce: reproduce, Merge: merge,
-    Submit: submit, Selfplay: selfplay, Tune: tune, Train: train, Agents: agents, Play: play,
+    Submit: submit, Selfplay: selfplay, Tune: tune, Train: train, Solve: solve, Verify: verify,
+    Problems: problems, Agents: agents, Play: play,
     Analyze: analyze, Replay: replay, Ugi: ugi, Perft: perft, Bench: bench, Completions: completions,
 }

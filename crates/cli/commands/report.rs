@@ -8,6 +8,7 @@ use loa_files::{Contents, MANIFEST, refuse};
 use loa_plot::{ColumnWidth, Page, Report};
 use loa_records::games_file;
 use loa_runner::Manifest;
+use loa_solver::Answers;
 use loa_tune::Tuned;
 
 use super::selection::Setup;
@@ -110,6 +111,10 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions, setup: &Setup
     let variants = match contents {
         Contents::Run => return publish_run(dir, out, options),
         Contents::Tune => return report_tune(dir, out, options),
+        Contents::Problems => return super::problems::publish(&Answers::read(dir)?, out, options),
+        Contents::Solve => {
+            refuse!("{} holds a solve, whose results are in solutions.csv", dir.display())
+        }
         Contents::Variants(variants) => variants,
     };
     // A comparison that was interrupted has not started them all.

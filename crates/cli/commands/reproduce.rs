@@ -40,6 +40,10 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     options.game = args.game;
     options.allow_external = args.allow_external;
     match (Contents::of(&args.dir)?, args.game, args.steps) {
+        (Contents::Solve, ..) => Err(bad_input("a solve is checked by `loa verify`")),
+        (Contents::Problems, ..) => Err(bad_input(
+            "answers to problems are checked by running `loa problems` into another folder",
+        )),
         (Contents::Tune, None, _) => reproduce_tune(&args, registry, &options),
         (Contents::Tune, ..) => Err(bad_input("a tune keeps no games; use --steps, not --game")),
         (_, _, Some(_)) => Err(bad_input("--steps is for tunes; use --game")),

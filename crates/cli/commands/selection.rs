@@ -1,4 +1,4 @@
-//! What `replay`, `report`, `analyze` and `play` share: choosing and naming games.
+//! What `replay`, `report`, `analyze`, `solve` and `play` share: choosing and naming games.
 
 use std::{
     io::{self, Cursor},
@@ -46,13 +46,15 @@ impl Setup {
         let options = ReadOptions::default().with_start(self.layout.unwrap_or_default());
         let options = self.rules.map_or(options, |rules| options.with_rules(rules));
         let options = game.map_or(options, |game| options.with_number(game));
+        if let Ok(other @ (Contents::Tune | Contents::Solve | Contents::Problems)) =
+            Contents::of(input)
+        {
+            refuse!("{} holds {}, which keeps no games", input.display(), other.noun());
+        }
         let reader = match input.to_str() {
             Some("-") => RecordReader::new("standard input", io::stdin(), options),
             Some(text) if !input.exists() && is_notation(text) => {
                 RecordReader::new("the argument", Cursor::new(text.to_owned()), options)
-            }
-            _ if Contents::of(input).is_ok_and(|it| it == Contents::Tune) => {
-                refuse!("{} holds a tune, which keeps no games", input.display());
             }
             _ if input.is_dir() => RecordReader::open(&loa_records::games_file(input), options),
             _ => RecordReader::open(input, options),
@@ -82,6 +84,21 @@ impl Selection {
             Some(ply) => record.truncated(ply),
             None => record,
         })
+    }
+
+    /// Every game that `input` and `--game` name, each cut at `--ply`.
+    pub(crate) fn games(&self, input: Option<&Path>) -> anyhow::Result<Vec<Game>> {
+        const MOST_GAMES: usize = 100_000;
+        let Some(input) = input else { return Ok(vec![self.single(None)?.game().clone()]) };
+        let mut games = Vec::new();
+        for record in self.open(input)? {
+            if games.len() == MOST_GAMES {
+                refuse!("{} holds more than {MOST_GAMES} positions", input.display());
+            }
+            let record = self.reaching_ply(record.map_err(bad_input)?)?;
+            games.push(record.truncated(self.ply.unwrap_or(usize::MAX)).game().clone());
+        }
+        Ok(games)
     }
 
     /// All of that game, which must be as long as `--ply`.

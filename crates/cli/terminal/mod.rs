@@ -5,4 +5,4 @@ pub(crate) mod failure;
 pub(crate) mod output;
 pub(crate) mod progress;
 pub(crate) mod results;
-mod signals;
+pub(crate) mod signals;

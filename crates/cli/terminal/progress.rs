@@ -32,6 +32,14 @@ pub(crate) fn bar(done: u64, total: u64, unit: &str) -> ProgressBar {
     bar_with(done, total, &format!("{{pos}}/{{len}} {unit}"))
 }
 
+/// A line on stderr that counts `unit`s, for work whose end cannot be foreseen.
+pub(crate) fn counter(what: &str, unit: &str) -> ProgressBar {
+    let template = format!("{what}  {{human_pos}} {unit}  {{elapsed}}  {{msg}}");
+    let style = ProgressStyle::with_template(&template)
+        .unwrap_or_else(|_| ProgressStyle::default_spinner());
+    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
 fn bar_with(done: u64, total: u64, counter: &str) -> ProgressBar {
     let template = format!("{{wide_bar}} {counter}  {{elapsed}}  ETA {{eta}}  {{msg}}");
     let style =

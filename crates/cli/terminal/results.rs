@@ -156,7 +156,7 @@ pub(crate) fn note_moved(aside: Option<&Path>) {
     aside.iter().for_each(|aside| note!("Moved the earlier results to {}", aside.display()));
 }
 
-fn lay_out(cells: &Table) -> String {
+pub(crate) fn lay_out(cells: &Table) -> String {
     let header: Vec<_> = cells.header().iter().map(String::as_str).collect();
     table(&header, cells.text_columns(), cells.rows().iter().cloned())
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, atomic::AtomicBool};
 use signal_hook::{consts::signal, flag};
 
 /// Raised by the first Ctrl-C, SIGTERM or hang-up. The second ends the process at once.
-pub(super) fn stop_flag() -> Arc<AtomicBool> {
+pub(crate) fn stop_flag() -> Arc<AtomicBool> {
     static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
         let stop = Arc::<AtomicBool>::default();
         for signal in [signal::SIGINT, signal::SIGTERM].into_iter().chain(hang_up()) {

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Black's and White's pieces, without the turn: what the repetition rules compare.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Board([Bitboard; 2]);
 
 /// A board with its pieces and the side to move. [`Game`](crate::Game) adds rules and history.

@@ -74,11 +74,19 @@ impl Position {
     /// One image that stands for all eight: equal for two positions exactly if they are symmetric.
     #[must_use]
     pub fn canonical(&self) -> Self {
-        let images = Symmetry::ALL.map(|symmetry| self.image(symmetry));
-        let [us, them] = images.into_iter().fold(images[0], Ord::min);
+        let ([us, them], _) = self.least_image();
         self.with_pieces(us, them)
     }
 
+    /// The mover's and the other side's pieces in the canonical image, and the symmetry that gives it.
+    #[doc(hidden)]
+    #[inline]
+    pub fn least_image(&self) -> ([Bitboard; 2], Symmetry) {
+        let images = Symmetry::ALL.map(|symmetry| (self.image(symmetry), symmetry));
+        images.into_iter().fold(images[0], |least, it| if it.0 < least.0 { it } else { least })
+    }
+
+    #[inline]
     fn image(&self, symmetry: Symmetry) -> [Bitboard; 2] {
         [self.us(), self.them()].map(|pieces| symmetry.apply(pieces, self.size()))
     }

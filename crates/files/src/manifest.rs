@@ -41,6 +41,10 @@ pub enum Contents {
     Variants(Vec<PathBuf>),
     /// A fit or an SPSA.
     Tune,
+    /// Solved positions and their proofs.
+    Solve,
+    /// Agents' answers to a problem set.
+    Problems,
 }
 
 impl Contents {
@@ -54,6 +58,8 @@ impl Contents {
             #[serde(default)]
             variants: Vec<String>,
             tune: Option<IgnoredAny>,
+            solve: Option<IgnoredAny>,
+            problems: Option<IgnoredAny>,
         }
         let path = dir.join(MANIFEST);
         if !dir.exists() {
@@ -62,7 +68,8 @@ impl Contents {
         if !path.exists() {
             refuse!("{} is not a run's folder: it holds no {MANIFEST}", dir.display());
         }
-        let Outline { format_version, program_version, variants, tune } = read_toml(&path)?;
+        let Outline { format_version, program_version, variants, tune, solve, problems } =
+            read_toml(&path)?;
         if format_version > FORMAT_VERSION {
             refuse!(
                 "{} has format_version {format_version}, from loa {program_version}; \
@@ -74,16 +81,21 @@ impl Contents {
         checked.map_err(|error| Error::unreadable(&path, error))?;
         Ok(match tune {
             Some(_) => Self::Tune,
+            None if solve.is_some() => Self::Solve,
+            None if problems.is_some() => Self::Problems,
             None if variants.is_empty() => Self::Run,
             None => Self::Variants(variants.iter().map(|name| dir.join(name)).collect()),
         })
     }
 
-    fn noun(&self) -> &'static str {
+    /// Such as `a run`.
+    pub fn noun(&self) -> &'static str {
         match self {
             Self::Run => "a run",
             Self::Variants(_) => "a subfolder for each variant",
             Self::Tune => "a tune",
+            Self::Solve => "a solve",
+            Self::Problems => "a set of answers",
         }
     }
 }

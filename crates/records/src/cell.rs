@@ -5,7 +5,7 @@ use std::borrow::Cow;
 /// Keeps a spreadsheet from running `text` as a formula, by an apostrophe in front where needed.
 ///
 /// It is for text, not for numbers. [`unguard_cell`] undoes it exactly.
-fn guard_cell(text: &str) -> Cow<'_, str> {
+pub fn guard_cell(text: &str) -> Cow<'_, str> {
     if needs_guard(text) { format!("'{text}").into() } else { text.into() }
 }
 

@@ -38,7 +38,7 @@ pub use termination::{Termination, Verdict};
 #[doc(hidden)]
 pub use {
     book::BookReader,
-    cell::{push_cell, unguard_cell},
+    cell::{guard_cell, push_cell, unguard_cell},
     games_csv::{GAMES_HEADER, GameRow, GamesReader, GamesWriter, NewRow, replay_moves},
     notes::{
         MOVES, MOVES_HEADER, MoveNote, MoveNotes, POSITIONS, moves_file, part_file, part_numbers,

@@ -72,7 +72,7 @@ impl Book {
         let (searched, mut leads) = (all.count(), Vec::new());
         let lead_in = |game: &Game, number, cancel: &crate::Cancel| -> Result<_> {
             let rng = Rng::seed_from_u64(derive_seed(seed, &["book", "search"], number));
-            let limits = agent.limits().clone().with_stop(cancel.halt.clone());
+            let limits = cancel.stopping(agent.limits());
             match agent
                 .spawn(rng)
                 .and_then(|mut it| it.choose(game, &limits))

@@ -136,6 +136,11 @@ impl Param {
         Self::optional(ParamType::Weights).with_default(default)
     }
 
+    /// A network. Under the key `network`, a run's folder keeps a copy of it.
+    pub fn network(default: &str) -> Self {
+        Self::optional(ParamType::Network).with_default(default)
+    }
+
     /// The key `files`, by which users add to [`AgentKind::files`](crate::AgentKind::files).
     pub fn files() -> Self {
         Self::list().named(

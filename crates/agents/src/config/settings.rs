@@ -78,11 +78,9 @@ impl Settings {
         params
     }
 
-    pub(crate) fn resolve(
-        spec: &AgentSpec,
-        params: &[Param],
-        base: &Path,
-    ) -> Result<Self, ConfigError> {
+    /// Checks `spec` against `params`. Its paths start from `base`.
+    #[doc(hidden)]
+    pub fn resolve(spec: &AgentSpec, params: &[Param], base: &Path) -> Result<Self, ConfigError> {
         let weights_param = params.iter().find(|param| *param.accepts() == ParamType::Weights);
         let (mut values, mut single_weights) = (BTreeMap::new(), Vec::new());
         let mut order = spec.written_order.clone();
@@ -143,7 +141,9 @@ impl Settings {
         Ok(settings)
     }
 
-    pub(crate) fn to_spec(&self, kind: &str) -> AgentSpec {
+    /// Every key with its value.
+    #[doc(hidden)]
+    pub fn to_spec(&self, kind: &str) -> AgentSpec {
         AgentSpec::new(kind).with_all(&self.values)
     }
 }

@@ -11,8 +11,9 @@ use crate::value::MOST_POINTS;
 /// Weights are held in fixed point, so that the sum is exact on every machine.
 const FRACTION_BITS: u32 = 24;
 
+/// The evaluation that some weights give.
 #[derive(Clone)]
-pub(crate) struct Linear {
+pub struct Linear {
     side_to_move: i64,
     /// For each feature, the factors of the mover's and the other side's measurement.
     factors: [[i64; 2]; FEATURES.len()],
@@ -20,7 +21,8 @@ pub(crate) struct Linear {
 }
 
 impl Linear {
-    pub(crate) fn new(weights: &Weights) -> Self {
+    /// Prepares the weights for a search.
+    pub fn new(weights: &Weights) -> Self {
         let fixed = |weight: f64, unit: i32| {
             (weight * f64::from(1 << FRACTION_BITS) / f64::from(unit)).round() as i64
         };

@@ -9,8 +9,7 @@ mod weights;
 
 use std::f64::consts::LN_10;
 
-pub(crate) use linear::Linear;
-pub use linear::Term;
+pub use linear::{Linear, Term};
 use loa_core::{Move, Position, fast::Cpu};
 pub(crate) use network::NETWORK;
 pub use network::Network;

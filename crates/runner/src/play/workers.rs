@@ -57,6 +57,12 @@ impl Cancel {
     pub fn is_set(&self) -> bool {
         self.halt.load(Relaxed) || self.stop.load(Relaxed)
     }
+
+    /// `limits`, with a stop flag that ends a search when the job should give up.
+    #[doc(hidden)]
+    pub fn stopping(&self, limits: &loa_agents::Limits) -> loa_agents::Limits {
+        limits.clone().with_stop(self.halt.clone())
+    }
 }
 
 impl Default for Workers {

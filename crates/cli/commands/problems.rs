@@ -1,0 +1,86 @@
+//! `loa problems`.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+
+use anyhow::Result;
+use loa_agents::Registry;
+use loa_core::Rules;
+use loa_files::Folder;
+use loa_solver::{Answers, Exam};
+
+use super::tournament::how_to_resume;
+use crate::terminal::{
+    output::{note, outln},
+    progress::{self, Threads},
+    results::{PublishOptions, lay_out, note_moved, write_paper},
+};
+
+/// Score agents on positions with known winning moves, and chart the share solved against nodes
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  loa problems experiments/problems.epd alphabeta mcts solver --nodes 100,1000,10000"
+)]
+pub(crate) struct Args {
+    /// The problems, as lines of EPD such as `FEN bm b1-b3;`
+    file: PathBuf,
+    /// Each as KIND[:key=value,...] or a .toml file, with no limit on nodes or time
+    #[arg(required = true, value_name = "AGENT")]
+    agents: Vec<String>,
+    /// The nodes or simulations that each agent gets in turn
+    #[arg(
+        long,
+        value_name = "N,...",
+        value_delimiter = ',',
+        default_value = "100,1000,10000,100000"
+    )]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=1_000_000_000_000))]
+    nodes: Vec<u64>,
+    /// standard, tournament or openspiel, with any overrides: standard:max_plies=200
+    #[arg(long, value_name = "R", default_value = "standard")]
+    rules: Rules,
+    /// The folder to write to [default: results/<file>-by-<agents>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Seed for the agents
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u64).range(..1 << 63))]
+    seed: u64,
+    #[command(flatten)]
+    threads: Threads,
+    /// Move earlier results aside and start over, instead of resuming
+    #[arg(long)]
+    fresh: bool,
+    /// A TrueType or OpenType font for the charts [default: DejaVu Sans, built in]
+    #[arg(long, value_name = "FILE")]
+    font: Option<PathBuf>,
+}
+
+pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
+    let options = PublishOptions { font: args.font, ..PublishOptions::default() };
+    options.load_font()?;
+    let exam = Exam::new(&args.file, args.rules, &args.agents, &args.nodes, args.seed, registry)?;
+    let dir = args.out.unwrap_or_else(|| exam.default_folder());
+    let (folder, bar) = (Folder::claim(&dir, args.fresh)?, OnceLock::new());
+    note_moved(folder.moved_aside());
+    let answers = exam.sit(&folder, &args.threads.workers(), |done, due| {
+        bar.get_or_init(|| progress::bar(done, due, "answers")).set_position(done);
+    });
+    if bar.into_inner().is_some() && answers.is_err() {
+        note!("The answers so far are kept in {}; {}", dir.display(), how_to_resume(args.fresh));
+    }
+    publish(&answers?, &dir, &options)?;
+    Ok(outln!("Answers  {}", dir.join("answers.csv").display())?)
+}
+
+pub(super) fn publish(answers: &Answers, out: &Path, options: &PublishOptions) -> Result<()> {
+    let (page, font) = (answers.page(), options.load_font()?);
+    for warning in answers.warnings().into_iter().chain(page.write(out, &font)?) {
+        note!("warning: {warning}");
+    }
+    options.paper.map(|width| write_paper(&page, out, &font, width)).transpose()?;
+    outln!("{}\n", lay_out(&answers.table()))?;
+    outln!("Charts   {}", out.join("charts").display())?;
+    Ok(outln!("Report   {}", out.join("report.html").display())?)
+}

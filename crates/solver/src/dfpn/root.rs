@@ -1,0 +1,60 @@
+//! What a search is asked, and the keys that keep its results apart from those of other questions.
+
+use loa_core::{Color, Move, Position};
+
+use super::keys::{Images, Zobrist, scramble};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Root<'a> {
+    /// Unfinished, and with no move that connects.
+    pub(crate) position: Position,
+    pub(crate) attacker: Color,
+    /// If the move limit is near enough to count.
+    pub(crate) plies_left: Option<u32>,
+    /// Positions that count as drawn. They all have equally many pieces.
+    pub(crate) avoided: &'a [Position],
+    /// Moves that may not be made first.
+    pub(crate) excluded: &'a [Move],
+    /// Keeps results that depend on those two apart from all others.
+    pub(crate) salt: u64,
+}
+
+pub(super) struct Node {
+    pub(super) position: Position,
+    pub(super) images: Images,
+    pub(super) key: u64,
+    pub(super) ply: usize,
+    pub(super) pieces: u32,
+}
+
+impl Root<'_> {
+    #[inline(always)]
+    pub(super) fn node(&self, zobrist: &Zobrist) -> Node {
+        let (images, pieces) = (zobrist.of(&self.position), self.position.occupied().len());
+        Node { position: self.position, images, key: self.key(&images, pieces, 0), ply: 0, pieces }
+    }
+
+    #[inline(always)]
+    pub(super) fn plies_left(&self, ply: usize) -> u32 {
+        self.plies_left.map_or(u32::MAX, |left| left - ply as u32)
+    }
+
+    /// Whether an avoided position can follow one with so many pieces.
+    #[inline(always)]
+    pub(super) fn can_meet_avoided(&self, pieces: u32) -> bool {
+        self.avoided.first().is_some_and(|avoided| avoided.occupied().len() == pieces)
+    }
+
+    #[inline(always)]
+    pub(super) fn child_key(&self, zobrist: &Zobrist, node: &Node, mv: Move) -> u64 {
+        let images = zobrist.after(&node.images, node.position.turn(), mv);
+        self.key(&images, node.pieces - u32::from(mv.is_capture()), node.ply + 1)
+    }
+
+    #[inline(always)]
+    fn key(&self, images: &Images, pieces: u32, ply: usize) -> u64 {
+        let salt = if self.can_meet_avoided(pieces) { self.salt } else { 0 };
+        let depth = self.plies_left.map_or(0, |_| scramble(!u64::from(self.plies_left(ply))));
+        images.key() ^ salt ^ depth
+    }
+}

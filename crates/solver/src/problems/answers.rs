@@ -1,0 +1,260 @@
+//! Putting each problem to each agent at each number of nodes, into a folder that resumes.
+
+use std::{
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+};
+
+use loa_agents::{
+    AgentEntry, AgentError, PreparedAgent, Registry, Rng, Score, StoredAgent, rand::SeedableRng,
+};
+use loa_core::{Game, Rules};
+use loa_files::{
+    Contents, Differences, Folder, MANIFEST, Remedy, Versions, derive_seed, plain_key, refuse,
+    stored_forms,
+};
+use loa_records::guard_cell;
+use loa_runner::{Cancel, Error, Workers};
+use serde::{Deserialize, Serialize};
+
+use super::{Problem, read_problems};
+use crate::rows::Rows;
+
+const ANSWERS: &str = "answers.csv";
+const MOST_ANSWERS: usize = 5_000_000;
+
+/// What became of one problem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Verdict {
+    Solved,
+    Failed,
+    Unsettled,
+    Forfeit,
+}
+
+/// A row of answers.csv.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Answer {
+    problem: String,
+    agent: String,
+    nodes: u64,
+    r#move: Option<String>,
+    pub(super) verdict: Verdict,
+    /// Whether the agent also announced a forced win.
+    pub(super) proved: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    #[serde(flatten)]
+    versions: Versions,
+    problems: Plan,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Plan {
+    pub(super) name: String,
+    pub(super) count: usize,
+    sha256: String,
+    #[serde(with = "stored_forms::rules")]
+    rules: Rules,
+    seed: u64,
+    pub(super) nodes: Vec<u64>,
+    pub(super) agents: Vec<NamedAgent>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct NamedAgent {
+    pub(super) name: String,
+    #[serde(flatten)]
+    stored: StoredAgent,
+}
+
+/// A problem set, and the agents that are to answer it.
+pub struct Exam {
+    plan: Plan,
+    problems: Vec<Problem>,
+    agents: Vec<PreparedAgent>,
+}
+
+/// The answers in a folder: by problem, then agent, then nodes.
+pub struct Answers {
+    pub(super) plan: Plan,
+    pub(super) rows: Rows<Answer>,
+}
+
+impl Answers {
+    /// Reads a folder, finished or not.
+    pub fn read(dir: &Path) -> Result<Self, Error> {
+        let Manifest { problems: plan, .. } = loa_files::read_manifest(dir, &Contents::Problems)?;
+        if plan.nodes.is_empty() || plan.agents.is_empty() {
+            refuse!("{} names no agents, or no nodes", dir.join(MANIFEST).display());
+        }
+        let rows = Rows::<Answer>::read(&dir.join(ANSWERS))?;
+        let order = plan
+            .agents
+            .iter()
+            .flat_map(|agent| plan.nodes.iter().map(|&nodes| (guard_cell(&agent.name), nodes)));
+        if !rows
+            .all
+            .iter()
+            .zip(order.cycle())
+            .all(|(row, (agent, nodes))| row.agent == agent && row.nodes == nodes)
+        {
+            refuse!(
+                "the rows of {} are not in the order in which they were written",
+                dir.join(ANSWERS).display()
+            );
+        }
+        Ok(Self { plan, rows })
+    }
+}
+
+impl Exam {
+    /// Reads the problems in `file` and prepares the agents, which will get each of `nodes` in turn.
+    pub fn new(
+        file: &Path,
+        rules: Rules,
+        agents: &[String],
+        nodes: &[u64],
+        seed: u64,
+        registry: &Registry,
+    ) -> Result<Self, Error> {
+        let problems = read_problems(file, rules)?;
+        let (mut named, mut prepared) = (Vec::<NamedAgent>::new(), Vec::new());
+        for text in agents {
+            let entrants = AgentEntry::from_text(text, Path::new(""), registry)
+                .and_then(|it| it.expand(registry));
+            for entrant in
+                entrants.map_err(|error| Error::from(error).within(format!("agent {text:?}")))?
+            {
+                let keys = entrant.agent.given().settings().map(|(key, _)| plain_key(key));
+                let limit =
+                    { keys }.find(|key| ["nodes", "movetime", "tc"].contains(&key.as_str()));
+                if let Some(key) = limit {
+                    refuse!(
+                        "agent {text:?}: leave out `{key}`, since each agent gets the same ladder of nodes"
+                    );
+                } else if named.iter().any(|other| other.name == entrant.name) {
+                    refuse!("two agents are named {:?}", entrant.name);
+                }
+                entrant
+                    .agent
+                    .check_start()
+                    .map_err(|error| Error::bad_input(error).within(format!("agent {text:?}")))?;
+                let stored = StoredAgent::of(&entrant.agent).map_err(Error::bad_input)?;
+                named.push(NamedAgent { name: entrant.name, stored });
+                prepared.push(entrant.agent);
+            }
+        }
+        let nodes = Vec::from_iter(std::collections::BTreeSet::from_iter(nodes.iter().copied()));
+        if !(1..=MOST_ANSWERS).contains(&(problems.len() * named.len() * nodes.len())) {
+            refuse!(
+                "problems times agents times nodes must come to from 1 to {MOST_ANSWERS} answers"
+            );
+        }
+        let lines = String::from_iter(problems.iter().map(|problem| format!("{problem}\n")));
+        let plan = Plan {
+            name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            count: problems.len(),
+            sha256: loa_files::sha256(lines.as_bytes()).map_err(Error::failed)?,
+            rules,
+            seed,
+            nodes,
+            agents: named,
+        };
+        Ok(Self { plan, problems, agents: prepared })
+    }
+
+    /// Where its results go unless the user says.
+    pub fn default_folder(&self) -> PathBuf {
+        let names = Vec::from_iter(self.plan.agents.iter().map(|agent| agent.name.as_str()));
+        Path::new("results").join(loa_files::folder_name_for(&format!(
+            "{} by {}",
+            self.plan.name,
+            names.join(" and ")
+        )))
+    }
+
+    /// Asks what `folder` does not yet hold, and tells `report` how many answers are done and due.
+    pub fn sit(
+        self,
+        folder: &Folder,
+        workers: &Workers,
+        mut report: impl FnMut(u64, u64) + Send,
+    ) -> Result<Answers, Error> {
+        let dir = folder.path();
+        let manifest = Manifest { versions: Versions::default(), problems: self.plan };
+        if dir.join(MANIFEST).exists() {
+            let old: Manifest = loa_files::read_manifest(dir, &Contents::Problems)
+                .map_err(|error| error.with_remedy(Remedy::StartOver))?;
+            let differences = Differences::between(&old.problems, &manifest.problems, &["name"]);
+            differences.refuse_to_resume(dir, "set of answers", &Differences::default(), false)?;
+        } else {
+            folder.write(MANIFEST, loa_files::to_toml(&manifest))?;
+        }
+        let (mut answers, plan) = (Answers::read(dir)?, &manifest.problems);
+        let (rungs, each) = (plan.nodes.len(), plan.nodes.len() * plan.agents.len());
+        let (rows, due) = (&mut answers.rows, each * plan.count);
+        let answered = workers.in_order(
+            rows.all.len()..due,
+            |index, cancel| {
+                let (problem, agent) = (index / each, index % each / rungs);
+                let rng = Rng::seed_from_u64(derive_seed(plan.seed, &["problems"], problem as u64));
+                let named = (plan.agents[agent].name.as_str(), &self.agents[agent]);
+                ask(
+                    named,
+                    (&self.problems[problem], plan.rules),
+                    plan.nodes[index % rungs],
+                    rng,
+                    cancel,
+                )
+            },
+            |answer| {
+                rows.all.push(answer);
+                report(rows.all.len() as u64, due as u64);
+                Ok(rows.save_if_due().map(ControlFlow::Continue)?)
+            },
+        );
+        answers.rows.save()?;
+        answered.map(|()| answers)
+    }
+}
+
+fn ask(
+    (name, agent): (&str, &PreparedAgent),
+    (problem, rules): (&Problem, Rules),
+    nodes: u64,
+    rng: Rng,
+    cancel: &Cancel,
+) -> Result<Answer, Error> {
+    let mut limits = cancel.stopping(agent.limits());
+    (limits.nodes, limits.movetime, limits.clock) = (Some(nodes), None, None);
+    let choice = match agent
+        .spawn(rng)
+        .and_then(|mut it| it.choose(&Game::new(problem.position, rules), &limits))
+    {
+        _ if cancel.is_set() => return Err(Error::interrupted()),
+        Ok(choice) => Some(choice),
+        Err(AgentError::Forfeit(..)) => None,
+        Err(error) => {
+            return Err(Error::failed(format!("{name}, on problem {}: {error}", problem.id)));
+        }
+    };
+    let verdict = match &choice {
+        None => Verdict::Forfeit,
+        Some(choice) if problem.best.contains(&choice.mv) => Verdict::Solved,
+        Some(choice) if problem.avoid.contains(&choice.mv) => Verdict::Failed,
+        Some(_) => Verdict::Unsettled,
+    };
+    let announces = matches!(choice.as_ref().and_then(|it| it.score), Some(Score::WinIn(_)));
+    Ok(Answer {
+        problem: guard_cell(&problem.id).into(),
+        agent: guard_cell(name).into(),
+        nodes,
+        r#move: choice.map(|choice| choice.mv.to_string()),
+        verdict,
+        proved: announces && verdict == Verdict::Solved,
+    })
+}
