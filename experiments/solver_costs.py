@@ -2,6 +2,7 @@
 """What the solver's techniques are worth, and how it compares with `alphabeta` as a prover."""
 
 import argparse
+import itertools
 import json
 import statistics
 import subprocess
@@ -53,7 +54,7 @@ def search(loa: str, fen: str) -> Cost:
         for words in map(str.split, engine.stdout):
             if words[0] == "bestmove":
                 break
-            info = dict(zip(words, words[1:], strict=False))
+            info = dict(itertools.pairwise(words))
             times.append(int(info["time"]) / 1000)
             if int(info.get("mate", 0)) > 0:
                 engine.kill()
@@ -75,7 +76,7 @@ def techniques(loa: str) -> None:
 
 def against_alphabeta(loa: str, baseline: str) -> None:
     print(f"Seconds to prove every fifth problem; alphabeta is cut off at {MOST_SECONDS}")
-    for grade in "12345":
+    for grade in "1234":
         positions = fens(grade, 5)
         ours = sum(cost.seconds for cost in solve(loa, positions, "--threads=1"))
         costs = [search(baseline, fen) for fen in positions]

@@ -73,10 +73,13 @@ struct Timed<'a> {
 struct Spinner(ProgressBar);
 
 impl Observer for Spinner {
-    fn progress(&self, Progress { nodes, gathered }: Progress) {
+    fn progress(&self, Progress { nodes, attempt, refuted: [done, replies], gathered }: Progress) {
         self.0.set_position(nodes);
         if gathered > 0 {
             self.0.set_message(format!("gathering the proof: {}", counted(gathered, "position")));
+        } else if replies > 0 {
+            let to = attempt.map_or(String::new(), |mv| format!(" to {mv}"));
+            self.0.set_message(format!("{done} of {replies} replies{to} refuted"));
         }
     }
 }

@@ -131,7 +131,8 @@ impl Claim {
             rest.map(|rest| rest.trim().to_owned()).ok_or_else(missing)
         };
         fn fault(error: impl fmt::Display) -> Flaw {
-            Flaw::Header(error.to_string())
+            let visible = |c: char| if c.is_control() { '\u{fffd}' } else { c };
+            Flaw::Header(error.to_string().chars().take(300).map(visible).collect())
         }
         let format = field("loa-proof")?;
         if format!("loa-proof {format}") != FIRST_LINE {
@@ -153,6 +154,9 @@ impl Claim {
             || identity.symmetry && (identity.history || !loosest.symmetry)
         {
             return Err(fault("its identity merges nodes that repetition tells apart"));
+        }
+        if identity.history && value == Value::Draw {
+            return Err(fault("a draw's identity has no history"));
         }
         Ok(Self { game, value, identity })
     }

@@ -49,14 +49,10 @@ pub fn verify(
             heights: FxHashMap::default(),
             open: Vec::new(),
             expected: Vec::new(),
+            plies_left: claim.game.plies_left(),
             moves: 0,
         };
         let height = checker.run(&mut source, &mut visit)?;
-        let left = claim.game.plies_left();
-        if goal.is_win && height > left {
-            let problem = format!("its longest line takes {height} plies, and {left} are left");
-            return Err(checker.flaw(problem));
-        }
         (moves, plies) = (moves + checker.moves, goal.is_win.then_some(height));
     }
     // Reading on to the end is also what checks gzip's checksum.
@@ -74,6 +70,8 @@ struct Checker {
     open: Vec<Open>,
     /// The replies still to come, of all open nodes, the next one last.
     expected: Vec<Move>,
+    /// At the root.
+    plies_left: u32,
     moves: u64,
 }
 
@@ -145,6 +143,17 @@ impl Checker {
 
     /// Checks what is said of the position just reached. Its height is known unless it opens a node.
     fn arrive(&mut self, kind: Kind) -> Result<Option<u32>, Flaw> {
+        let height = self.check_kind(kind)?;
+        let (plies, left) = (self.line.ply() as u32 + height.unwrap_or(0), self.plies_left);
+        if self.goal.is_win && plies > left {
+            return Err(
+                self.flaw(format!("a line takes {plies} plies, and the move limit leaves {left}"))
+            );
+        }
+        Ok(height)
+    }
+
+    fn check_kind(&mut self, kind: Kind) -> Result<Option<u32>, Flaw> {
         let first_reply = self.expected.len();
         let status = self.line.status(&mut self.expected);
         match (status, kind) {

@@ -27,8 +27,7 @@ pub(crate) struct Attempt<'a> {
     pub(crate) deadline: Option<Instant>,
     pub(crate) memory: usize,
     pub(crate) observer: &'a dyn Observer,
-    /// The prover's moves gathered so far.
-    pub(crate) gathered: u64,
+    pub(crate) progress: Progress,
     /// The most promising move yet.
     pub(crate) guess: Option<Move>,
 }
@@ -128,6 +127,8 @@ impl<'a> Attempt<'a> {
                 }));
             }
             self.check_limits()?;
+            self.progress.attempt = self.guess.filter(|_| attacker == mover);
+            self.progress.refuted = self.engine.refuted(&root, mv);
         }
     }
 
@@ -166,9 +167,9 @@ impl<'a> Attempt<'a> {
     }
 
     fn run(&mut self, root: &Root, until: u64) -> (Numbers, Move) {
-        let Self { limits, deadline, observer, gathered, .. } = *self;
+        let Self { limits, deadline, observer, progress, .. } = *self;
         let watch = |nodes| {
-            observer.progress(Progress { nodes, gathered });
+            observer.progress(Progress { nodes, ..progress });
             limits.is_stopped() || deadline.is_some_and(|end| Instant::now() >= end)
         };
         self.engine.search(root, until.min(limits.nodes.unwrap_or(u64::MAX)), &watch)
@@ -188,13 +189,13 @@ impl<'a> Attempt<'a> {
 
     /// Counts a move that `strategy` has gained. All that is being gathered takes `copies` of its room.
     pub(crate) fn gathered(&mut self, strategy: &Strategy, copies: usize) -> Result<(), Unknown> {
-        self.gathered += 1;
+        self.progress.gathered += 1;
         let left = self.memory.saturating_sub(copies * strategy.most_bytes());
         self.engine.room = self.engine.room.min(left);
         if self.engine.table.bytes() > left {
             return Err(Unknown::Memory);
-        } else if self.gathered.is_multiple_of(1024) {
-            self.observer.progress(Progress { nodes: self.engine.nodes, gathered: self.gathered });
+        } else if self.progress.gathered.is_multiple_of(1024) {
+            self.observer.progress(Progress { nodes: self.engine.nodes, ..self.progress });
             self.check_limits()?;
         }
         Ok(())

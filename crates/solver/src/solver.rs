@@ -62,10 +62,14 @@ pub struct Solution {
 }
 
 /// How far a solve has come.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Progress {
     /// The nodes so far.
     pub nodes: u64,
+    /// The move that it is trying to prove, if the side to move is the one attacking.
+    pub attempt: Option<Move>,
+    /// How many of the defender's first replies are refuted, and how many there are.
+    pub refuted: [usize; 2],
     /// The positions of the proof that have been gathered, once the search has found one.
     pub gathered: u64,
 }
@@ -163,7 +167,7 @@ impl Solver {
             deadline: limits.movetime.and_then(|time| Instant::now().checked_add(time)),
             memory: self.memory,
             observer,
-            gathered: 0,
+            progress: Progress::default(),
             guess: None,
         };
         let leads =

@@ -2,7 +2,8 @@
 
 use crate::{Param, parameters};
 
-pub(super) const STRONGEST: &str = "alphabeta:network=default,policy_depth=2";
+pub(super) const STRONGEST: &str =
+    "alphabeta:network=default,policy_depth=2,correction=100,singular_depth=5";
 
 fn enhancement(default: bool) -> Param {
     Param::switch(default).textbook(false)

@@ -2,7 +2,9 @@
 
 use crate::{Param, parameters};
 
-pub(super) const STRONGEST: &str = "mcts:network=default,policy=true";
+/// The numbers come from experiments/studies/spsa-mcts-network.toml.
+pub(super) const STRONGEST: &str = "mcts:network=default,policy=true,exploration=1.34,minimax=0.36,\
+    sharpness=1.37,policy_temperature=1.73,urgency=0.23";
 
 parameters! {
     pub(super) struct Options {

@@ -28,7 +28,7 @@ fn configurations() -> Vec<PreparedAgent> {
                 ParamType::Integer(range) => vec![(*range.start()).into(), (*range.end()).into()],
                 ParamType::Number(range) => vec![(*range.start()).into(), (*range.end()).into()],
                 ParamType::Choice(words) => words.iter().map(|&word| word.into()).collect(),
-                ParamType::Network => vec!["none".into()],
+                ParamType::Network => vec!["none".into(), "default".into()],
                 _ => vec!["zero".into()],
             };
             specs.extend(extremes.into_iter().map(|value| plain.clone().with(param.name(), value)));

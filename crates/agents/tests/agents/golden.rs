@@ -9,7 +9,7 @@ use loa_core::Rules;
 use crate::{game_at, prepare, self_play};
 
 /// The agent, its revision, and its first moves and last position against itself on 6×6.
-const GAMES: [(&str, u32, &str); 8] = [
+const GAMES: [(&str, u32, &str); 11] = [
     ("random", 1, "[e6-a6, f2-f6, d1xf3] 3ll1/6/2L3/2L3/1L3l/6 w - - 0 20, 0 nodes"),
     ("greedy", 1, "[e6-e4, f3xd1, b6-d4] 3l2/l1llL1/2LlL1/3L2/l2l2/6 b - - 3 8, 282 nodes"),
     (
@@ -37,6 +37,22 @@ const GAMES: [(&str, u32, &str); 8] = [
         "mcts:preset=textbook,nodes=300",
         1,
         "[e6-a6, f2-d4, e1-e2] L1L1L1/Lll3/l2l1L/1Ll1l1/Ll4/2L3 w - - 15 12, 6600 nodes",
+    ),
+    // Not `preset=strongest`, which may change. A folder stores what it resolves to.
+    (
+        "greedy:network=default",
+        1,
+        "[e6-e4, f2-d2, b1-b3] 2l3/L2l2/1LLl1l/lLlLl1/1l4/2L3 w - - 4 9, 326 nodes",
+    ),
+    (
+        "alphabeta:nodes=5000,network=default,policy_depth=2,correction=100,singular_depth=5",
+        1,
+        "[e1-e3, a5-c5, e6-e4] 3L2/2Ll2/3Ll1/2lL2/2llL1/2LL2 b - - 4 11, 77869 nodes",
+    ),
+    (
+        "mcts:nodes=300,network=default,policy=true",
+        1,
+        "[e1-e3, f2-d2, b6-b4] 6/2l3/2LL2/1LL2l/1L4/l5 b - - 5 15, 5700 nodes",
     ),
 ];
 

@@ -13,7 +13,13 @@ from ._folders import Run, SelfPlay, load
 
 StrPath = str | os.PathLike[str]
 
-_LIMITS = {"games": (1, 10**8), "seed": (0, 2**63 - 1), "plies": (0, 100), "threads": (1, 4096), "time_margin": (0, 86_400_000)}
+_LIMITS = {
+    "games": (1, 10**8),
+    "seed": (0, 2**63 - 1),
+    "plies": (0, 100),
+    "threads": (1, 4096),
+    "time_margin": (0, 86_400_000),
+}
 
 
 @dataclass(kw_only=True)

@@ -17,7 +17,7 @@ mod table;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub(crate) use guide::Evaluation;
-use loa_core::{Bitboard, Move, Position, Rules, with_cpu};
+use loa_core::{Bitboard, Move, Position, Rules, fast::Portable, with_cpu};
 pub(crate) use numbers::Numbers;
 pub(crate) use root::Root;
 pub(crate) use table::Table;
@@ -119,6 +119,21 @@ impl Engine {
             );
             (count == 1).then_some(found)
         })
+    }
+
+    /// How many of the defender's replies are refuted, and how many there are: at the root, or else
+    /// after the attacker's `best` move.
+    pub(crate) fn refuted(&self, root: &Root, best: Move) -> [usize; 2] {
+        let (zobrist, mut node) = (&self.zobrist, root.node(&self.zobrist));
+        if root.position.turn() == root.attacker && root.plies_left(0) > 1 {
+            node = Root::child(Portable, zobrist, &node, best, 0);
+        }
+        let is_refuted = |&&reply: &&Move| {
+            self.table.probe(root.child_key(zobrist, &node, reply)).is_some_and(Numbers::succeeds)
+                || node.position.play_unchecked(reply).winning_move(&self.rules).is_some()
+        };
+        let replies = node.position.moves();
+        [replies.iter().filter(is_refuted).count(), replies.len()]
     }
 
     /// The size that the table would grow to next, if that is worth the copying.

@@ -1,6 +1,6 @@
 //! What a search is asked, and the keys that keep its results apart from those of other questions.
 
-use loa_core::{Color, Move, Position};
+use loa_core::{Color, Move, Position, fast::Cpu};
 
 use super::keys::{Images, Zobrist, scramble};
 
@@ -49,6 +49,24 @@ impl Root<'_> {
     pub(super) fn child_key(&self, zobrist: &Zobrist, node: &Node, mv: Move) -> u64 {
         let images = zobrist.after(&node.images, node.position.turn(), mv);
         self.key(&images, node.pieces - u32::from(mv.is_capture()), node.ply + 1)
+    }
+
+    /// The node that `mv` leads to, whose key is known.
+    #[inline(always)]
+    pub(super) fn child<C: Cpu>(
+        cpu: C,
+        zobrist: &Zobrist,
+        node: &Node,
+        mv: Move,
+        key: u64,
+    ) -> Node {
+        Node {
+            position: node.position.after(cpu, mv),
+            images: zobrist.after(&node.images, node.position.turn(), mv),
+            key,
+            ply: node.ply + 1,
+            pieces: node.pieces - u32::from(mv.is_capture()),
+        }
     }
 
     #[inline(always)]

@@ -137,13 +137,7 @@ impl<C: Cpu> Search<'_, C> {
     #[inline(always)]
     fn descend(&mut self, node: &Node, first: usize, index: usize, thresholds: Numbers) {
         let (Child { mv, key, .. }, nodes_before) = (self.worker.children[index], self.nodes);
-        let next = Node {
-            position: node.position.after(self.cpu, mv),
-            images: self.zobrist.after(&node.images, node.position.turn(), mv),
-            key,
-            ply: node.ply + 1,
-            pieces: node.pieces - u32::from(mv.is_capture()),
-        };
+        let next = Root::child(self.cpu, self.zobrist, node, mv, key);
         self.worker.children[index].numbers = self.search(&next, thresholds).0;
         if self.leave_from > node.ply {
             self.leave_from = usize::MAX;

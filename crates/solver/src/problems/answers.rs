@@ -156,7 +156,7 @@ impl Exam {
         }
         let lines = String::from_iter(problems.iter().map(|problem| format!("{problem}\n")));
         let plan = Plan {
-            name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            name: file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             count: problems.len(),
             sha256: loa_files::sha256(lines.as_bytes()).map_err(Error::failed)?,
             rules,

@@ -120,7 +120,7 @@ fn a_proof_does_not_hold_for_another_claim() {
     let parts = five();
     for (old, new, flaw) in [
         ("value win", "value loss", "missing reply"),
-        ("rules standard", "rules standard:max_plies=6", "its longest line takes"),
+        ("rules standard", "rules standard:max_plies=6", "a line takes 7 plies"),
         ("rules standard", "rules openspiel", "its header is wrong: its identity merges"),
         ("loa-proof 1", "loa-proof 2", "its header is wrong: this release reads format 1"),
     ] {
