@@ -131,8 +131,12 @@ parameters:
     LOA_WRITE_PARAMETERS=1 cargo test --test cli the_parameter_reference
 
 # Set an adaptive schedule against the round-robin, on a ladder of ten agents
-adaptive seeds="40":
+adaptive seeds="20":
     cargo run --locked --release --example adaptive -- "$1" experiments/studies/ladder.toml
+
+# Measure what adjudication and an even book save
+savings: build
+    python3 experiments/savings.py {{ loa }}
 
 # Check that the 95% intervals cover 92% to 98% of seeds, on real games
 coverage seeds="200":
