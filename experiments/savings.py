@@ -16,7 +16,7 @@ agents = ["alphabeta:nodes=4000", "mcts:nodes=400"]
 # The example in docs/experiments.md.
 ADJUDICATION = """
 [adjudication]
-resign_score = 600
+resign_score = 300
 draw_score = 10
 """
 RIVALS = ["alphabeta:nodes=1500", "alphabeta:nodes=1000"]
