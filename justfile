@@ -73,6 +73,14 @@ test-slurm: build
 test-install *sources:
     .ci/install "$@"
 
+# Type-check with the oldest Rust that is declared, and for Windows and Apple silicon (needs micromamba)
+platforms:
+    .ci/platforms compile
+
+# Show that the aarch64 Linux build gives the same bytes, under qemu-user (needs micromamba and Debian)
+test-arm: build
+    .ci/platforms arm {{ loa }}
+
 # Print speeds as ratios to OpenSpiel's
 compare *flags: build package
     {{ python }} experiments/openspiel/compare.py {{ loa }} "$@"

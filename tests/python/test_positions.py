@@ -1,4 +1,4 @@
-"""The .npz files under real numpy, and the example in docs/selfplay.md."""
+"""The .npz files under real numpy, and the example in docs/learning.md."""
 
 import csv
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-DOCS = Path(__file__).resolve().parents[2] / "docs" / "selfplay.md"
+DOCS = Path(__file__).resolve().parents[2] / "docs" / "learning.md"
 TYPES = {
     "black": "uint64",
     "white": "uint64",
