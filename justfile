@@ -36,7 +36,7 @@ lint: venv
 # Check the public Rust API against release 1, and the folders, commands and keys that it left
 compat:
     cargo semver-checks --version || cargo install --locked --debug cargo-semver-checks
-    cargo semver-checks --workspace --exclude loa-files --exclude loa-network --exclude loa-proof --exclude loa-solver --exclude loa-example --exclude loa-python --baseline-rev 92438c9 --release-type minor
+    cargo semver-checks --workspace --exclude loa-files --exclude loa-network --exclude loa-proof --exclude loa-solver --exclude loa-example --exclude loa-python --exclude loa-fuzz --baseline-rev 92438c9 --release-type minor
     cargo test --test cli release_1
 
 # Have OpenSpiel check 2,000 games, solve every 4×4 position, and replay the real records if they are there
@@ -80,6 +80,10 @@ platforms:
 # Show that the aarch64 Linux build gives the same bytes, under qemu-user (needs micromamba and Debian)
 test-arm: build
     .ci/platforms arm {{ loa }}
+
+# Fuzz each reader of files for this many seconds (needs a C++ compiler)
+fuzz seconds="180" *readers: build
+    .ci/fuzz {{ loa }} "$@"
 
 # Print speeds as ratios to OpenSpiel's
 compare *flags: build package

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 PROBLEMS = Path(__file__).with_name("problems.epd")
 TECHNIQUES = [
-    "epsilon=0,defence_epsilon=0",
+    "attack_epsilon=0,defence_epsilon=0",
     "overlap=0",
     "threats=false",
     "symmetry=false",

@@ -97,7 +97,7 @@ fn a_comparison_of_layouts_and_rules_has_its_own_report() {
     assert!(
         (number(&differences, "difference", 0) - (first_player(1) - first_player(0))).abs() < 2e-4
     );
-    assert!(number(&differences, "low", 1) > 0.0, "{differences}");
+    assert!(number(&differences, "difference_low", 1) > 0.0, "{differences}");
 
     sandbox.ok(&words("report c --out again --paper"));
     assert_eq!(sandbox.read("again/differences.csv"), differences);

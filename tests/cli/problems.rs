@@ -39,13 +39,17 @@ fn the_easiest_problems_have_the_answers_that_the_set_gives() {
 fn agents_and_an_outside_engine_are_scored_alike_and_a_folder_resumes() {
     let sandbox = Sandbox::new();
     sandbox.write("easy.epd", easiest(10));
-    let engine = format!(
-        "kind = 'ugi'\ncommand = '{}'\nargs = ['ugi']",
-        env!("CARGO_BIN_EXE_loa")
-    );
+    let engine = format!("kind = 'ugi'\ncommand = '{}'\nargs = ['ugi']", env!("CARGO_BIN_EXE_loa"));
     sandbox.write("engine.toml", engine);
-    let args =
-        ["problems", "easy.epd", "solver", "random", "engine.toml:name==outside", "--nodes=20000,10", "--out=p"];
+    let args = [
+        "problems",
+        "easy.epd",
+        "solver",
+        "random",
+        "engine.toml:name==outside",
+        "--nodes=20000,10",
+        "--out=p",
+    ];
     let table = sandbox.ok(&args);
     let solved = |agent: &str| {
         let row =

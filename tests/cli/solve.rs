@@ -35,8 +35,11 @@ fn a_file_of_positions_gets_a_line_and_a_proof_for_each() {
 
     for (args, cause) in [
         (&["solve", "p.txt", "--out=s", "--rules=tournament"][..], "holds a different solve"),
-        (&["solve", "p.txt", "--out=s", "--set=epsilon=1"], "solver.epsilon: 0.3 -> 1.0"),
-        (&["solve", "--set=epsilom=1"], "\"epsilon\""),
+        (
+            &["solve", "p.txt", "--out=s", "--set=attack_epsilon=1"],
+            "solver.attack_epsilon: 0.3 -> 1.0",
+        ),
+        (&["solve", "--set=attack_epsilom=1"], "\"attack_epsilon\""),
         (&["solve", "b1-b4"], "move 1 (Black)"),
         (&["verify", "nowhere"], "there is no folder"),
         (&["reproduce", "s"], "loa verify"),
@@ -54,16 +57,42 @@ fn verify_holds_the_folder_to_its_proofs() {
     let flaw = || sandbox.expect(1, &["verify", "s"]).1;
     let table = sandbox.read("s/solutions.csv");
     sandbox.write("s/solutions.csv", table.replace(",draw,", ",win,"));
-    assert!(flaw().contains("3.proof.gz: its value is `draw`, but solutions.csv says `win`"));
-    sandbox.write("s/solutions.csv", table);
+    assert!(flaw().contains("3.proof.gz: its `value` is `draw`, but solutions.csv says `win`"));
+    sandbox.write("s/solutions.csv", &table);
     fs::copy(sandbox.path("s/proofs/1.proof.gz"), sandbox.path("s/proofs/2.proof.gz")).unwrap();
-    assert!(flaw().contains("2.proof.gz: its fen is"));
+    assert!(flaw().contains("2.proof.gz: its `fen` is"));
     sandbox.write("s/proofs/2.proof.gz", "trust me");
     assert!(flaw().contains("2.proof.gz: it is damaged, or not a proof"));
     fs::remove_file(sandbox.path("s/proofs/2.proof.gz")).unwrap();
     assert!(flaw().contains("2.proof.gz"));
-    solve(&sandbox, &["p.txt", "--out=s"]);
-    sandbox.ok(&["verify", "s"]);
+    // A solve mends a proof that is lost or damaged, in whatever order the rows were saved.
+    sandbox.write("s/proofs/3.proof.gz", "trust me");
+    let (header, rows) = table.split_once('\n').unwrap();
+    let reversed = String::from_iter(rows.lines().rev().map(|row| format!("{row}\n")));
+    sandbox.write("s/solutions.csv", format!("{header}\n{reversed}"));
+    solve(&sandbox, &["p.txt", "--out=s", "--threads=1"]);
+    assert!(sandbox.ok(&["verify", "s"]).ends_with("Verified 4 proofs.\n"));
+    sandbox.write("s/solutions.csv", format!("{table}{rows}"));
+    assert!(sandbox.refused(&["verify", "s"]).contains("a row too many for position 1"));
+}
+
+#[test]
+fn a_proof_that_rests_on_a_history_is_not_taken_for_the_bare_position() {
+    let sandbox = Sandbox::new();
+    solve(&sandbox, &["c1-a1 d3-b3", "--layout=4x4", "--out=s"]);
+    sandbox.write("s/solutions.csv", sandbox.read("s/solutions.csv").replace(" w,2,", " w,0,"));
+    assert!(sandbox.expect(1, &["verify", "s"]).1.contains("its `played` is `2`"));
+}
+
+#[test]
+fn a_finished_proof_is_kept_whatever_the_limit() {
+    assert_eq!(solve(&Sandbox::new(), &["--layout=4x4", "--nodes=1"])[0]["value"], "win");
+}
+
+#[test]
+fn threads_that_dive_stop_at_the_longest_line() {
+    let args = ["--set=overlap=1,network=none,weights=zero", "--threads=2", "--nodes=3000000"];
+    assert_eq!(solve(&Sandbox::new(), &args)[0]["reason"], "out of nodes");
 }
 
 #[test]
@@ -136,5 +165,5 @@ fn analyze_marks_the_move_that_lost_the_game() {
         [ply - 1, ply].map(|it| solved["positions"][it]["value"].as_str()),
         [Some("win"); 2]
     );
-    assert_eq!((ply, &solved["is_exact"]), (1, &true.into()));
+    assert_eq!((ply, &solved["exact"]), (1, &true.into()));
 }

@@ -10,7 +10,7 @@ use loa_files::{Content, Error, Result, Setting, derive_seed, plain_key};
 
 use crate::{
     AgentSpec, ConfigError, Param, ParamType, PreparedAgent, Registry, SweepPoint, Value,
-    config::{MOST_POINTS, ORDER, swept_values},
+    config::{MOST_SWEPT, ORDER, swept_values},
 };
 
 /// In an agent's file, the folder that its paths start from, if not the file's own.
@@ -265,8 +265,8 @@ impl AgentEntry {
     /// An agent for each point of the grid, with the last swept key changing fastest.
     pub fn expand(&self, registry: &Registry) -> Result<Vec<Entrant>> {
         let size = self.axes.iter().fold(1, |size: usize, axis| size.saturating_mul(axis.1.len()));
-        if size > MOST_POINTS {
-            let problem = format!("the sweep makes {size} agents, and the limit is {MOST_POINTS}");
+        if size > MOST_SWEPT {
+            let problem = format!("the sweep makes {size} agents, and the limit is {MOST_SWEPT}");
             return Err(self.error(None, problem));
         }
         let mut points = vec![Vec::new()];

@@ -1,7 +1,7 @@
 //! Pluggable Lines of Action agents and their evaluation.
 //!
 //! A [`Registry`] holds [`AgentKind`]s. It turns an [`AgentSpec`] into a [`PreparedAgent`], which
-//! spawns a fresh [`Agent`] for each game. A [`StoredAgent`] is what a folder keeps of it.
+//! spawns a fresh [`Agent`] for each game.
 //!
 //! ```
 //! use loa_agents::{Registry, Rng, rand::SeedableRng};
@@ -35,14 +35,7 @@ mod value;
 pub use agent::{Agent, AgentError, Choice, Forfeit, Rng, Score};
 pub use alphabeta::AlphaBeta;
 pub use clock::Clock;
-pub use config::{
-    AgentSpec, ConfigError, FromValue, Param, ParamType, Settings, SweepPoint, Value,
-};
-// These take the internal `loa-files` types, and may change in any release.
-#[doc(hidden)]
-pub use entry::{AgentEntry, Entrant};
-#[doc(hidden)]
-pub use eval::Linear;
+pub use config::{AgentSpec, ConfigError, FromValue, Param, ParamType, Settings, Value};
 pub use eval::{Evaluator, Network, Term, Weights, expected_score};
 pub use kind::{AgentKind, Spawner};
 pub use limits::Limits;
@@ -51,4 +44,11 @@ pub use prepared::PreparedAgent;
 /// The version of `rand` whose traits [`Rng`] implements.
 pub use rand;
 pub use registry::Registry;
-pub use stored::{AgentFiles, StoredAgent};
+// Hidden items join this workspace's crates to each other, and may change in any release.
+#[doc(hidden)]
+pub use {
+    config::SweepPoint,
+    entry::{AgentEntry, Entrant},
+    eval::{Linear, NETWORK},
+    stored::{AgentFiles, StoredAgent},
+};

@@ -53,6 +53,7 @@ impl PreparedAgent {
     }
 
     /// The same kind with other settings, whose paths start from the same folder.
+    #[doc(hidden)]
     pub fn with_spec(&self, spec: &AgentSpec) -> Result<Self, ConfigError> {
         let Source { kind, base_dir, subfolder, .. } = &*self.source;
         Self::new(kind.clone(), spec, base_dir, subfolder)
@@ -76,6 +77,7 @@ impl PreparedAgent {
     }
 
     /// The folder that its paths start from.
+    #[doc(hidden)]
     pub fn base_dir(&self) -> &Path {
         self.source.settings.base_dir()
     }
@@ -104,6 +106,7 @@ impl PreparedAgent {
     }
 
     /// Its kind and the keys that were set, an agent file's included.
+    #[doc(hidden)]
     pub fn given(&self) -> &AgentSpec {
         &self.source.given
     }
@@ -140,12 +143,14 @@ impl PreparedAgent {
 
     /// Starts an outside program once, so that one that cannot start costs no games, and returns
     /// its [`warnings`](Agent::warnings). Other agents have none.
+    #[doc(hidden)]
     pub fn check_start(&self) -> Result<Vec<String>, AgentError> {
         let started = self.is_external().then(|| self.spawn(Rng::seed_from_u64(0))).transpose()?;
         Ok(started.map(|agent| agent.warnings()).unwrap_or_default())
     }
 
     /// Why it may play badly on this position's board: its network has not learnt that size.
+    #[doc(hidden)]
     pub fn warning_on(&self, position: &Position) -> Option<String> {
         let network: Network = self.source.settings.get(NETWORK).ok()?;
         let (size, known) = (position.size(), &network.file.provenance().board_sizes);

@@ -58,6 +58,7 @@ impl Registry {
     }
 
     /// Whether a kind [is deterministic](AgentKind::is_deterministic) with its default settings.
+    #[doc(hidden)]
     pub fn is_deterministic(&self, kind: &str) -> Result<bool, ConfigError> {
         let defaults =
             Settings::resolve(&AgentSpec::new(kind), &self.params(kind)?, Path::new(""))?;

@@ -56,7 +56,7 @@ impl StoredAgent {
             Ok((name, hash_of(&path).map_err(fault)?))
         };
         let files = AgentFiles {
-            base_dir: agent.source.subfolder.to_string_lossy().into_owned(),
+            base_dir: loa_files::portable(&agent.source.subfolder),
             sha256: agent.paths().into_iter().map(hash).collect::<Result<_, ConfigError>>()?,
         };
         Ok(Self::from_parts(agent.spec(), agent.revision(), files).with_traits_of(agent))

@@ -130,7 +130,7 @@ fn describe_game(game: &Game, plies: &[PlyAnalysis], solved: Option<&Postmortem>
     let rows = plies.iter().map(|ply| {
         let filled = (ply.score.expected() * BAR_WIDTH as f64).round() as usize;
         let bar = format!("{:-<BAR_WIDTH$} {:>4}", "#".repeat(filled), percent(ply.score));
-        let is_losing = |it: &Postmortem| it.is_exact && it.lost_at == Some(ply.ply as u64);
+        let is_losing = |it: &Postmortem| it.exact && it.lost_at == Some(ply.ply as u64);
         let mark = match solved.is_some_and(is_losing) {
             true => "<- lost here",
             false if ply.turning_point => "<- turning point",

@@ -64,7 +64,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let dir = args.out.unwrap_or_else(|| exam.default_folder());
     let (folder, bar) = (Folder::claim(&dir, args.fresh)?, OnceLock::new());
     note_moved(folder.moved_aside());
-    let answers = exam.sit(&folder, &args.threads.workers(), |done, due| {
+    let answers = exam.sit(&folder, registry, &args.threads.workers(), |done, due| {
         bar.get_or_init(|| progress::bar(done, due, "answers")).set_position(done);
     });
     if bar.into_inner().is_some() && answers.is_err() {

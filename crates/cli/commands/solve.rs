@@ -42,7 +42,7 @@ pub(crate) struct Args {
     /// The most memory for the table and the proof. It is taken only as it is needed
     #[arg(long, value_name = "MB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
     memory: u32,
-    /// The solver's switches, such as epsilon=0,network=none; see `loa agents solver`
+    /// The solver's switches, such as threats=false,network=none; see `loa agents solver`
     #[arg(long, value_name = "KEY=VALUE,...")]
     set: Vec<String>,
     /// Write the proofs to this folder, and keep checkpoints there to resume from
@@ -122,8 +122,10 @@ pub(crate) fn run(args: Args, _: &Registry) -> Result<()> {
             note!("{} in {}, for `loa verify`", counted(solved, "proof"), dir.display());
         }
         if solved < games.len() as u64 {
+            // Nodes count on from the checkpoint, so the same limit would end it at once.
+            let more = if args.nodes.is_some() { ", given more --nodes" } else { "" };
             note!(
-                "The search so far is kept in {}; {} it",
+                "The search so far is kept in {}; {} it{more}",
                 dir.display(),
                 how_to_resume(args.fresh)
             );

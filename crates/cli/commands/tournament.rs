@@ -1,6 +1,7 @@
 //! What `loa run`, `match` and `selfplay` share: play an experiment into its folder, or list its games.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use loa_agents::Registry;
@@ -63,8 +64,8 @@ impl GameFlags {
         let experiment = experiment
             .with_rules(self.rules)
             .with_layout(self.layout)
-            .with_time_margin(self.time_margin);
-        let experiment = if self.shuffle { experiment.with_shuffled_book() } else { experiment };
+            .with_time_margin(Duration::from_millis(self.time_margin))
+            .with_shuffled_book(self.shuffle);
         Ok(match (&self.book, self.plies) {
             (Some(book), plies) => experiment.with_book(book, plies)?,
             (None, Some(plies)) => experiment.with_random_openings(plies),
@@ -98,7 +99,7 @@ pub(crate) fn play(
         experiments = experiments.into_iter().map(|one| one.with_seed(seed)).collect();
     }
     if flags.record_moves {
-        experiments = experiments.into_iter().map(Experiment::with_recorded_moves).collect();
+        experiments = experiments.into_iter().map(|one| one.with_recorded_moves(true)).collect();
     }
     let Some(first) = experiments.first() else { return Ok(()) };
     let dir = flags.work.out.clone().unwrap_or_else(|| first.default_folder());
@@ -153,8 +154,8 @@ pub(super) fn finish(
 
     let is_self_play = run.manifest().format() == Format::SelfPlay;
     let bar = progress::bar(before.games, before.scheduled, "games");
-    let ending = run.play(|Progress { games, positions, llr, results, .. }| {
-        let score = results.filter(|_| games > 0).map(|[wins, draws, losses]| {
+    let ending = run.play(|Progress { games, positions, llr, wins_draws_losses, .. }| {
+        let score = wins_draws_losses.filter(|_| games > 0).map(|[wins, draws, losses]| {
             let share = (wins as f64 + draws as f64 / 2.0) / games as f64;
             format!("+{wins} ={draws} -{losses} ({:.1}%)", 100.0 * share)
         });

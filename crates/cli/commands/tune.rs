@@ -44,7 +44,7 @@ impl Flags {
         let font = PublishOptions { font: self.font, ..PublishOptions::default() }.load_font()?;
         let mut tune = Tune::load(&self.file, registry)?
             .with_fresh(self.work.fresh)
-            .with_changed_files_allowed(self.work.allow_changed_files);
+            .with_allow_changed_files(self.work.allow_changed_files);
         if let Some(seed) = self.work.seed {
             tune = tune.with_seed(seed)?;
         }

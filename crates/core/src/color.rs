@@ -20,6 +20,12 @@ impl Color {
     pub const fn index(self) -> usize {
         self as usize
     }
+
+    /// Its result in a game with this winner: 1, 0, or ½ if there is none.
+    #[inline]
+    pub fn points(self, winner: Option<Self>) -> f64 {
+        winner.map_or(0.5, |winner| f64::from(winner == self))
+    }
 }
 
 impl Not for Color {

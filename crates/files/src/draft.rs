@@ -60,8 +60,11 @@ impl Draft {
 
     /// Puts the file in its place.
     pub fn finish(self) -> Result<()> {
-        let persist =
-            || io::Result::Ok(self.file.into_inner()?.into_temp_path().persist(&self.path)?);
+        let persist = || {
+            let mut draft = self.file.into_inner()?.into_temp_path();
+            // On Windows this replaces a file that is being read, which `TempPath::persist` cannot.
+            fs::rename(&draft, &self.path).map(|()| draft.disable_cleanup(true))
+        };
         persist().map_err(|error| Error::unwritable(&self.path, error))
     }
 }

@@ -22,4 +22,4 @@ pub use folder::{Folder, SLURM, check_folder_name, entries, folder_name_for, rem
 pub use manifest::{Contents, MANIFEST, Versions, read_manifest, read_toml, to_toml};
 pub use setting::{Content, Purpose, Setting, Table};
 pub use text::{TextReader, decode, decode_declared, open_file, read_text, size, too_large};
-pub use words::{counted, excerpt, grouped, plain_key};
+pub use words::{counted, excerpt, grouped, plain_key, portable};

@@ -281,14 +281,14 @@ impl Display for Content {
             Self::Switch(on) => on.fmt(f),
             Self::Integer(number) => number.fmt(f),
             Self::Float(number) => number.fmt(f),
-            Self::Text(text) => write!(f, "{:?}", excerpt(text)),
+            Self::Text(text) => write!(f, "{:?}", one_line(text)),
             Self::List(_) => f.write_str("a list"),
             Self::Table(_) => f.write_str("a table"),
         }
     }
 }
 
-fn excerpt(text: &str) -> String {
+fn one_line(text: &str) -> String {
     text.trim().chars().take(80).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
 
@@ -345,7 +345,7 @@ impl Source {
         let mut keys = std::collections::HashSet::new();
         let entries = written.into_iter().map(|(key, value)| {
             let dot = if path.is_empty() { "" } else { "." };
-            let path = format!("{path}{dot}{}", excerpt(key.get_ref()));
+            let path = format!("{path}{dot}{}", one_line(key.get_ref()));
             let entry = self.setting(value.get_ref(), key.span().start, path, key.get_ref())?;
             if keys.insert(entry.key()) {
                 Ok(entry)

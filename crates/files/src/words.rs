@@ -1,5 +1,12 @@
 //! Users' words as keys, and words for messages.
 
+use std::path::{MAIN_SEPARATOR, Path};
+
+/// A path as a folder stores it: with `/`, which every platform reads.
+pub fn portable(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
 /// A key as it is compared: in lower case, with `_` for `-` and for a space.
 pub fn plain_key(key: &str) -> String {
     key.trim().to_lowercase().replace(['-', ' '], "_")

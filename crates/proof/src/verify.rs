@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 
-use flate2::read::GzDecoder;
+use flate2::read::MultiGzDecoder;
 use loa_core::Move;
 use rustc_hash::FxHashMap;
 
@@ -39,7 +39,7 @@ pub fn verify(
     source: impl Read,
     mut visit: impl FnMut(&Line, Move, u32),
 ) -> Result<Verified, Flaw> {
-    let mut source = BufReader::new(GzDecoder::new(source));
+    let mut source = BufReader::new(MultiGzDecoder::new(source));
     let claim = Claim::read(&mut source)?;
     let (mut moves, mut plies) = (0, None);
     for goal in claim.goals() {
@@ -95,7 +95,11 @@ impl Checker {
         source: &mut impl Read,
         mut visit: impl FnMut(&Line, Move, u32),
     ) -> Result<u32, Flaw> {
-        let mut closed = self.arrive(self.read(source)?.kind)?;
+        let root = self.read(source)?;
+        if root.action != Move::PASS.action() || !root.is_last {
+            return Err(self.flaw("the root's word is not a last move that passes"));
+        }
+        let mut closed = self.arrive(root.kind)?;
         loop {
             let Some(node) = self.open.last_mut() else { return Ok(closed.unwrap_or_default()) };
             if let Some(height) = closed {

@@ -1,6 +1,6 @@
 //! Playing into a run's folder, and reading its tables.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use loa_agents::Registry;
 use loa_plot::Font;
@@ -31,6 +31,7 @@ pub(crate) struct Request {
     plies: Option<u32>,
     book: Option<PathBuf>,
     sprt: Option<(f64, f64)>,
+    sprt_model: Option<String>,
     shuffle: bool,
     time_margin: u64,
     random_moves: f64,
@@ -55,11 +56,10 @@ impl Request {
         let mut experiment = (Experiment::new().with_format(format).with_seed(self.seed))
             .with_layout(*game.start())
             .with_rules(*game.rules())
-            .with_time_margin(self.time_margin)
+            .with_time_margin(Duration::from_millis(self.time_margin))
+            .with_shuffled_book(self.shuffle)
+            .with_recorded_moves(self.record_moves)
             .with_random_moves(self.random_moves);
-        if self.shuffle {
-            experiment = experiment.with_shuffled_book();
-        }
         for entrant in self.agents.iter().map(Py::get) {
             experiment = match &entrant.name {
                 Some(name) => {
@@ -71,11 +71,9 @@ impl Request {
         }
         experiment = self.games.into_iter().fold(experiment, Experiment::with_games);
         if let Some((elo0, elo1)) = self.sprt {
+            let model = self.sprt_model.as_deref().map_or(Ok(SprtModel::default()), str::parse);
             experiment = experiment
-                .with_sprt(Sprt::new(SprtModel::default(), elo0, elo1).map_err(bad_value)?);
-        }
-        if self.record_moves {
-            experiment = experiment.with_recorded_moves();
+                .with_sprt(Sprt::new(model.map_err(bad_value)?, elo0, elo1).map_err(bad_value)?);
         }
         match &self.book {
             Some(book) => experiment.with_book(book, self.plies).map_err(of_run),

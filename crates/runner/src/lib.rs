@@ -62,29 +62,32 @@ mod reproduce;
 mod run;
 mod sprt;
 
-pub use analysis::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis, RootVisits};
-pub use book::{Book, BookOptions};
-pub use comparison::{Comparison, ComparisonReport, VariantSummary, layout_name};
-pub use dry_run::{DryRun, ScheduledGame};
 pub use error::{Error, ErrorKind};
 pub use experiment::{
     Experiment,
     manifest::{Manifest, ManifestAgent},
-    opening_source::OpeningSource,
     schedule::{Format, Shard},
 };
-pub use loa_files::Remedy;
-pub use merge::Merge;
-#[doc(hidden)]
-pub use play::workers::Interleaver;
 pub use play::{
     matches::Match,
     openings::Openings,
     referee::{PlayedGame, Referee, Usage},
-    workers::{Cancel, Workers},
+    workers::Workers,
 };
 pub use report::{joint_report, report};
-pub use reproduce::{ReproduceOptions, Reproduced, Reproduction};
 pub use run::{Progress, Run, RunOptions};
+// Hidden items join this workspace's crates to each other, and may change in any release.
+#[doc(hidden)]
+pub use {
+    analysis::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis, RootVisits},
+    book::{Book, BookOptions},
+    comparison::{Comparison, ComparisonReport, layout_name},
+    dry_run::{DryRun, ScheduledGame},
+    experiment::opening_source::OpeningSource,
+    loa_files::Remedy,
+    merge::Merge,
+    play::workers::{Cancel, Interleaver},
+    reproduce::{ReproduceOptions, Reproduced, Reproduction},
+};
 
 type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,23 +1,20 @@
 //! Playing an experiment into its folder, from wherever an earlier process left off.
 
-use std::{fs::File, ops::ControlFlow, path::Path};
+use std::{ops::ControlFlow, path::Path};
 
 use loa_agents::{PreparedAgent, Registry};
-
 use loa_files::{Folder, MANIFEST, counted};
 use loa_records::Verdict;
-use loa_records::part_file;
 use loa_stats::Pair;
 
 use crate::{
     Cancel, Error, Experiment, Manifest, PlayedGame, Result, Workers,
     folder::{
         backlog::{Backlog, EarlierPair},
-        log::{GAMES, Log, Rows, SIDE_FILES, trim_rows},
+        log::{Log, Rows},
         lost_parts::LostParts,
         plan::{Plan, Verified},
-        positions::GAMES_PER_PART,
-        stored::StoredGames,
+        resume::{cut_to_whole_pairs, resume},
     },
     play::score::{count_results, points_of},
     sprt::SprtState,
@@ -67,7 +64,7 @@ pub struct Progress {
     /// The log-likelihood ratio of an SPRT.
     pub llr: Option<f64>,
     /// The first agent's wins, draws and losses, if there are two agents.
-    pub results: Option<[u64; 3]>,
+    pub wins_draws_losses: Option<[u64; 3]>,
 }
 
 impl Run {
@@ -130,7 +127,7 @@ impl Run {
             played: 0,
             positions: held.positions,
             llr: plan.manifest.sprt.map(|_| held.score.llr),
-            results: (agents.len() == 2).then_some(held.results),
+            wins_draws_losses: (agents.len() == 2).then_some(held.results),
         };
         let (score, forfeits) = (held.score, Vec::new());
         Ok(Self { folder, plan, agents, workers, score, progress, lost_parts, warnings, forfeits })
@@ -203,70 +200,6 @@ impl Run {
     }
 }
 
-impl Experiment {
-    /// Whether the folder that holds all of its shards and variants has every game of this one.
-    ///
-    /// It refuses a manifest that [`Run::open`] would, and writes nothing and starts no program.
-    pub fn is_finished_under(
-        &self,
-        root: &Path,
-        registry: &Registry,
-        options: &RunOptions,
-    ) -> Result<bool> {
-        let mut dir = root.to_owned();
-        dir.extend(self.shard.map(crate::Shard::folder_name).into_iter().chain(self.variant()));
-        if options.fresh || !dir.join(MANIFEST).exists() {
-            return Ok(false);
-        }
-        let (_, new, _) = resume(self, &dir, registry, options)?;
-        let mut games = StoredGames::open(&dir)?.whole_lines_only();
-        let due = new.scheduled_games();
-        let mut parts = (0..due.div_ceil(GAMES_PER_PART)).filter(|_| new.is_self_play());
-        Ok(games.try_fold(0, |count, game| game.map(|_| count + 1))? >= due
-            && parts.all(|part| part_file(&dir, part).exists()))
-    }
-}
-
-/// The folder's manifest, the one that continues it and the agents that then play, provided that
-/// the experiment equals or extends the folder's.
-fn resume(
-    experiment: &Experiment,
-    dir: &Path,
-    registry: &Registry,
-    options: &RunOptions,
-) -> Result<(Manifest, Manifest, Vec<PreparedAgent>)> {
-    let mut old = Manifest::read(dir).map_err(Error::in_earlier_results)?;
-    let experiment = experiment.continuing(&old, registry)?;
-    let mut new = experiment.manifest()?;
-    if experiment.name.is_none() {
-        old.name.clone_from(&new.name);
-    }
-    let (differences, changed) =
-        (old.differences_beyond_extension(&new, registry), old.changed_files(&new));
-    differences.refuse_to_resume(dir, "experiment", &changed, options.allow_changed_files)?;
-    new.sprt_counts_every_game = old.sprt_counts_every_game;
-    new.record_moves |= old.record_moves;
-    new.extended_from.clone_from(&old.extended_from);
-    new.changed_files = [old.changed_files.clone(), changed.0].concat();
-    Ok((old, new, experiment.agents()))
-}
-
-/// Cuts off what a kill tore. Returns whether games.csv can be appended to.
-fn cut_to_whole_pairs(dir: &Path, plan: &Plan, held: &Verified) -> Result<bool> {
-    if held.resaved.is_some() {
-        return Ok(false);
-    }
-    let (path, bytes) = (dir.join(GAMES), held.bytes);
-    if path.metadata().is_ok_and(|file| file.len() != bytes) {
-        let cut = File::options().write(true).open(&path).and_then(|file| file.set_len(bytes));
-        cut.map_err(|error| loa_files::Error::unwritable(&path, error))?;
-    }
-    for (name, _) in SIDE_FILES {
-        trim_rows(dir.join(name), plan.schedule.fixture(held.games).game)?;
-    }
-    Ok(true)
-}
-
 struct FinishedPair {
     rows: Rows,
     is_new: bool,
@@ -327,7 +260,7 @@ impl Sink<'_> {
         self.progress.played += if pair.is_new { games } else { 0 };
         self.progress.positions += pair.positions;
         self.progress
-            .results
+            .wins_draws_losses
             .iter_mut()
             .for_each(|results| count_results(results, pair.verdicts.iter().copied()));
         self.points.extend(self.plan.schedule.adaptive.is_some().then(|| points_of(pair.verdicts)));

@@ -38,7 +38,12 @@ impl Maker {
     fn solve(&self, game: &Game, nodes: u64, mut limits: Limits) -> Option<(Proof, u64)> {
         limits.nodes = Some(nodes);
         let (solution, mut file) = (self.solver.solve(game, &limits, &()), Vec::new());
-        solution.proof.ok()?.write(&mut file).expect("a proof can be written");
+        solution
+            .proof
+            .ok()
+            .filter(|_| solution.nodes < nodes)?
+            .write(&mut file)
+            .expect("a proof can be written");
         Some((Proof::read(&file[..]).expect("the solver's proofs hold"), solution.nodes))
     }
 

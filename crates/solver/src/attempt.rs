@@ -92,8 +92,10 @@ impl<'a> Attempt<'a> {
     fn win(&mut self, winner: Color) -> Result<Proof, Unknown> {
         let identity = self.identity(true);
         let gathered = gather::win(self, winner, identity)?;
-        self.check_limits()?;
-        let (strategy, plies) = gathered.ok_or(Unknown::Repetition)?;
+        let Some((strategy, plies)) = gathered else {
+            // A limit may have cut short the search for another move.
+            return self.check_limits().and(Err(Unknown::Repetition));
+        };
         if plies > self.game.plies_left() {
             return Err(Unknown::MoveLimit);
         }

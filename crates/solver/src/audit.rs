@@ -7,8 +7,7 @@ use loa_proof::{Value, Verified};
 
 use crate::{
     Row,
-    folder::{SOLUTIONS, proof_name},
-    rows::Rows,
+    folder::{Manifest, SOLUTIONS, proof_name, read_rows},
 };
 
 /// A proof's file, with what its folder says of it.
@@ -24,11 +23,9 @@ impl StoredProof {
         if path.is_file() {
             return Ok(vec![Self { path: path.to_owned(), row: None }]);
         }
-        let contents = Contents::of(path)?;
-        if contents != Contents::Solve {
-            refuse!("{} holds {}, not a solve", path.display(), contents.noun());
-        }
-        let rows = Rows::<Row>::read(&path.join(SOLUTIONS))?.all.into_iter().filter(Row::is_solved);
+        let manifest: Manifest = loa_files::read_manifest(path, &Contents::Solve)?;
+        let rows =
+            read_rows(path, manifest.solve.positions)?.all.into_iter().filter(Row::is_solved);
         let proofs = Vec::from_iter(
             rows.map(|row| Self { path: path.join(proof_name(row.position)), row: Some(row) }),
         );
@@ -57,6 +54,7 @@ impl StoredProof {
         };
         let proved = [
             ("fen", Some(game.position().short_fen()), Some(row.fen.clone())),
+            ("played", Some(game.moves().len().to_string()), Some(row.played.to_string())),
             ("rules", Some(game.rules().to_string()), Some(row.rules.clone())),
             ("value", Some(value.to_string()), Some(row.value.clone())),
             ("move", first_move.or_else(connecting).map(|mv| mv.to_string()), row.r#move.clone()),
@@ -71,7 +69,7 @@ impl StoredProof {
             Some((column, proved, said)) => {
                 let [proved, said] =
                     [proved, said].map(|it| loa_files::excerpt(&it.unwrap_or_default()));
-                Err(flaw(&format_args!("its {column} is {proved}, but {SOLUTIONS} says {said}")))
+                Err(flaw(&format_args!("its `{column}` is {proved}, but {SOLUTIONS} says {said}")))
             }
             None => Ok(verified),
         }

@@ -10,7 +10,7 @@ use std::{
 
 use loa_agents::Limits;
 use loa_core::Game;
-use loa_files::{Contents, Differences, Draft, Error, Folder, MANIFEST, Result, Versions};
+use loa_files::{Contents, Differences, Draft, Error, Folder, MANIFEST, Result, Versions, refuse};
 use serde::{Deserialize, Serialize};
 
 use crate::{Checkpoint, Observer, Progress, Proof, Solution, Solver, rows::Rows};
@@ -30,6 +30,8 @@ pub struct Row {
     pub position: u64,
     /// The position that was solved.
     pub fen: String,
+    /// The plies that led to it, which count toward repetitions and the move limit.
+    pub played: u64,
     /// The rules.
     pub rules: String,
     /// `win`, `loss`, `draw` or `unknown`, for the side to move.
@@ -53,6 +55,7 @@ impl Row {
         Self {
             position,
             fen: game.position().short_fen(),
+            played: game.moves().len() as u64,
             rules: game.rules().to_string(),
             value: proof.map_or("unknown".to_owned(), |proof| proof.value().to_string()),
             r#move: proof.ok().and_then(|proof| proof.move_in(game)).map(|mv| mv.to_string()),
@@ -69,16 +72,34 @@ impl Row {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct Manifest {
-    #[serde(flatten)]
-    versions: Versions,
-    solve: Question,
+/// The rows of a folder that was asked so many `positions`, in order, however they were saved.
+pub(crate) fn read_rows(dir: &Path, positions: usize) -> Result<Rows<Row>> {
+    let path = dir.join(SOLUTIONS);
+    let mut rows = Rows::<Row>::read(&path)?;
+    rows.all.sort_by_key(|row| row.position);
+    let mut last = 0;
+    for &Row { position, .. } in &rows.all {
+        if position == last || position > positions as u64 {
+            refuse!(
+                "{} has a row too many for position {position}: there is one for each from 1 to {positions}",
+                path.display()
+            );
+        }
+        last = position;
+    }
+    Ok(rows)
 }
 
 #[derive(Serialize, Deserialize)]
-struct Question {
-    positions: usize,
+pub(crate) struct Manifest {
+    #[serde(flatten)]
+    versions: Versions,
+    pub(crate) solve: Question,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Question {
+    pub(crate) positions: usize,
     /// Of each game's rules, start and moves.
     positions_sha256: String,
     solver: BTreeMap<String, loa_agents::Value>,
@@ -103,8 +124,12 @@ impl SolveFolder {
         };
         let folder = Folder::claim(dir, fresh)?;
         if dir.join(MANIFEST).exists() {
-            let old: Manifest = loa_files::read_manifest(dir, &Contents::Solve)
+            let mut old: Manifest = loa_files::read_manifest(dir, &Contents::Solve)
                 .map_err(|error| error.with_remedy(loa_files::Remedy::StartOver))?;
+            // A key that the solver has gained since only guides it, so the folder can go on.
+            for (key, value) in &solve.solver {
+                old.solve.solver.entry(key.clone()).or_insert_with(|| value.clone());
+            }
             Differences::between(&old.solve, &solve, &[]).refuse_to_resume(
                 dir,
                 "solve",
@@ -120,7 +145,7 @@ impl SolveFolder {
         [PROOFS, CHECKPOINTS]
             .into_iter()
             .try_for_each(|name| loa_files::remove_drafts(&dir.join(name)))?;
-        Ok(Self { rows: Rows::read(&dir.join(SOLUTIONS))?, folder })
+        Ok(Self { rows: read_rows(dir, games.len())?, folder })
     }
 
     /// Where `fresh` put the earlier results.
@@ -142,19 +167,25 @@ impl SolveFolder {
     ) -> Result<Row> {
         let proof_path = self.folder.path().join(proof_name(position));
         let stored = self.place(position).ok().map(|index| &self.rows.all[index]);
-        if let Some(row) = stored.filter(|row| row.is_solved() && proof_path.exists()) {
+        let digest = || File::open(&proof_path).and_then(loa_files::sha256);
+        let solved = stored.filter(|row| row.is_solved());
+        if let Some(row) = solved.filter(|row| row.sha256.is_some() && row.sha256 == digest().ok())
+        {
             return Ok(row.clone());
         }
+        let was_solved = solved.is_some();
         let path = self.folder.path().join(format!("{CHECKPOINTS}/{position}.bin"));
         let keeper = Keeper { path, progress, failure: OnceLock::new() };
         let solution = solver.solve(game, limits, &keeper);
         let mut row = Row::new(position, game, &solution);
         if let Ok(proof) = &solution.proof {
-            write(&proof_path, |file| proof.write(file))?;
-            let digest = File::open(&proof_path).and_then(loa_files::sha256);
-            row.sha256 = Some(digest.map_err(|error| Error::unreadable(&proof_path, error))?);
+            // Its checkpoint is about to go, so a proof that took long must survive a power cut.
+            write(&proof_path, keeper.path.exists(), |file| proof.write(file))?;
+            row.sha256 = Some(digest().map_err(|error| Error::unreadable(&proof_path, error))?);
         }
         match self.place(position) {
+            // What is left of a lost proof is worth more than no value.
+            Ok(_) if was_solved && !row.is_solved() => {}
             Ok(index) => self.rows.all[index] = row.clone(),
             Err(index) => self.rows.all.insert(index, row.clone()),
         }
@@ -176,6 +207,7 @@ impl SolveFolder {
 
 fn write(
     path: &Path,
+    is_synced: bool,
     fill: impl FnOnce(&mut dyn std::io::Write) -> std::io::Result<()>,
 ) -> Result<()> {
     path.parent()
@@ -183,6 +215,9 @@ fn write(
         .map_err(|error| Error::unwritable(path, error))?;
     let mut draft = Draft::of(path)?;
     draft.add(fill)?;
+    if is_synced {
+        draft.sync()?;
+    }
     draft.finish()
 }
 
@@ -199,7 +234,7 @@ impl Observer for Keeper<'_> {
     }
 
     fn checkpoint(&self, checkpoint: &Checkpoint) {
-        if let Err(error) = write(&self.path, |file| checkpoint.write(file)) {
+        if let Err(error) = write(&self.path, false, |file| checkpoint.write(file)) {
             self.failure.get_or_init(|| error);
         }
     }

@@ -5,7 +5,7 @@ use loa_agents::{Param, parameters};
 parameters! {
     pub(crate) struct Options {
         /// The 1+ε trick: stay with the attacker's best move until it looks this much harder than the next, or 0 for plain df-pn
-        epsilon: f32 = Param::number(0.3, 0.0..=100.0),
+        attack_epsilon: f32 = Param::number(0.3, 0.0..=100.0),
         /// The same for the defender's moves
         defence_epsilon: f32 = Param::number(1.5, 0.0..=100.0),
         /// The share by which a sum of proof numbers is cut, for what the proofs have in common: 0 for the plain sum, 1 for the greatest term
@@ -21,7 +21,7 @@ parameters! {
         /// The same for the defender's moves
         defence_policy: f32 = Param::number(0.35, 0.0..=10.0),
         /// A new node's proof number grows as the odds against the attacker to this power
-        guidance: f32 = Param::number(0.48, 0.0..=10.0),
+        proof_guidance: f32 = Param::number(0.48, 0.0..=10.0),
         /// Its disproof number grows as the odds for the attacker to this power
         disproof_guidance: f32 = Param::number(0.6, 0.0..=10.0),
         /// The least cost of a proof, however good the odds, where even odds cost 1

@@ -13,13 +13,13 @@ const PATIENCE: usize = 2;
 /// The proved values of a game's last positions.
 #[derive(Clone, Debug, Serialize)]
 pub struct Postmortem {
-    /// In the game's order. A row's `position` is the plies played before it.
+    /// In the game's order.
     pub positions: Vec<Row>,
     /// The ply, counted from 1, after which one side is proved lost for the rest of the game.
     /// It is 0 if that side was lost from the start.
     pub lost_at: Option<u64>,
     /// Whether that side was proved not to be lost before it. If not, it may have been lost earlier.
-    pub is_exact: bool,
+    pub exact: bool,
 }
 
 impl Solver {
@@ -34,7 +34,7 @@ impl Solver {
         let (mut game, mut positions, mut winners) = (game.clone(), Vec::new(), Vec::new());
         loop {
             let solution = self.solve(&game, limits, &());
-            positions.push(Row::new(game.moves().len() as u64, &game, &solution));
+            positions.push(Row::new(game.moves().len() as u64 + 1, &game, &solution));
             winners.push(solution.proof.ok().map(|proof| match proof.value() {
                 Value::Win => Some(game.turn()),
                 Value::Loss => Some(!game.turn()),
@@ -47,11 +47,13 @@ impl Solver {
         }
         let winner = winners.iter().flatten().next().copied().flatten();
         let is_other = |it: &Option<_>| it.is_some_and(|it| it != winner);
-        let run = &winners[..winners.iter().position(is_other).unwrap_or(winners.len())];
-        let first = run.iter().rposition(Option::is_some).filter(|_| winner.is_some());
-        let is_exact = first.is_some_and(|first| winners.get(first + 1).is_none_or(is_other));
-        let lost_at = first.map(|first| positions[first].position);
+        // An unknown value breaks the run: the game may have changed hands there.
+        let run = (0..winners.len()).skip_while(|&at| winners[at].is_none());
+        let run = run.take_while(|&at| winners[at] == Some(winner));
+        let first = run.last().filter(|_| winner.is_some());
+        let exact = first.is_some_and(|first| winners.get(first + 1).is_none_or(is_other));
+        let lost_at = first.map(|first| positions[first].played);
         positions.reverse();
-        Postmortem { positions, lost_at, is_exact }
+        Postmortem { positions, lost_at, exact }
     }
 }

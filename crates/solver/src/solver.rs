@@ -2,7 +2,7 @@
 
 use std::{fmt, io::Read, path::Path, time::Instant};
 
-use loa_agents::{AgentSpec, ConfigError, Limits, Linear, Network, Param, Settings};
+use loa_agents::{AgentSpec, ConfigError, Limits, Linear, NETWORK, Network, Param, Settings};
 use loa_core::{Game, Move};
 use loa_network::Activations;
 
@@ -107,7 +107,7 @@ impl Solver {
     pub(crate) fn params() -> Vec<Param> {
         let evaluation = vec![
             Param::network("default").named(
-                "network",
+                NETWORK,
                 "The network that guides it: `default`, a file, or `none` for `weights`",
             ),
             Param::weights("default").named(
@@ -125,7 +125,7 @@ impl Solver {
     }
 
     pub(crate) fn read(settings: &Settings) -> Result<Self, ConfigError> {
-        let evaluation = match settings.get::<Network>("network") {
+        let evaluation = match settings.get::<Network>(NETWORK) {
             Ok(network) => Evaluation::Network(Activations::new(network.file()).into()),
             Err(_) => Evaluation::Linear(Linear::new(&settings.get("weights")?).into()),
         };

@@ -27,6 +27,8 @@ mod state;
 mod train;
 mod tuned;
 
+// These serve the command line, and may change in any release.
+#[doc(hidden)]
 pub use reproduce::{Reproduced, reproduce};
 pub use run::Tune;
 pub use session::Progress;

@@ -61,7 +61,7 @@ impl Tune {
 
     /// Makes [`run`](Self::run) resume although an agent's files have changed, and record that.
     #[must_use]
-    pub fn with_changed_files_allowed(self, allow_changed_files: bool) -> Self {
+    pub fn with_allow_changed_files(self, allow_changed_files: bool) -> Self {
         Self { allow_changed_files, ..self }
     }
 

@@ -39,11 +39,6 @@ pub(crate) fn is_quiet(position: &Position, rules: &Rules) -> bool {
     position.winning_move(rules).is_none() && position.passed().winning_move(rules).is_none()
 }
 
-/// The result of a game for `side`.
-pub(crate) fn result_for(side: Color, winner: Option<Color>) -> f64 {
-    winner.map_or(0.5, |winner| f64::from(winner == side))
-}
-
 pub(crate) fn digest(bytes: &[u8]) -> String {
     loa_files::sha256(bytes).expect("reading from memory cannot fail")
 }

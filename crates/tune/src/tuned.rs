@@ -5,14 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loa_agents::PreparedAgent;
+use loa_agents::{NETWORK, PreparedAgent};
 use loa_runner::Error;
 
 use crate::{
     ClosingMatch, Result,
     plan::{Method, Plan, WEIGHTS},
     state::State,
-    train::{NETWORK, NETWORK_FILE},
+    train::NETWORK_FILE,
 };
 
 pub(crate) const HISTORY: &str = "history.csv";
@@ -152,7 +152,7 @@ impl Tuned {
             let real = |dir: &Path| Path::new(".").join(dir).canonicalize().map_err(Error::failed);
             let (base, dir) = (real(player.base_dir())?, real(dir)?);
             let base = pathdiff::diff_paths(&base, dir).unwrap_or(base);
-            agent = agent.with("base_dir", base.to_string_lossy().as_ref());
+            agent = agent.with("base_dir", loa_files::portable(&base).as_str());
         }
         let advice = match self.is_training() {
             true => {

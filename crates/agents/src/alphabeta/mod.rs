@@ -164,7 +164,7 @@ impl Memory {
         Self {
             table: Table::default(),
             move_history: MoveHistory::new(),
-            corrections: Corrections::new(options.correction),
+            corrections: Corrections::new(options.correction_history),
             evaluations: vec![0; cached],
             valid_for: None,
         }

@@ -3,7 +3,7 @@
 use crate::{Param, parameters};
 
 pub(super) const STRONGEST: &str =
-    "alphabeta:network=default,policy_depth=2,correction=100,singular_depth=5";
+    "alphabeta:network=default,policy_depth=2,correction_history=100,singular_depth=5";
 
 fn enhancement(default: bool) -> Param {
     Param::switch(default).textbook(false)
@@ -65,8 +65,8 @@ parameters! {
         reduction_base: f64 = Param::number(1.26, -2.0..=4.0).step(0.4),
         /// How fast reductions grow
         reduction_scale: f64 = Param::number(0.61, 0.0..=2.0).step(0.15),
-        /// Correction history: the percentage of the search's past disagreement with the evaluation, in like positions, that is added to it
-        correction: i32 = Param::integer(0, 0..=200).step(20.0),
+        /// The percentage of the search's past disagreement with the evaluation, in like positions, that is added to it
+        correction_history: i32 = Param::integer(0, 0..=200).step(20.0),
         /// Singular extension: from this depth up, or 0 for never, extend a move that stands out
         singular_depth: i32 = Param::integer(0, 0..=64).step(1.0),
         /// By how much it must, in points for each ply of depth

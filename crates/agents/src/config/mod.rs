@@ -11,7 +11,7 @@ pub use param::{Param, ParamType};
 pub use settings::Settings;
 pub use spec::AgentSpec;
 pub use sweep::SweepPoint;
-pub(crate) use sweep::{MOST_POINTS, swept_values};
+pub(crate) use sweep::{MOST_SWEPT, swept_values};
 pub use value::{FromValue, Value};
 
 /// Why an agent cannot be set up as asked.
@@ -40,6 +40,7 @@ impl ConfigError {
     }
 }
 
+#[doc(hidden)]
 impl From<loa_files::Error> for ConfigError {
     fn from(error: loa_files::Error) -> Self {
         Self::new(error.message)

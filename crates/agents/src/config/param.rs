@@ -8,7 +8,7 @@ use super::{AgentSpec, ConfigError, Value, spec::split_outside_brackets};
 use crate::{Clock, Network, Weights};
 
 pub(crate) const FILES: &str = "files";
-pub(crate) const ORDER: &str = "order";
+pub(crate) const ORDER: &str = "option_order";
 
 /// The values that a parameter accepts.
 #[derive(Clone, Debug, PartialEq)]
@@ -150,6 +150,7 @@ impl Param {
     }
 
     /// The key `order`, which keeps a table's entries as written for [`Settings::entries`](crate::Settings::entries).
+    #[doc(hidden)]
     pub fn order() -> Self {
         Self::optional(ParamType::List)
             .named(ORDER, "The order of its table's entries, if not as written")

@@ -37,6 +37,7 @@ impl Settings {
     }
 
     /// A table's entries: as written if the kind takes [`Param::order`], and else by name.
+    #[doc(hidden)]
     pub fn entries(&self, name: &str) -> Result<Vec<(String, String)>, ConfigError> {
         let order: Vec<String> = self.get(ORDER).unwrap_or_default();
         let mut entries = Vec::from_iter(self.get::<BTreeMap<String, String>>(name)?);

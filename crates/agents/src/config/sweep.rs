@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Value;
 
-pub(crate) const MOST_POINTS: usize = 256;
+pub(crate) const MOST_SWEPT: usize = 256;
 
 /// Where in a sweep an agent stands.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,14 +52,14 @@ fn range(setting: &Setting) -> Result<Vec<Value>> {
     };
     // Rounded, so that 0.1 + 0.2 is 0.3 and the last value is not lost.
     let tidy = |value: f64| format!("{value:.10}").parse().unwrap_or(value) + 0.0;
-    let points = (0..=MOST_POINTS).map(point).map(tidy).take_while(|&value| value <= tidy(to));
+    let points = (0..=MOST_SWEPT).map(point).map(tidy).take_while(|&value| value <= tidy(to));
     let typed = |value: f64| match value.fract() == 0.0 && value.abs() < 9e15 {
         true => Value::Integer(value as i64),
         false => Value::Number(value),
     };
     let values: Vec<_> = points.map(typed).collect();
-    if values.len() > MOST_POINTS {
-        return Err(setting.error(format!("a range may have at most {MOST_POINTS} values")));
+    if values.len() > MOST_SWEPT {
+        return Err(setting.error(format!("a range may have at most {MOST_SWEPT} values")));
     }
     Ok(values)
 }

@@ -11,7 +11,7 @@ use std::f64::consts::LN_10;
 
 pub use linear::{Linear, Term};
 use loa_core::{Move, Position, fast::Cpu};
-pub(crate) use network::NETWORK;
+pub use network::NETWORK;
 pub use network::Network;
 pub use weights::Weights;
 

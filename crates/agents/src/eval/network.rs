@@ -9,7 +9,8 @@ use serde::{Serialize, Serializer};
 use super::Evaluator;
 use crate::{ConfigError, FromValue, Param, ParamType, Settings, Value};
 
-pub(crate) const NETWORK: &str = "network";
+/// The key that names an agent's network.
+pub const NETWORK: &str = "network";
 const DEFAULT: &str = "default";
 const NONE: &str = "none";
 /// Where a folder of results keeps its agents' networks.

@@ -89,7 +89,7 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
             *prior = self.shared.policy_odds_of(best - *prior);
             total += *prior;
         }
-        let untried = (value - options.urgency).clamp(1e-5, 1.0 - 2e-5);
+        let untried = (value - options.fpu_reduction).clamp(1e-5, 1.0 - 2e-5);
         for (child, &prior) in children.iter_mut().zip(priors.iter()) {
             child.prior = prior / total;
             if child.proof == Proof::Open {

@@ -4,7 +4,7 @@ use crate::{Param, parameters};
 
 /// The numbers come from experiments/studies/spsa-mcts-network.toml.
 pub(super) const STRONGEST: &str = "mcts:network=default,policy=true,exploration=1.34,minimax=0.36,\
-    sharpness=1.37,policy_temperature=1.73,urgency=0.23";
+    sharpness=1.37,policy_temperature=1.73,fpu_reduction=0.23";
 
 parameters! {
     pub(super) struct Options {
@@ -35,7 +35,7 @@ parameters! {
         /// The policy's logits are divided by this
         policy_temperature: f32 = Param::number(1.0, 0.05..=10.0).step(0.2),
         /// First-play urgency: under `policy`, an untried move counts as this much worse than its position
-        urgency: f32 = Param::number(0.1, -1.0..=1.0).step(0.05),
+        fpu_reduction: f32 = Param::number(0.1, -1.0..=1.0).step(0.05),
         /// Draw the move by its visits to the power 1 / temperature; 0 plays the most visited
         temperature: f32 = Param::number(0.0, 0.0..=10.0).step(0.2),
         /// The temperature holds for this many plies of a game, and is then 0

@@ -1,17 +1,13 @@
 //! Playing on from a leaf.
 
 use loa_core::{
-    Bitboard, Color, Move, Position,
+    Bitboard, Move, Position,
     fast::{Cpu, Landings, playout, scale_draw},
 };
 use rand::RngCore;
 
 use super::{evaluator::Oracle, simulation::Simulator};
 use crate::AgentError;
-
-fn result_for(side: Color, winner: Option<Color>) -> f32 {
-    winner.map_or(0.5, |winner| f32::from(winner == side))
-}
 
 impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
     /// The result for the side to move. Playouts ignore repetition.
@@ -32,7 +28,7 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
             #[inline(always)]
             || playout(cpu, start, self.game.rules(), plies_left, || self.rng.next_u32()),
         );
-        Ok(result_for(start.turn(), winner))
+        Ok(start.turn().points(winner) as f32)
     }
 
     #[inline(always)]
@@ -50,7 +46,7 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
                     .winning_move_onto(cpu, rules, position.us().connecting_squares())
                     .is_some()
             {
-                return Ok(result_for(start.turn(), Some(position.turn())));
+                return Ok(start.turn().points(Some(position.turn())) as f32);
             }
             if ply == shared.options.cutoff || ply % 64 == 63 && self.budget.must_stop() {
                 let result = shared.result_of(self.value(&position)?);
@@ -66,7 +62,7 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
             };
             position = position.after(cpu, mv);
             if let Some(outcome) = rules.judge(cpu, &position, mv, &[], plies_left - ply - 1) {
-                return Ok(result_for(start.turn(), outcome.winner()));
+                return Ok(start.turn().points(outcome.winner()) as f32);
             }
         }
         Ok(0.5)

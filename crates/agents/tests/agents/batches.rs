@@ -72,7 +72,7 @@ fn the_search_follows_the_policy_and_noise_leads_it_off() {
     let (game, favourite) = (Game::default(), Game::default().legal_moves()[3]);
     assert_eq!(choose(&search_over("nodes=1", evaluate), &game, 1).mv, favourite);
     assert_eq!(choose(&search_over("nodes=9", evaluate), &game, 1).visits, [(favourite, 8)]);
-    let noisy = search_over("nodes=60,noise=0.8,temperature=1,urgency=0", evaluate);
+    let noisy = search_over("nodes=60,noise=0.8,temperature=1,fpu_reduction=0", evaluate);
     let choices = Vec::from_iter((0..20).map(|seed| choose(&noisy, &game, seed)));
     assert!(
         choices

@@ -45,7 +45,7 @@ const GAMES: [(&str, u32, &str); 11] = [
         "[e6-e4, f2-d2, b1-b3] 2l3/L2l2/1LLl1l/lLlLl1/1l4/2L3 w - - 4 9, 326 nodes",
     ),
     (
-        "alphabeta:nodes=5000,network=default,policy_depth=2,correction=100,singular_depth=5",
+        "alphabeta:nodes=5000,network=default,policy_depth=2,correction_history=100,singular_depth=5",
         1,
         "[e1-e3, a5-c5, e6-e4] 3L2/2Ll2/3Ll1/2lL2/2llL1/2LL2 b - - 4 11, 77869 nodes",
     ),

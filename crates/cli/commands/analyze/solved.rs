@@ -13,7 +13,7 @@ fn turn_after(game: &Game, plies: u64) -> Color {
 
 /// What the solver has proved of the position after this many plies.
 pub(super) fn proved(game: &Game, solved: &Postmortem, plies: u64) -> Option<String> {
-    let row = solved.positions.iter().find(|row| row.position == plies)?;
+    let row = solved.positions.iter().find(|row| row.played == plies)?;
     match row.value.as_str() {
         "win" => Some(format!("{} wins", turn_after(game, plies))),
         "loss" => Some(format!("{} wins", !turn_after(game, plies))),
@@ -30,9 +30,9 @@ pub(super) fn describe(game: &Game, solved: &Postmortem) -> String {
             return format!("Proved: {result} from the start.");
         };
         let played = format!("{} {}", move_number(game, index), game.moves()[index]);
-        let before = solved.positions.iter().find(|row| row.position + 1 == ply);
+        let before = solved.positions.iter().find(|row| row.played + 1 == ply);
         match before.and_then(|row| Some((&row.value, row.r#move.as_ref()?))) {
-            Some((value, better)) if solved.is_exact => {
+            Some((value, better)) if solved.exact => {
                 format!("Proved: {played} lost the game; {better} was a {value}.")
             }
             _ => {

@@ -10,7 +10,7 @@ from ._folders import Run, SelfPlay, load
 from ._loa import VERSION as _VERSION
 from ._loa import Choice, Game, VectorEnv
 from ._runs import match, selfplay
-from ._symmetry import transform
+from ._symmetry import ACTIONS, transform
 
 if TYPE_CHECKING:
     from . import pettingzoo as pettingzoo
@@ -25,6 +25,7 @@ else:
 
 __version__: str = _VERSION
 __all__ = [
+    "ACTIONS",
     "Agent",
     "Choice",
     "Game",

@@ -43,7 +43,10 @@ def _frame(content: bytes, numeric: tuple[str, ...] = ()) -> pd.DataFrame:
 
 
 class Run:
-    """A run's folder, finished or not. Each table is read when it is first asked for."""
+    """A run's folder, finished or not. Each table is read when it is first asked for.
+
+    `load`, `match` and `selfplay` give one; its constructor may change in any release.
+    """
 
     def __init__(self, path: Path, standings: bytes, pairings: bytes) -> None:
         self._path, self._standings, self._pairings = path.absolute(), standings, pairings

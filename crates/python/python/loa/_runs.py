@@ -41,8 +41,9 @@ class _Request:
     fresh: bool
     allow_changed_files: bool
     threads: int | None
+    time_margin: int
     sprt: tuple[float, float] | None = None
-    time_margin: int = 0
+    sprt_model: str | None = None
     random_moves: float = 0
     anchor: str | None = None
 
@@ -94,6 +95,7 @@ def match(
     adaptive: bool = False,
     time_margin: int = 0,
     sprt: tuple[float, float] | None = None,
+    sprt_model: str | None = None,
     anchor: str | None = None,
     record_moves: bool = False,
     threads: int | None = None,
@@ -125,6 +127,7 @@ def match(
         book=book,
         shuffle=shuffle,
         sprt=None if sprt is None else cast(tuple[float, float], tuple(sprt)),
+        sprt_model=sprt_model,
         anchor=anchor,
         record_moves=record_moves,
         threads=threads,
@@ -145,6 +148,7 @@ def selfplay(
     book: StrPath | None = None,
     shuffle: bool = False,
     random_moves: float = 0,
+    time_margin: int = 0,
     record_moves: bool = False,
     threads: int | None = None,
     fresh: bool = False,
@@ -165,6 +169,7 @@ def selfplay(
         book=book,
         shuffle=shuffle,
         random_moves=random_moves,
+        time_margin=time_margin,
         record_moves=record_moves,
         threads=threads,
         fresh=fresh,

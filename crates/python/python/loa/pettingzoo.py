@@ -31,7 +31,7 @@ class raw_env(AECEnv[str, _Observation, int]):
     }
 
     def __init__(
-        self, layout: str = "standard", rules: str = "standard", render_mode: str | None = None
+        self, layout: str = "standard", rules: str = "standard", *, render_mode: str | None = None
     ) -> None:
         super().__init__()
         if render_mode not in (None, "ansi", "human"):
@@ -104,7 +104,7 @@ class raw_env(AECEnv[str, _Observation, int]):
 
 
 def env(
-    layout: str = "standard", rules: str = "standard", render_mode: str | None = None
+    layout: str = "standard", rules: str = "standard", *, render_mode: str | None = None
 ) -> AECEnv[str, _Observation, int]:
     """An environment in which "player_0" is Black and "player_1" is White."""
-    return OrderEnforcingWrapper(raw_env(layout, rules, render_mode))
+    return OrderEnforcingWrapper(raw_env(layout, rules, render_mode=render_mode))

@@ -111,9 +111,7 @@ pub fn position_rows(
     let mut notes = notes.into_iter().skip_while(|note| note.ply < opening_plies).peekable();
     let rows = plies_of(game).enumerate().skip(opening_plies).map(|(ply, (position, mv))| {
         let MoveNote { score, visits, .. } = notes.next_if(|n| n.ply == ply).unwrap_or_default();
-        let result = verdict.map(|verdict| {
-            verdict.winner().map_or(0.5, |winner| f32::from(winner == position.turn()))
-        });
+        let result = verdict.map(|verdict| position.turn().points(verdict.winner()) as f32);
         PositionRow { score, result, visits, ..PositionRow::new(position, number, ply as u32, mv) }
     });
     rows.collect()

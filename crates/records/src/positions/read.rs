@@ -45,7 +45,7 @@ impl PositionReader {
     }
 
     /// The files that [`open`](Self::open) reads for `path`.
-    pub fn files(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
+    fn files(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
         if !path.metadata().map_err(|error| ReadError::new(path, error))?.is_dir() {
             return Ok(vec![path.to_owned()]);
         }

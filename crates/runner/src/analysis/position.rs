@@ -64,7 +64,7 @@ impl Analyst {
             let mut child = game.clone();
             child.play(mv).ok().map(|()| child)
         });
-        let network = self.agent.spec().get("network").and_then(Network::from_value);
+        let network = self.agent.spec().get(loa_agents::NETWORK).and_then(Network::from_value);
         let policy = network.as_ref().map(|it| it.policy(game.position())).unwrap_or_default();
         let candidate = |(finding, &mv): (Finding, &Move)| {
             let Finding { score, line, .. } = finding.before(mv);

@@ -3,15 +3,12 @@
 mod report;
 mod summary;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use loa_agents::Registry;
 use loa_files::{Contents, Folder, MANIFEST, Versions, refuse, to_toml};
 
-pub use self::{
-    report::ComparisonReport,
-    summary::{VariantSummary, layout_name},
-};
+pub use self::{report::ComparisonReport, summary::layout_name};
 use crate::{DryRun, Error, Experiment, Result, Run, RunOptions};
 
 /// A folder with a run for each variant, locked for as long as this lives.
@@ -74,19 +71,6 @@ impl Comparison {
     /// Where `fresh` put the earlier results.
     pub fn moved_aside(&self) -> Option<&Path> {
         self.folder.moved_aside()
-    }
-
-    /// Sums up each variant's games, and saves comparison.csv and differences.csv.
-    pub fn summarize(&self) -> Result<Vec<VariantSummary>> {
-        let runs: Vec<_> = self.variants.iter().map(|name| self.folder.path().join(name)).collect();
-        Self::summarize_into(&runs, self.folder.path())
-    }
-
-    /// The same for these runs' folders, finished or not, into the folder `out`.
-    pub fn summarize_into(runs: &[PathBuf], out: &Path) -> Result<Vec<VariantSummary>> {
-        let report = ComparisonReport::read(runs)?;
-        report.write_tables(out)?;
-        Ok(report.variants)
     }
 }
 

@@ -23,7 +23,7 @@ const METHOD: &str = "Each variant is set against the first. Where both played t
 /// The variants of a comparison, and how each differs from the first.
 #[derive(Clone, Debug)]
 pub struct ComparisonReport {
-    pub(super) variants: Vec<VariantSummary>,
+    variants: Vec<VariantSummary>,
     measures: Vec<Measures>,
     contrasts: Vec<Contrast>,
 }
@@ -235,7 +235,7 @@ impl ComparisonReport {
         page
     }
 
-    pub(super) fn write_tables(&self, dir: &Path) -> Result<()> {
+    fn write_tables(&self, dir: &Path) -> Result<()> {
         let columns =
             "rules games first_player_score score_low score_high draws mean_plies".split(' ');
         let header =
@@ -255,7 +255,9 @@ impl ComparisonReport {
             row.into_iter().chain([layout_name(&it.layout)]).collect()
         });
         write_csv(&dir.join("comparison.csv"), header, rows).map_err(Error::failed)?;
-        let header = "rules layout measure agent difference low high shared_openings".split(' ');
+        let header =
+            "rules layout measure agent difference difference_low difference_high shared_openings"
+                .split(' ');
         let rows = self.contrasts.iter().map(|Contrast { variant, measure, agent, difference }| {
             let (variant, Difference { value, low, high, shared_openings }) =
                 (&self.variants[*variant], difference);

@@ -11,24 +11,23 @@ use crate::{Manifest, Result, folder::stored::StoredGames, play::score::paired_g
 
 /// How the games went in one variant.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct VariantSummary {
+pub(super) struct VariantSummary {
     /// The rules.
-    pub rules: Rules,
+    pub(super) rules: Rules,
     /// The position that its openings start from.
-    pub layout: Position,
+    pub(super) layout: Position,
     /// The games of all pairings.
-    pub games: u64,
+    pub(super) games: u64,
     /// The score of the side that moves first, whichever agent that was.
-    pub first_player: Score,
+    pub(super) first_player: Score,
     /// What weakens these figures, as clauses.
-    pub caveats: Vec<String>,
+    pub(super) caveats: Vec<String>,
     /// The drawn games.
-    pub draws: u64,
+    pub(super) draws: u64,
     /// The mean length in plies, openings included.
-    pub mean_plies: f64,
+    pub(super) mean_plies: f64,
     /// The games that ended each way.
-    pub endings: BTreeMap<Termination, u64>,
+    pub(super) endings: BTreeMap<Termination, u64>,
 }
 
 /// The scores that variants are compared by.
@@ -41,7 +40,6 @@ pub(super) struct Measures {
 }
 
 /// `8x8`, `scrambled-eggs`, or a size with a hash of the FEN.
-#[doc(hidden)]
 pub fn layout_name(layout: &Position) -> String {
     let size = layout.size();
     if *layout == Position::scrambled_eggs() {
@@ -75,8 +73,7 @@ pub(super) fn summarize(dir: &Path) -> Result<(VariantSummary, Measures)> {
         let players = index(&first.names[0]).zip(index(&first.names[1])).filter(|(a, b)| a != b);
         let opening = Fingerprint::of((first.start, opening));
         for game in &pair {
-            let points =
-                |color| game.verdict.winner().map_or(0.5, |winner| f64::from(winner == color));
+            let points = |color: Color| color.points(game.verdict.winner());
             measures.first_player.add(opening, points(game.start.turn()));
             measures.draws.add(opening, game.verdict.winner().is_none().into());
             for (name, color) in game.names.iter().zip(Color::ALL) {

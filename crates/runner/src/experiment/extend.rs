@@ -12,6 +12,7 @@ impl Experiment {
     /// [`Run`](crate::Run) there, with any agents added, it plays only what is new.
     ///
     /// A manifest may be anyone's, so one that names an outside program needs `allow_external`.
+    #[doc(hidden)]
     pub fn from_folder(
         dir: &Path,
         games: Option<u64>,
@@ -85,6 +86,7 @@ impl Experiment {
 
     /// As [`with_agent`](Self::with_agent), but passes over an agent that it has already under that
     /// name, so that an extension that was interrupted can be asked for again.
+    #[doc(hidden)]
     pub fn with_agent_if_new(mut self, text: &str, registry: &Registry) -> Result<Self> {
         let within = |error: Error| error.within(format!("agent {text:?}"));
         let added = Self::new().with_agent(text, registry)?.agents;

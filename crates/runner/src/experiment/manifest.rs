@@ -111,6 +111,7 @@ impl Manifest {
     }
 
     /// The openings that each pairing plays in the whole run; with SPRT, the most.
+    #[doc(hidden)]
     pub fn scheduled_openings(&self) -> u64 {
         self.games / self.format.games_per_pair()
     }
@@ -180,6 +181,7 @@ impl Manifest {
     }
 
     /// Refuses an anchor that is none of the agents.
+    #[doc(hidden)]
     pub fn check_anchor(&self, anchor: Option<&str>) -> Result<()> {
         if anchor.is_some() && self.is_self_play() {
             refuse!("self-play rates no agents, so it takes no anchor");
@@ -372,6 +374,7 @@ impl ManifestAgent {
     }
 
     /// Exactly who it is.
+    #[doc(hidden)]
     pub fn stored(&self) -> &StoredAgent {
         &self.stored
     }

@@ -9,6 +9,7 @@ pub(crate) mod schedule;
 mod stored_sprt;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use loa_agents::{AgentEntry, ConfigError, Entrant, PreparedAgent, Registry, StoredAgent};
 use loa_core::{Position, Rules};
@@ -137,19 +138,20 @@ impl Experiment {
     }
 
     /// Plays a book in an order that the seed decides.
-    pub fn with_shuffled_book(self) -> Self {
-        Self { is_shuffled: true, ..self }
+    pub fn with_shuffled_book(self, is_shuffled: bool) -> Self {
+        Self { is_shuffled, ..self }
     }
 
-    /// Lets each side overdraw its game clock by this many milliseconds in a game.
-    pub fn with_time_margin(self, milliseconds: u64) -> Self {
+    /// Lets each side overdraw its game clock by this much in a game, in whole milliseconds.
+    pub fn with_time_margin(self, margin: Duration) -> Self {
+        let milliseconds = margin.as_millis().try_into().unwrap_or(u64::MAX);
         Self { time_margin: Some(milliseconds).filter(|&margin| margin > 0), ..self }
     }
 
     /// Records each move's score, depth, nodes and time in moves.csv. A folder that has begun to
     /// do so goes on, with or without this.
-    pub fn with_recorded_moves(self) -> Self {
-        Self { record_moves: true, ..self }
+    pub fn with_recorded_moves(self, record_moves: bool) -> Self {
+        Self { record_moves, ..self }
     }
 
     /// In self-play, plays a random move in place of each of the agent's with this `chance`, from 0

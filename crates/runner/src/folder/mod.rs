@@ -6,5 +6,6 @@ pub(crate) mod log;
 pub(crate) mod lost_parts;
 pub(crate) mod plan;
 pub(crate) mod positions;
+pub(crate) mod resume;
 pub(crate) mod stored;
 pub(crate) mod timings;

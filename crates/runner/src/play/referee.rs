@@ -97,6 +97,7 @@ impl<'a> Referee<'a> {
     }
 
     /// Gives up a game, even in mid-search, when its job is cancelled.
+    #[doc(hidden)]
     pub fn cancel_on(self, cancel: &'a Cancel) -> Self {
         Self { cancel: Some(cancel), ..self }
     }

@@ -31,9 +31,7 @@ pub(crate) fn paired_game(
 
 /// What a pair's games gave the agent that had Black in the first.
 pub(crate) fn points_of(verdicts: impl IntoIterator<Item = Verdict>) -> f64 {
-    let points = |(verdict, color): (Verdict, Color)| {
-        verdict.winner().map_or(0.5, |winner| f64::from(winner == color))
-    };
+    let points = |(verdict, color): (Verdict, Color)| color.points(verdict.winner());
     verdicts.into_iter().zip(Color::ALL).map(points).sum()
 }
 

@@ -99,6 +99,7 @@ impl Workers {
 
     /// Does `work` on each job in parallel, and gives `accept` the results in the jobs' order
     /// until it breaks. The first error in that order ends the work.
+    #[doc(hidden)]
     pub fn in_order<J, T: Send>(
         &self,
         jobs: impl Iterator<Item = J> + Send,

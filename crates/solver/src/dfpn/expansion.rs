@@ -103,7 +103,9 @@ impl<C: Cpu> Search<'_, C> {
         if position.winning_move_onto(cpu, self.rules, connecting).is_some() {
             return Some(Numbers::solved(true, 1));
         }
-        self.table.probe(child.key).or((ply >= MAX_PLY).then_some(drawn))
+        let stored = self.table.probe(child.key);
+        // Open numbers from a shorter path must not lead the search deeper still.
+        if ply >= MAX_PLY { stored.filter(|it| it.is_solved()).or(Some(drawn)) } else { stored }
     }
 
     /// Counts the replies to each new child that do not lose at once, and says if one has none.
@@ -160,7 +162,8 @@ impl<C: Cpu> Search<'_, C> {
         let attacks = node.position.turn() == self.root.attacker;
         let policy_weight = if attacks { options.attack_policy } else { options.defence_policy };
         let policy_weight = options.policy.then_some(policy_weight);
-        let proof = |odds_against: f32| options.floor + rough_exp(options.guidance * odds_against);
+        let proof =
+            |odds_against: f32| options.floor + rough_exp(options.proof_guidance * odds_against);
         let disproof = |odds_for: f32| 1.0 + rough_exp(options.disproof_guidance * odds_for);
         guide.begin(self.cpu, &node.position, children.iter().map(|child| child.mv), policy_weight);
         for (index, child) in

@@ -3,7 +3,7 @@
 use loa_core::Move;
 
 /// Sums over transpositions grow without bound, and must not reach infinity, which means solved.
-const MOST: f32 = 1e30;
+pub(super) const MOST: f32 = 1e30;
 /// The height of a result that rests on a draw or a repetition, and so is no one's win.
 pub(super) const HELD: u16 = u16::MAX;
 

@@ -101,7 +101,7 @@ impl<C: Cpu> Search<'_, C> {
         self.expand(node);
         let attacks = node.position.turn() == self.root.attacker;
         let stretch =
-            1.0 + if attacks { self.options.epsilon } else { self.options.defence_epsilon };
+            1.0 + if attacks { self.options.attack_epsilon } else { self.options.defence_epsilon };
         let (numbers, best) = loop {
             if self.nodes >= self.next_look {
                 self.look_around();

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{
     hints,
-    numbers::{HELD, Numbers},
+    numbers::{HELD, MOST, Numbers},
 };
 
 /// An entry's data, and its key exclusive-or its data, so that a torn write matches no key.
@@ -201,10 +201,12 @@ impl Table {
         entries.filter(move |&(_, data)| is_kept(data)).map(|(key, data)| [key, data.0])
     }
 
-    /// Puts back one of `entries`.
+    /// Puts back one of `entries`, unless it is so damaged that no search could get past it.
     pub(crate) fn restore(&self, [key, data]: [u64; 2]) {
-        let slot = self.slot_for(key).0;
-        if slot.load().1.worth() <= Data(data).worth() {
+        let (slot, (phi, delta)) = (self.slot_for(key).0, Data(data).fields());
+        let is_sound = phi == 0 || delta == 0 || phi.max(delta) <= MOST.to_bits() >> 7;
+        if is_sound && Data(data).work().is_finite() && slot.load().1.worth() <= Data(data).worth()
+        {
             write(slot, key, Data(data));
         }
     }

@@ -34,7 +34,7 @@ pub(super) enum Verdict {
 }
 
 /// A row of answers.csv.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Answer {
     problem: String,
     agent: String,
@@ -52,7 +52,7 @@ struct Manifest {
     problems: Plan,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Plan {
     pub(super) name: String,
     pub(super) count: usize,
@@ -64,11 +64,20 @@ pub(super) struct Plan {
     pub(super) agents: Vec<NamedAgent>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct NamedAgent {
     pub(super) name: String,
     #[serde(flatten)]
     stored: StoredAgent,
+}
+
+impl Plan {
+    /// With the keys that its agents' kinds have gained since it was stored.
+    fn comparable(&self, registry: &Registry) -> Self {
+        let mut plan = self.clone();
+        plan.agents.iter_mut().for_each(|agent| agent.stored = agent.stored.comparable(registry));
+        plan
+    }
 }
 
 /// A problem set, and the agents that are to answer it.
@@ -181,17 +190,25 @@ impl Exam {
     pub fn sit(
         self,
         folder: &Folder,
+        registry: &Registry,
         workers: &Workers,
         mut report: impl FnMut(u64, u64) + Send,
     ) -> Result<Answers, Error> {
         let dir = folder.path();
         let manifest = Manifest { versions: Versions::default(), problems: self.plan };
         if dir.join(MANIFEST).exists() {
-            let old: Manifest = loa_files::read_manifest(dir, &Contents::Problems)
+            let mut old: Manifest = loa_files::read_manifest(dir, &Contents::Problems)
                 .map_err(|error| error.with_remedy(Remedy::StartOver))?;
-            let differences = Differences::between(&old.problems, &manifest.problems, &["name"]);
+            old.problems.agents.iter_mut().for_each(|agent| agent.stored.find_network_in(dir));
+            let (old, new) = (&old.problems, &manifest.problems);
+            let pairs = old.agents.iter().zip(&new.agents);
+            let changed = pairs.flat_map(|(old, new)| old.stored.changed_files(&new.stored));
+            let mut differences = Differences(changed.collect());
+            let [old, new] = [old, new].map(|plan| plan.comparable(registry));
+            differences.0.extend(Differences::between(&old, &new, &["name"]).0);
             differences.refuse_to_resume(dir, "set of answers", &Differences::default(), false)?;
         } else {
+            manifest.problems.agents.iter().try_for_each(|it| it.stored.copy_network_into(dir))?;
             folder.write(MANIFEST, loa_files::to_toml(&manifest))?;
         }
         let (mut answers, plan) = (Answers::read(dir)?, &manifest.problems);

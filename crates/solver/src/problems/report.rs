@@ -57,8 +57,10 @@ impl Answers {
     ) -> LineChart {
         let problems = counted(self.each_problem().len() as u64, "problem");
         let chart = LineChart::new(title, "Nodes or simulations", "Share of problems");
-        let chart =
-            chart.subtitle(format!("{problems} from {}. {subtitle}", self.plan.name)).log_x().percent();
+        let chart = chart
+            .subtitle(format!("{problems} from {}. {subtitle}", self.plan.name))
+            .log_x()
+            .percent();
         self.plan.agents.iter().enumerate().fold(chart, |chart, (agent, named)| {
             let points = self
                 .plan

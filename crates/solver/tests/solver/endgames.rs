@@ -67,7 +67,8 @@ fn each_endgame(
 ) -> Vec<Value> {
     let all_rules =
         Vec::from_iter(PRESETS.into_iter().chain(OTHER_RULES.map(|it| it.parse().unwrap())));
-    let switches = ["", "network=none", "threats=false,symmetry=false", "policy=false,epsilon=0"];
+    let switches =
+        ["", "network=none", "threats=false,symmetry=false", "policy=false,attack_epsilon=0"];
     let solvers = switches.map(|keys| Solver::new(keys).unwrap());
     let case = |seed: u64| {
         let (size, plies) = [(4, 6), (5, 5), (6, 4), (7, 3), (8, 3)][seed as usize % 5];

@@ -65,3 +65,12 @@ fn a_checkpoint_that_lies_gives_no_false_answer() {
     let value = solver.solve(&middling(), &nodes(3_000_000), &keeper).proof.map(|it| it.value());
     assert!(matches!(value, Ok(Value::Win) | Err(_)), "{value:?}");
 }
+
+#[test]
+fn a_checkpoint_with_numbers_that_are_none_does_not_stall_the_search() {
+    let (solver, keeper) = (Solver::new("").unwrap(), Keeper::default());
+    assert!(solver.solve(&middling(), &nodes(200_000), &keeper).proof.is_err());
+    keeper.0.lock().unwrap().chunks_exact_mut(16).skip(1).for_each(|it| it[8..14].fill(0xff));
+    let solution = solver.solve(&middling(), &nodes(20_000_000), &keeper);
+    assert_eq!(solution.proof.unwrap().value(), Value::Win);
+}

@@ -9,7 +9,7 @@ use loa_runner::Error;
 use crate::{
     Result,
     plan::{Fit, Imported, Plan, openings::Sightings},
-    samples::{Sample, Samples, is_quiet, result_for},
+    samples::{Sample, Samples, is_quiet},
 };
 
 /// The same for games from one opening. A record that names none is told by its last position.
@@ -40,10 +40,8 @@ pub(crate) fn import(files: &[PathBuf], plan: &Plan, fit: &Fit) -> Result<(Impor
             for (ply, &mv) in game.moves().iter().enumerate() {
                 seen.note(&position);
                 if ply >= record.opening_plies().unwrap_or(0) && is_quiet(&position, game.rules()) {
-                    positions.push(Sample::new(
-                        &position,
-                        result_for(position.turn(), verdict.winner()),
-                    ));
+                    positions
+                        .push(Sample::new(&position, position.turn().points(verdict.winner())));
                 }
                 position = position.play_unchecked(mv);
             }

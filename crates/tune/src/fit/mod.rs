@@ -11,7 +11,7 @@ use loa_runner::{Error, Referee};
 use crate::{
     Result,
     plan::Fit,
-    samples::{Sample, Samples, is_quiet, result_for},
+    samples::{Sample, Samples, is_quiet},
     session::{Checkpoints, Session, positions_file},
     state::{Forfeit, State, Step},
 };
@@ -109,7 +109,7 @@ impl Session<'_> {
                     .map_err(|error| error.within(format!("self-play game {number}")))?;
                 let label =
                     |(position, score): &(loa_core::Position, Option<loa_agents::Score>)| {
-                        let result = result_for(position.turn(), played.verdict().winner());
+                        let result = position.turn().points(played.verdict().winner());
                         let searched = score.map_or(result, |score| score.expected());
                         Sample::new(position, result + fit.blend * (searched - result))
                     };

@@ -95,7 +95,7 @@ fn read_fit(setting: &Setting, agent: &AgentSpec) -> Result<(Method, Vec<PathBuf
             agent.kind()
         )));
     }
-    if agent.get(train::NETWORK).and_then(Network::from_value).is_some() {
+    if agent.get(loa_agents::NETWORK).and_then(Network::from_value).is_some() {
         return Err(setting
             .error("an agent with a network has no use for weights; [train] learns a network"));
     }

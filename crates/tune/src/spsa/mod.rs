@@ -11,7 +11,6 @@ use rand::{Rng as _, SeedableRng};
 use crate::{
     Result,
     plan::{Parameter, Spsa},
-    samples::result_for,
     session::{Checkpoints, Session},
     state::{Forfeit, State},
 };
@@ -102,8 +101,8 @@ impl Session<'_> {
                 .map_err(|error| error.within(format!("SPSA pair {pair}")))
         };
         let (first, second) = (play(&plus, &minus)?, play(&minus, &plus)?);
-        let points = result_for(Color::Black, first.verdict().winner())
-            + result_for(Color::White, second.verdict().winner());
+        let points = Color::Black.points(first.verdict().winner())
+            + Color::White.points(second.verdict().winner());
         let wins_minus_losses = 2.0 * (points - 1.0);
         Ok(Update {
             changes: draws

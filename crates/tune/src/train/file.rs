@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
+use loa_agents::NETWORK;
 use loa_agents::{AgentSpec, FromValue, Network, PreparedAgent, Registry};
 use loa_files::{Result, Setting, Table};
 use loa_network::{WIDTH_STEP, WIDTHS};
 
-use super::{
-    NETWORK,
-    plan::{BATCH, GAMES, Layout, PASSES, RATE, ROUNDS, Round, SHARE, Train, WEIGHT},
-};
+use super::plan::{BATCH, GAMES, Layout, PASSES, RATE, ROUNDS, Round, SHARE, Train, WEIGHT};
 use crate::plan::{
     Method,
     file::read_agent,
@@ -28,7 +26,7 @@ const KEYS: [&str; 19] = [
     "lambda",
     "blend",
     "discount",
-    "decay",
+    "weight_decay",
     "policy_weight",
     "random_moves",
     "validation",
@@ -74,7 +72,7 @@ pub(crate) fn read(
         lambda: number(table, "lambda", 0.85, SHARE)?,
         blend: number(table, "blend", 0.3, SHARE)?,
         discount: number(table, "discount", 1.0, SHARE)?,
-        decay: number(table, "decay", 0.05, WEIGHT)?,
+        weight_decay: number(table, "weight_decay", 0.05, WEIGHT)?,
         policy_weight: number(table, "policy_weight", 0.03, WEIGHT)?,
         validation: number(table, "validation", 0.02, 0.0..=0.5)?,
         other_share: number(

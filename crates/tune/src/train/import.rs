@@ -62,6 +62,28 @@ fn follows(row: &PositionRow, next: &PositionRow) -> bool {
 
 fn ply_of(row: PositionRow) -> Ply {
     let is_proven = row.score.is_some_and(|score| score == 0.0 || score == 1.0);
+    let most = row.visits.iter().map(|&(_, visits)| visits).max();
+    let is_best = |(mv, most)| is_proven || row.visits.contains(&(mv, most));
+    let leads_on = row.played.zip(most).is_none_or(is_best);
     let policy = super::policy_of(row.visits, row.played, is_proven);
-    Ply { position: row.position, score: row.score.map(f64::from), leads_on: true, policy }
+    Ply { position: row.position, score: row.score.map(f64::from), leads_on, policy }
+}
+
+#[cfg(test)]
+mod tests {
+    use loa_core::Position;
+
+    use super::*;
+
+    #[test]
+    fn a_move_that_was_not_the_most_visited_cuts_the_return_off() {
+        let moves = Position::start().moves();
+        let leads_on = |played: usize, visits: &[u32]| {
+            let mut row = PositionRow::new(Position::start(), 0, 0, moves[played]);
+            row.visits = moves.iter().copied().zip(visits.iter().copied()).collect();
+            ply_of(row).leads_on
+        };
+        assert!(leads_on(1, &[3, 9, 9]) && leads_on(0, &[]));
+        assert!(!leads_on(0, &[3, 9, 9]) && !leads_on(3, &[3, 9, 9]));
+    }
 }

@@ -9,7 +9,7 @@ mod selfplay;
 
 use std::{collections::BTreeMap, ops::ControlFlow};
 
-use loa_agents::{FromValue, Network, PreparedAgent};
+use loa_agents::{FromValue, NETWORK, Network, PreparedAgent};
 use loa_core::Move;
 use loa_network::{Dataset, Learner, Provenance, Schedule};
 use loa_runner::Error;
@@ -22,7 +22,6 @@ use crate::{
     state::{State, Step},
 };
 
-pub(crate) const NETWORK: &str = "network";
 pub(crate) const NETWORK_FILE: &str = "network.safetensors";
 
 fn network_file(round: u64) -> String {
@@ -201,7 +200,7 @@ impl Session<'_> {
             steps: (settings.passes * positions as f64 / settings.batch as f64).ceil() as usize,
             batch: settings.batch as usize,
             rate: settings.rate as f32,
-            decay: train.decay as f32,
+            decay: train.weight_decay as f32,
             policy_weight: train.policy_weight as f32,
             seed: self.seed("order", round),
         };

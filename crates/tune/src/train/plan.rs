@@ -24,7 +24,7 @@ pub(crate) struct Train {
     pub(crate) lambda: f64,
     pub(crate) blend: f64,
     pub(crate) discount: f64,
-    pub(crate) decay: f64,
+    pub(crate) weight_decay: f64,
     pub(crate) policy_weight: f64,
     pub(crate) validation: f64,
     pub(crate) other_layouts: Vec<Layout>,
@@ -89,7 +89,7 @@ impl Train {
         ROUNDS.contains(&(self.rounds.len() as u64))
             && self.rounds.iter().all(is_sound)
             && shares.iter().all(|share| SHARE.contains(share))
-            && [self.decay, self.policy_weight].iter().all(|weight| WEIGHT.contains(weight))
+            && [self.weight_decay, self.policy_weight].iter().all(|weight| WEIGHT.contains(weight))
             && WIDTHS.contains(&self.width)
             && self.width.is_multiple_of(WIDTH_STEP)
             && self.round_games <= MOST_GAMES

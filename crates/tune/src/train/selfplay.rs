@@ -11,11 +11,7 @@ use super::{
     plan::Train,
     policy_of,
 };
-use crate::{
-    Result,
-    samples::{is_in_share, result_for},
-    session::Session,
-};
+use crate::{Result, samples::is_in_share, session::Session};
 
 /// Each of the other layouts has at most this many openings, which then go round.
 const OTHER_OPENINGS: u64 = 100_000;
@@ -43,7 +39,7 @@ impl Session<'_> {
                         plies.push(ply_of(game, choice));
                     })
                     .map_err(|error| error.within(format!("self-play game {number}")))?;
-                let result = result_for(!played.game().turn(), played.verdict().winner());
+                let result = (!played.game().turn()).points(played.verdict().winner());
                 Ok((number, train.examples(&plies, Some(result))))
             },
             |(number, game)| {

@@ -168,8 +168,13 @@ fn start_watchdog(engine: &mut Command) -> Option<Child> {
     Some(watchdog)
 }
 
-#[cfg(not(unix))]
-fn start_watchdog(_engine: &mut Command) -> Option<Child> {
+/// Windows has none. A group of its own keeps Ctrl-C from the engine, whose game would be forfeited.
+#[cfg(windows)]
+fn start_watchdog(engine: &mut Command) -> Option<Child> {
+    use std::os::windows::process::CommandExt;
+
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    engine.creation_flags(CREATE_NEW_PROCESS_GROUP);
     None
 }
 
