@@ -15,7 +15,7 @@ test:
 build:
     cargo build --locked --release --bin loa
 
-# Play the four agents against each other
+# Play the four kinds of agent against each other
 demo: build
     {{ loa }} run experiments/round-robin.toml
 
@@ -33,11 +33,11 @@ lint: venv
     {{ python }} -m ruff format --check .
     git ls-files -z '*.py' ':!tests' ':!crates/python' ':!*/compare_python.py' | xargs -0 {{ python }} -m mypy --strict --cache-dir target/mypy
 
-# Check the public Rust API against release 1, and the folders, commands and keys that it left
+# Check the public Rust API against release 1, and the folders, commands and keys that each release left
 compat:
     cargo semver-checks --version || cargo install --locked --debug cargo-semver-checks
     cargo semver-checks --workspace --exclude loa-files --exclude loa-network --exclude loa-proof --exclude loa-solver --exclude loa-example --exclude loa-python --exclude loa-fuzz --baseline-rev 92438c9 --release-type minor
-    cargo test --test cli release_1
+    cargo test --test cli release_
 
 # Have OpenSpiel check 2,000 games, solve every 4×4 position, and replay the real records if they are there
 conformance: build venv

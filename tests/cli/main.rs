@@ -16,6 +16,8 @@ mod problems;
 mod recorded_moves;
 mod records;
 mod release_1;
+mod release_2;
+mod releases;
 mod replay;
 mod report;
 mod reproduce;

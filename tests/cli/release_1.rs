@@ -1,22 +1,13 @@
 //! The promises to users of release 1: its folders, exports, commands, flags, keys and columns.
 
-use std::{collections::BTreeSet, path::Path};
-
 use serde_json::Value;
 
 use crate::{
     experiments::{assert_says, column, snapshot, words},
-    support::Sandbox,
+    releases::{assert_includes, assert_json_keeps, assert_kept, run_lines, stored},
 };
 
 const RUNS: [&str; 5] = ["agents", "sweep", "sprt", "variants", "engine"];
-
-pub(crate) fn stored() -> Sandbox {
-    let sandbox = Sandbox::new();
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/release-1");
-    snapshot(&fixtures).iter().for_each(|(name, bytes)| sandbox.write(name, bytes));
-    sandbox
-}
 
 /// The engine is a shell script.
 fn runs() -> impl Iterator<Item = &'static str> {
@@ -25,7 +16,7 @@ fn runs() -> impl Iterator<Item = &'static str> {
 
 #[test]
 fn every_folder_reproduces() {
-    let sandbox = stored();
+    let sandbox = stored("release-1");
     for (name, verdict) in [
         ("agents", "all 24 games are identical"),
         ("sweep", "all 12 games are identical"),
@@ -45,7 +36,7 @@ fn every_folder_reproduces() {
 
 #[test]
 fn finished_folders_resume_with_nothing_to_play_and_keep_their_columns() {
-    let sandbox = stored();
+    let sandbox = stored("release-1");
     let before = snapshot(&sandbox.path(""));
     for name in runs() {
         let (_, notes) = sandbox.expect(0, &["run", &format!("{name}.toml"), "--out", name]);
@@ -54,27 +45,12 @@ fn finished_folders_resume_with_nothing_to_play_and_keep_their_columns() {
     for name in ["fit", "spsa"] {
         sandbox.ok(&["tune", &format!("{name}.toml"), "--out", name]);
     }
-    for (name, old) in before {
-        let is_derived = ["standings.csv", "pairings.csv", "comparison.csv", "history.csv"];
-        if !is_derived.iter().any(|table| name.ends_with(table)) {
-            assert!(std::fs::read(sandbox.path(&name)).unwrap() == old, "{name} changed");
-            continue;
-        }
-        let (old, new) = (String::from_utf8(old).unwrap(), sandbox.read(&name));
-        for heading in old.lines().next().unwrap().split(',') {
-            let [old, new] = [&old, &new].map(|text| column(text, heading));
-            assert_eq!(old.len(), new.len(), "{name}: {heading}");
-            // Estimates may be corrected, and rows reordered by them. Counts may not.
-            if ["games", "wins", "draws", "losses", "round", "positions"].contains(&heading) {
-                assert_eq!(BTreeSet::from_iter(old), BTreeSet::from_iter(new), "{name}: {heading}");
-            }
-        }
-    }
+    assert_kept(&sandbox, before);
 }
 
 #[test]
 fn unfinished_folders_end_as_release_1_would_end_them() {
-    let sandbox = stored();
+    let sandbox = stored("release-1");
     for (command, result, expected) in [
         ("run unfinished-run.toml --out unfinished-run", "games.csv", "unfinished-run.csv"),
         ("tune unfinished-fit.toml --out unfinished-fit", "weights.toml", "unfinished-fit.toml"),
@@ -93,7 +69,7 @@ fn unfinished_folders_end_as_release_1_would_end_them() {
 
 #[test]
 fn runs_extend_by_games_and_by_agents() {
-    let sandbox = stored();
+    let sandbox = stored("release-1");
     for (name, old, new, played) in [
         ("agents", "games = 4", "games = 6", 12),
         ("agents", "nodes = 20\n", "nodes = 20\n[[agents]]\nkind = 'greedy'\n", 24),
@@ -120,7 +96,7 @@ fn runs_extend_by_games_and_by_agents() {
 
 #[test]
 fn every_folder_is_reported_on() {
-    let sandbox = stored();
+    let sandbox = stored("release-1");
     for (name, said) in [
         ("agents", "grédy, 1"),
         ("sweep", "weight.mobility=2.5"),
@@ -142,7 +118,7 @@ fn every_folder_is_reported_on() {
 
 #[test]
 fn exports_read_and_json_keeps_its_keys() {
-    let sandbox = stored();
+    let sandbox = stored("release-1");
     let analyze = ["analyze", "b1-b3 h4-f2", "--agent=alphabeta:depth=1", "--top=1", "--json"];
     for (command, expected) in [
         (words("replay games.pgn --json"), "games-pgn"),
@@ -150,44 +126,19 @@ fn exports_read_and_json_keeps_its_keys() {
         (words("bench --json"), "bench"),
         (analyze.to_vec(), "analyze"),
     ] {
-        let [found, expected] =
-            [sandbox.ok(&command), sandbox.read(&format!("expected/{expected}.jsonl"))].map(
-                |text| text.lines().map(|line| line.parse::<Value>().unwrap()).collect::<Value>(),
-            );
-        assert_includes(&found, &expected);
+        assert_json_keeps(&sandbox, &command, expected);
     }
 }
 
 #[test]
 #[cfg(unix)]
 fn every_command_and_flag_is_still_taken() {
-    let sandbox = stored();
-    sandbox.write("font.ttf", dejavu::sans::regular());
-    for line in sandbox.read("commands.txt").lines().filter(|line| !line.starts_with('#')) {
-        sandbox.ok(&words(line));
-    }
-}
-
-/// Objects may have gained keys, and `null` stands for any value.
-#[track_caller]
-fn assert_includes(found: &Value, expected: &Value) {
-    match (found, expected) {
-        (_, Value::Null) => {}
-        (Value::Object(found), Value::Object(expected)) => {
-            for (key, value) in expected {
-                assert_includes(found.get(key).unwrap_or_else(|| panic!("{key} is gone")), value);
-            }
-        }
-        (Value::Array(found), Value::Array(expected)) if found.len() == expected.len() => {
-            found.iter().zip(expected).for_each(|(found, due)| assert_includes(found, due));
-        }
-        _ => assert_eq!(found, expected),
-    }
+    run_lines(&stored("release-1"), "commands.txt");
 }
 
 #[test]
 fn runs_extend_from_their_folders_alone() {
-    let sandbox = stored();
+    let sandbox = stored("release-1");
     for (command, played) in [
         ("agents --games 6", 12),
         ("agents --add greedy", 24),

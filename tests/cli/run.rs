@@ -211,7 +211,7 @@ fn new_names_the_experiment_and_overwrites_nothing() {
     let sandbox = Sandbox::new();
     sandbox.ok(&["new", "my \"first\" 実験"]);
     let schedule = sandbox.ok(&["run", "my \"first\" 実験.toml", "--dry-run"]);
-    assert_says(&schedule, &["results/my \"first\" 実験", "4 agents"]);
+    assert_says(&schedule, &["results/my \"first\" 実験", "7 agents"]);
     sandbox.write("mine.toml", "precious");
     assert_says(&sandbox.refused(&words("new mine")), &["already exists"]);
     assert_eq!(sandbox.read("mine.toml"), "precious");

@@ -2,13 +2,13 @@
 
 use crate::{
     experiments::{assert_says, snapshot, words},
-    release_1::stored,
+    releases::stored,
     support::Sandbox,
 };
 
 #[test]
 fn a_tuned_agent_works_in_every_command() {
-    let sandbox = stored();
+    let sandbox = stored("release-1");
     let tuned: toml::Table = sandbox.read("spsa/agent.toml").parse().unwrap();
     let (exploration, spread) =
         (&tuned["agents"][0]["exploration"], &tuned["agents"][0]["weight.spread"]);
@@ -219,7 +219,7 @@ fn a_file_stays_watched_and_a_folder_keeps_its_own_engine() {
 #[test]
 #[cfg(unix)]
 fn a_tune_keeps_the_reason_for_each_forfeit() {
-    let sandbox = stored();
+    let sandbox = stored("release-1");
     let agent = "agent = { kind = 'ugi', command = 'sh engine.sh', nodes = 9 }";
     sandbox.write(
         "t.toml",

@@ -2,8 +2,10 @@
 
 use crate::{Param, parameters};
 
-pub(super) const STRONGEST: &str =
-    "alphabeta:network=default,policy_depth=2,correction_history=100,singular_depth=5";
+/// The numbers come from experiments/studies/spsa-alphabeta-network.toml.
+pub(super) const STRONGEST: &str = "alphabeta:network=default,singular_depth=5,reverse_margin=52,\
+    futility_margin=56,reduction_base=0.94,reduction_scale=0.65,aspiration=15,capture_bonus=12030,\
+    approach_bonus=3323";
 
 fn enhancement(default: bool) -> Param {
     Param::switch(default).textbook(false)

@@ -3,8 +3,8 @@
 use crate::{Param, parameters};
 
 /// The numbers come from experiments/studies/spsa-mcts-network.toml.
-pub(super) const STRONGEST: &str = "mcts:network=default,policy=true,exploration=1.34,minimax=0.36,\
-    sharpness=1.37,policy_temperature=1.73,fpu_reduction=0.23";
+pub(super) const STRONGEST: &str =
+    "mcts:network=default,exploration=0.37,prior_temperature=122,minimax=0.84,sharpness=1.02";
 
 parameters! {
     pub(super) struct Options {
