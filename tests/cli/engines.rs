@@ -67,8 +67,6 @@ fn an_engine_that_cannot_start_fails_the_run_before_any_file() {
 mod mocks {
     use std::{fs, process::Command, thread, time::Duration};
 
-    use assert_cmd::assert::OutputAssertExt;
-
     use super::*;
 
     /// An experiment in a subfolder, with an engine that runs `on_go` on `go`.
@@ -122,8 +120,9 @@ mod mocks {
 
             let started = sandbox.read("sub/pids");
             let mut reproduce = sandbox.command(&["reproduce", "../run"]);
-            let checked = reproduce.current_dir(sandbox.path("sub")).assert().success();
-            checked.stdout("../run: not reproducible, but all 2 games are legal\n");
+            let checked = reproduce.current_dir(sandbox.path("sub")).output().unwrap();
+            assert!(checked.status.success(), "{checked:?}");
+            assert_eq!(checked.stdout, b"../run: not reproducible, but all 2 games are legal\n");
             assert_eq!(sandbox.read("sub/pids"), started, "reproduce started the engine");
         }
     }

@@ -4,10 +4,7 @@ use crate::{replay::WIN, support::Sandbox};
 
 /// Types `lines`, then ends the input. Returns the transcript.
 fn play(sandbox: &Sandbox, args: &[&str], lines: &str) -> String {
-    let mut command = sandbox.command(&[&["play", "--seed", "1"], args].concat());
-    command.env_remove("CLICOLOR_FORCE");
-    let done = assert_cmd::Command::from_std(command).write_stdin(lines).assert().success();
-    String::from_utf8(done.get_output().stdout.clone()).unwrap()
+    sandbox.typed(&[&["play", "--seed", "1"], args].concat(), lines)
 }
 
 #[track_caller]

@@ -15,15 +15,11 @@ fn a_tuned_agent_works_in_every_command() {
     let spelt_out = format!(
         "mcts:nodes=10,weights=concentration,exploration={exploration},weight.spread={spread}"
     );
-    let with_input = |args: &[&str], input: &str| {
-        let done = assert_cmd::Command::from_std(sandbox.command(args)).write_stdin(input).assert();
-        String::from_utf8(done.success().get_output().stdout.clone()).unwrap()
-    };
     let outputs = |agent: &str| {
-        let served = with_input(&["ugi", agent], "position startpos\ngo nodes 1000\n");
+        let served = sandbox.typed(&["ugi", agent], "position startpos\ngo nodes 1000\n");
         [
             sandbox.ok(&["analyze", "--json", "--agent", agent]),
-            with_input(&["play", agent, "--side", "white", "--seed", "1"], ""),
+            sandbox.typed(&["play", agent, "--side", "white", "--seed", "1"], ""),
             served.lines().last().unwrap().to_owned(),
         ]
         .map(|text| text.replace(agent, ""))

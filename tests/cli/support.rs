@@ -1,6 +1,11 @@
 //! A scratch folder to run `loa` in.
 
-use std::{fs, path::PathBuf, process::Command};
+use std::{
+    fs,
+    io::{Seek, Write},
+    path::PathBuf,
+    process::Command,
+};
 
 use tempfile::TempDir;
 
@@ -43,6 +48,15 @@ impl Sandbox {
     /// Runs a command that must succeed, and returns stdout.
     pub(crate) fn ok(&self, args: &[&str]) -> String {
         self.expect(0, args).0
+    }
+
+    /// The same, with this typed into it.
+    pub(crate) fn typed(&self, args: &[&str], input: &str) -> String {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(input.as_bytes()).and_then(|()| file.rewind()).unwrap();
+        let done = self.command(args).env_remove("CLICOLOR_FORCE").stdin(file).output().unwrap();
+        assert!(done.status.success(), "loa {args:?}\n{done:?}");
+        String::from_utf8(done.stdout).unwrap()
     }
 
     /// Runs a command that must be refused as bad input, and returns stderr.

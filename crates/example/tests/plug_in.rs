@@ -1,8 +1,6 @@
 //! The new kinds work in every command that takes an agent.
 
-use std::fs;
-
-use assert_cmd::Command;
+use std::{fs, process::Command};
 
 #[test]
 fn new_kinds_are_listed_swept_tuned_and_served() {
@@ -12,13 +10,15 @@ fn new_kinds_are_listed_swept_tuned_and_served() {
         ("gatherer", "nodes = 10", "pull", "[0.0, 2.0]"),
     ] {
         let folder = tempfile::tempdir().unwrap();
-        let loa = |args: &[&str], input: &str| {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_loa-example"));
-            let done =
-                command.args(args).current_dir(&folder).write_stdin(input).assert().success();
-            String::from_utf8(done.get_output().stdout.clone()).unwrap()
-        };
         let write = |name: &str, text: String| fs::write(folder.path().join(name), text).unwrap();
+        let loa = |args: &[&str], input: &str| {
+            write("input", input.to_owned());
+            let input = fs::File::open(folder.path().join("input")).unwrap();
+            let mut command = Command::new(env!("CARGO_BIN_EXE_loa-example"));
+            let done = command.args(args).current_dir(&folder).stdin(input).output().unwrap();
+            assert!(done.status.success(), "{done:?}");
+            String::from_utf8(done.stdout).unwrap()
+        };
 
         assert!(loa(&["agents"], "").contains(kind));
         assert!(loa(&["agents", kind], "").contains(key));

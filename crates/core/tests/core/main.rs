@@ -1,0 +1,4 @@
+//! The rules, against known counts and plain code.
+
+mod properties;
+mod reference;

@@ -1,0 +1,8 @@
+//! Every format, as we write it and as people save it.
+
+mod formats;
+mod games_csv;
+mod notes;
+mod positions;
+mod rated;
+mod round_trip;

@@ -1,0 +1,5 @@
+//! The runner, as a library.
+
+mod agents;
+mod intervals;
+mod selfplay;

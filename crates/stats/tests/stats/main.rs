@@ -1,0 +1,4 @@
+//! The statistics, against other tools and simulations.
+
+mod reference;
+mod simulation;

@@ -1,0 +1,4 @@
+//! Both ends of the protocol.
+
+mod client;
+mod server;
