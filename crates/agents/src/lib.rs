@@ -50,5 +50,6 @@ pub use {
     config::SweepPoint,
     entry::{AgentEntry, Entrant},
     eval::{Linear, NETWORK},
+    random::random_plies,
     stored::{AgentFiles, StoredAgent},
 };

@@ -1,7 +1,7 @@
 //! The agent `random`.
 
-use loa_core::Game;
-use rand::Rng as _;
+use loa_core::{Game, Position, Rules, fast, with_cpu};
+use rand::{Rng as _, RngCore, SeedableRng};
 
 use crate::{
     Agent, AgentError, AgentKind, Choice, ConfigError, Limits, Param, Rng, Settings, Spawner,
@@ -38,4 +38,15 @@ impl Agent for Random {
         crate::agent::check_unfinished(game)?;
         Ok(game.pick_move(|count| self.0.random_range(0..count)).into())
     }
+}
+
+/// Plays seeded random games from the start, for `loa bench`, and counts their plies.
+///
+/// It is in this crate because a debug build optimises that, and not the command's.
+pub fn random_plies(games: u32) -> u64 {
+    let (start, rules, mut rng) = (Position::start(), Rules::STANDARD, Rng::seed_from_u64(0));
+    let mut play = || {
+        with_cpu!(|cpu| fast::playout(cpu, &start, &rules, rules.max_plies(), || rng.next_u32()))
+    };
+    (0..games).map(|_| u64::from(play().1)).sum()
 }

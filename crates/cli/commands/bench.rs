@@ -3,8 +3,8 @@
 use std::{path::Path, time::Instant};
 
 use loa_agents::{Registry, Rng};
-use loa_core::{Game, Position, Rules, fast, perft, with_cpu};
-use rand::{RngCore, SeedableRng};
+use loa_core::{Game, Position, Rules, fast, perft};
+use rand::SeedableRng;
 use serde::Serialize;
 
 use crate::terminal::output::{outln, table};
@@ -83,16 +83,7 @@ fn count_leaves() -> Work {
 }
 
 fn play_out(games: u32) -> Work {
-    let (start, rules, mut rng) = (Position::start(), Rules::STANDARD, Rng::seed_from_u64(0));
-    let mut work = Work::default();
-    for _ in 0..games {
-        let (_, plies) =
-            with_cpu!(
-                |cpu| fast::playout(cpu, &start, &rules, rules.max_plies(), || rng.next_u32())
-            );
-        work.units += u64::from(plies);
-    }
-    work
+    Work { units: loa_agents::random_plies(games), digest: 0 }
 }
 
 /// Lets an agent play the first plies of a game against itself.

@@ -77,9 +77,11 @@ fn sorted_moves(game: &Game) -> loa_core::MoveList {
 fn draw(root: &Game, plies: u32, rng: &mut ChaCha8Rng) -> Option<Game> {
     let mut game = root.clone();
     for _ in 0..plies {
-        let moves = sorted_moves(&game);
-        let mv = moves.get(rng.random_range(0..moves.len().max(1) as u32) as usize)?;
-        game.play(*mv).ok()?;
+        let mut moves = game.legal_moves();
+        let rank = rng.random_range(0..moves.len().max(1) as u32) as usize;
+        moves.first()?;
+        // The entry of `sorted_moves`, without the sorting.
+        game.play(*moves.select_nth_unstable(rank).1).ok()?;
     }
     game.outcome().is_none().then_some(game)
 }
