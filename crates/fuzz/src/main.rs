@@ -68,7 +68,7 @@ fn networks(bytes: &[u8]) {
     let spliced = [bytes, whole.get(bytes.len()..).unwrap_or_default()].concat();
     for network in [bytes.to_vec(), spliced].into_iter().flat_map(Network::from_bytes) {
         let position = Position::start();
-        let moves = Vec::from_iter(position.legal_moves());
+        let moves = position.moves();
         Activations::new(&network).policy(Portable, &position, &moves, &mut vec![0.0; moves.len()]);
     }
 }
