@@ -15,7 +15,7 @@ test:
 build:
     cargo build --locked --release --bin loa
 
-# Play the four kinds of agent against each other
+# Play the ladder that the README shows
 demo: build
     {{ loa }} run experiments/round-robin.toml
 
@@ -102,7 +102,7 @@ selfplay-costs: build
 reproduce extent="all": build
     .ci/reproduce {{ loa }} "$1"
 
-# Play every study into results/reference: about an hour, with nothing else running
+# Play every study into results/reference: about three hours, with nothing else running
 studies: build venv
     PATH="$PWD/target/venv/bin:$PATH" experiments/studies/all {{ loa }}
 

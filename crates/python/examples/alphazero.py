@@ -22,11 +22,11 @@ from torch.nn import functional as F
 
 DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 CHANNELS, BLOCKS = 32, 3
-SIMULATIONS = 48
+SIMULATIONS, RATED_SIMULATIONS = 64, 200  # for each move, in self-play and in matches
 GAMES = 256  # in each round
-WINDOW = 4  # rounds learnt from
-PASSES = 2
-BATCH = 256
+WINDOW = 12  # rounds learnt from
+STEPS, BATCH = 100, 256  # of training in each round
+RATE = 2e-3  # it falls to zero along a cosine, as the time runs out
 OPPONENTS = ["greedy", "alphabeta:depth=2"]
 
 
@@ -65,7 +65,7 @@ class Net(nn.Module):
         return self.value(x.mean((2, 3))).squeeze(1), F.pad(moves, (0, 1))
 
 
-def searcher(net: Net, version: int, **settings: float) -> loa.Mcts:
+def searcher(net: Net, version: int, nodes: int, **settings: float) -> loa.Mcts:
     """loa's tree search, over `net`."""
 
     @torch.inference_mode()
@@ -76,7 +76,7 @@ def searcher(net: Net, version: int, **settings: float) -> loa.Mcts:
         return values.sigmoid().cpu(), logits.cpu()
 
     net.eval()
-    return loa.Mcts(evaluate, name="alphazero", version=str(version), nodes=SIMULATIONS, **settings)  # type: ignore[arg-type]
+    return loa.Mcts(evaluate, name="alphazero", version=str(version), nodes=nodes, **settings)  # type: ignore[arg-type]
 
 
 def train(
@@ -92,7 +92,7 @@ def train(
     targets = np.concatenate([(data.results + data.arrays["score"]) / 2 for data in window])
     net.train()
     losses = []
-    for _ in range(max(1, PASSES * len(targets) // BATCH)):
+    for _ in range(STEPS):
         rows = rng.integers(len(targets), size=BATCH)
         turned = loa.transform(
             int(rng.integers(8)), observations[rows], policies[rows], masks[rows]
@@ -113,7 +113,7 @@ def train(
 
 def rate(net: Net, version: int, games: int, layout: str, out: Path) -> pd.DataFrame:
     """A row for each opponent, with the score, the Elo and their intervals."""
-    agents: list[loa.Mcts | str] = [searcher(net, version), *OPPONENTS]
+    agents: list[loa.Mcts | str] = [searcher(net, version, RATED_SIMULATIONS), *OPPONENTS]
     # Each version gets other openings, so that no lucky draw of them flatters the whole curve.
     run = loa.match(
         agents,
@@ -155,7 +155,7 @@ def main() -> None:
     torch.manual_seed(args.seed)
     rng = np.random.default_rng(args.seed)
     net = Net().to(DEVICE)
-    optimiser = torch.optim.AdamW(net.parameters(), lr=2e-3, weight_decay=0.01)
+    optimiser = torch.optim.AdamW(net.parameters(), lr=RATE, weight_decay=0.01)
     window: deque[loa.SelfPlay] = deque(maxlen=WINDOW)
     curve: list[pd.DataFrame] = []
 
@@ -174,15 +174,18 @@ def main() -> None:
     print(f"Learning on {DEVICE}. With random weights:")
     record(0, 60)
     version, longest = 0, 0.0
-    # The last rating takes about as long as a round.
-    while minutes() + 2.5 * longest < args.minutes:
+    # The last rating takes about as long as two rounds.
+    while minutes() + 3.5 * longest < args.minutes:
         began = minutes()
-        player = searcher(net, version, noise=0.25, temperature=1, temperature_plies=10)
+        player = searcher(
+            net, version, SIMULATIONS, noise=0.25, temperature=1, temperature_plies=10
+        )
         version += 1
         # PyTorch needs the cores more than the search does, and one thread makes the largest batches.
         data = loa.selfplay(
             player,
             games=GAMES,
+            plies=3,
             seed=1000 * args.seed + version,
             layout=args.layout,
             threads=1,
@@ -190,13 +193,14 @@ def main() -> None:
             fresh=True,
         )
         window.append(data)
+        optimiser.param_groups[0]["lr"] = RATE * (1 + np.cos(np.pi * began / args.minutes)) / 2
         loss = train(net, optimiser, window, rng)
         torch.save(net.state_dict(), args.out / "network.pt")
         longest = max(longest, minutes() - began)
         print(
             f"Round {version}: {len(data.results)} positions, loss {loss:.3f}, {minutes():.1f} minutes"
         )
-        if version % 4 == 0 and minutes() + 3 * longest < args.minutes:
+        if version % 8 == 0 and minutes() + 5 * longest < args.minutes:
             record(version, 60)
     print("The result:")
     record(version, 200)
