@@ -3,6 +3,7 @@
 
 import argparse
 import csv
+import itertools
 import statistics
 import subprocess
 import tempfile
@@ -19,7 +20,6 @@ ADJUDICATION = """
 resign_score = 300
 draw_score = 10
 """
-RIVALS = ["alphabeta:nodes=1500", "alphabeta:nodes=1000"]
 SEEDS = 30
 
 
@@ -51,17 +51,21 @@ def adjudication(loa: str, scratch: Path) -> None:
     )
 
 
-def book(loa: str, scratch: Path, layout: str) -> None:
-    even, out = scratch / f"{layout}.txt", scratch / "sprt"
-    run(loa, "book", "--count=1000", "--layout", layout, "--out", even)
-    for name, flags in [("random", []), ("book", ["--book", str(even), "--shuffle"])]:
-        lengths = []
+def book(loa: str, scratch: Path, layout: str, books: int, rivals: list[int]) -> None:
+    """SPRTs of `alphabeta` at each rival's nodes against 1,000. The books take turns."""
+    out, paths = scratch / "sprt", [scratch / f"{layout}-{seed}.txt" for seed in range(books)]
+    for seed, path in enumerate(paths):
+        run(loa, "book", "--count=1000", "--layout", layout, f"--seed={seed}", "--out", path)
+    for nodes, name in itertools.product(rivals, ["random", "book"]):
+        agents, lengths = [f"alphabeta:nodes={nodes}", "alphabeta:nodes=1000"], []
         for seed in range(SEEDS):
-            setup = ["--sprt=0,20", f"--seed={seed}", "--layout", layout, *flags]
-            run(loa, "match", *RIVALS, *setup, "--fresh", "--out", out)
+            setup = ["--sprt=0,20", f"--seed={seed}", "--layout", layout]
+            if name == "book":
+                setup += ["--book", str(paths[seed % books]), "--shuffle"]
+            run(loa, "match", *agents, *setup, "--fresh", "--out", out)
             lengths.append(len(rows(out / "games.csv")))
         mean, error = statistics.mean(lengths), statistics.stdev(lengths) / SEEDS**0.5
-        print(f"{layout}, {name}: an SPRT takes {mean:.0f} ± {error:.0f} games", flush=True)
+        print(f"{layout}, {nodes} nodes, {name}: {mean:.0f} ± {error:.0f} games", flush=True)
 
 
 def main() -> None:
@@ -70,8 +74,8 @@ def main() -> None:
     loa = parser.parse_args().loa
     with tempfile.TemporaryDirectory() as scratch:
         adjudication(loa, Path(scratch))
-        for layout in ("6x6", "8x8"):
-            book(loa, Path(scratch), layout)
+        book(loa, Path(scratch), "6x6", books=5, rivals=[1500, 1200])
+        book(loa, Path(scratch), "8x8", books=1, rivals=[1500])
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::{
     experiments::{assert_says, column, snapshot, words},
-    releases::{assert_includes, assert_json_keeps, assert_kept, run_lines, stored},
+    releases::{assert_includes, assert_json_keeps, assert_kept, stored},
 };
 
 const RUNS: [&str; 5] = ["agents", "sweep", "sprt", "variants", "engine"];
@@ -133,7 +133,7 @@ fn exports_read_and_json_keeps_its_keys() {
 #[test]
 #[cfg(unix)]
 fn every_command_and_flag_is_still_taken() {
-    run_lines(&stored("release-1"), "commands.txt");
+    crate::releases::run_lines(&stored("release-1"), "commands.txt");
 }
 
 #[test]

@@ -1,10 +1,8 @@
 //! An agent's file wherever an agent is named, and the files on which an agent depends.
 
-use crate::{
-    experiments::{assert_says, snapshot, words},
-    releases::stored,
-    support::Sandbox,
-};
+#[cfg(unix)]
+use crate::experiments::{snapshot, words};
+use crate::{experiments::assert_says, releases::stored, support::Sandbox};
 
 #[test]
 fn a_tuned_agent_works_in_every_command() {

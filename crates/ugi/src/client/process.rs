@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, BufReader, Read, Write},
-    process::{Child, Command, Stdio},
+    process::{Child, Command},
     sync::{
         Arc, Mutex,
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
@@ -154,7 +154,7 @@ fn keep_tail(mut stderr: impl Read, tail: &Mutex<Vec<u8>>) {
 /// in the engine's own children. Ctrl-C does not reach the group, so it cannot cause a forfeit.
 #[cfg(unix)]
 fn start_watchdog(engine: &mut Command) -> Option<Child> {
-    use std::os::unix::process::CommandExt;
+    use std::{os::unix::process::CommandExt, process::Stdio};
 
     let watchdog = Command::new("/bin/sh")
         .args(["-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"])
