@@ -58,7 +58,7 @@ fn experiments(bytes: &[u8]) {
     for experiment in Experiment::load(&path, &registry).into_iter().flatten() {
         drop(experiment.manifest());
     }
-    drop(Tune::load(&path, &registry).map(|tune| tune.warnings()));
+    drop(Tune::load(&path, &registry));
 }
 
 /// A whole network is too long to mutate, so the input replaces the start of one: its header and

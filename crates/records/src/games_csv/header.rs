@@ -48,11 +48,14 @@ pub(crate) struct Header {
 impl Header {
     /// Splits `line` at whichever delimiter gives the most required columns.
     pub(crate) fn parse(line: &str) -> Self {
-        let others = [b';', b'\t', b'|'].map(|delimiter| Self::split(line, delimiter));
-        others.into_iter().fold(Self::split(line, b','), |best, other| {
-            let merit = |header: &Self| (header.required_found(), header.is_by_ply());
-            if merit(&other) > merit(&best) { other } else { best }
-        })
+        let present = b";\t|".iter().filter(|delimiter| line.as_bytes().contains(delimiter));
+        present.map(|&delimiter| Self::split(line, delimiter)).fold(
+            Self::split(line, b','),
+            |best, other| {
+                let merit = |header: &Self| (header.required_found(), header.is_by_ply());
+                if merit(&other) > merit(&best) { other } else { best }
+            },
+        )
     }
 
     fn split(line: &str, delimiter: u8) -> Self {
