@@ -15,9 +15,8 @@ pub struct Game {
     position: Position,
     landings: Landings,
     moves: Vec<Move>,
-    /// The board before each move.
+    /// Those before each move since the last capture.
     boards: Vec<Board>,
-    plies_since_capture: usize,
     outcome: Option<Outcome>,
 }
 
@@ -32,7 +31,6 @@ impl Game {
             landings: start.landings(Portable),
             moves: Vec::new(),
             boards: Vec::new(),
-            plies_since_capture: 0,
             outcome: rules.judge_connection(&start, true).or_else(unconnected),
         }
     }
@@ -75,7 +73,7 @@ impl Game {
     /// The current position's FEN, with the plies since a capture and the move number.
     pub fn fen(&self) -> String {
         let number = (self.moves.len() + self.start.turn().index()) / 2 + 1;
-        format!("{} - - {} {number}", self.position.short_fen(), self.plies_since_capture)
+        format!("{} - - {} {number}", self.position.short_fen(), self.boards.len())
     }
 
     /// The moves that [`play`](Self::play) accepts: only the pass for a blocked side, and none
@@ -129,7 +127,7 @@ impl Game {
     #[doc(hidden)]
     #[inline]
     pub fn repeatable_boards(&self) -> &[Board] {
-        &self.boards[self.boards.len() - self.plies_since_capture..]
+        &self.boards
     }
 
     /// The plies that may still be played before the game is drawn.
@@ -147,7 +145,7 @@ impl Game {
     fn advance<C: Cpu>(&mut self, cpu: C, mv: Move) {
         self.boards.push(self.position.board());
         self.moves.push(mv);
-        self.plies_since_capture = if mv.is_capture() { 0 } else { self.plies_since_capture + 1 };
+        self.boards.truncate(if mv.is_capture() { 0 } else { usize::MAX });
         self.position = self.position.after(cpu, mv);
         self.landings = self.position.landings(cpu);
         let (earlier, plies_left) = (self.repeatable_boards(), self.plies_left());

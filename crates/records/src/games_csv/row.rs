@@ -213,7 +213,7 @@ impl<'a> GameRow<'a> {
 
     /// Whether a quote has made several games into this one row. A note may span lines too.
     pub(super) fn swallows_games(&self, is_game: bool) -> bool {
-        if !self.cells.as_slice().contains('\n') {
+        if memchr::memchr(b'\n', self.cells.as_slice().as_bytes()).is_none() {
             return false;
         }
         let delimiter = char::from(self.header.delimiter).to_string();

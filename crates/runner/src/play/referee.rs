@@ -137,10 +137,19 @@ impl<'a> Referee<'a> {
                 if let Some(verdict) = game.outcome().map(Verdict::from).or(called) {
                     return Ok(Some((verdict, None)));
                 }
-                let opponent_clock = seats[(!game.turn()).index()].limits.clock;
+                if let Some(clock) = seats[(!game.turn()).index()].limits.clock {
+                    seats[game.turn().index()].limits.opponent_clock = Some(clock);
+                }
                 let seat = &mut seats[game.turn().index()];
-                seat.limits.opponent_clock = opponent_clock;
-                let choice = seat.choose(&game, seed)?;
+                let agent = match &mut seat.agent {
+                    Some(agent) => agent,
+                    empty => empty.insert(seat.prepared.spawn(seat_rng(seed, game.turn()))?),
+                };
+                let began = (seat.untimed_moves == 0).then(Instant::now);
+                // It is read where it lies, since moving it adds a tenth to a random game's time.
+                let mut answer = agent.choose(&game, &seat.limits);
+                let Ok(choice) = &mut answer else { return answer.map(|_| None) };
+                seat.charge(began, choice.nodes);
                 // A search that was stopped gives a move that it would not have played.
                 if self.is_cancelled() {
                     return Ok(None);
@@ -149,7 +158,7 @@ impl<'a> Referee<'a> {
                     let verdict = Verdict::new(Some(!game.turn()), Termination::Timeout);
                     return Ok(Some((verdict, Some(complaint))));
                 }
-                observe(&game, &choice);
+                observe(&game, choice);
                 game.play(choice.mv).map_err(|why| {
                     AgentError::Forfeit(Forfeit::IllegalMove, format!("its move is illegal: {why}"))
                 })?;
@@ -195,8 +204,9 @@ impl<'a> Referee<'a> {
     }
 }
 
-fn note(ply: usize, choice: Choice, time: Duration) -> MoveNote {
-    let Choice { score, depth, nodes, mut visits, .. } = choice;
+fn note(ply: usize, choice: &mut Choice, time: Duration) -> MoveNote {
+    let Choice { score, depth, nodes, .. } = *choice;
+    let mut visits = std::mem::take(&mut choice.visits);
     visits.retain(|&(_, count)| count > 0);
     let mut note = MoveNote { ply, depth, nodes, time: Some(time), visits, ..MoveNote::default() };
     note.score = score.map(|score| score.expected() as f32);
@@ -257,14 +267,9 @@ impl<'a> Seat<'a> {
         Ok(())
     }
 
+    /// Adds a move to the usage. One that was not timed costs what the last did.
     #[inline]
-    fn choose(&mut self, game: &Game, seed: u64) -> Result<Choice, AgentError> {
-        let agent = match &mut self.agent {
-            Some(agent) => agent,
-            empty => empty.insert(self.prepared.spawn(seat_rng(seed, game.turn()))?),
-        };
-        let began = (self.untimed_moves == 0).then(Instant::now);
-        let choice = agent.choose(game, &self.limits)?;
+    fn charge(&mut self, began: Option<Instant>, nodes: Option<u64>) {
         if let Some(began) = began {
             self.last_time = began.elapsed();
             let is_limited = self.limits.depth.is_some()
@@ -278,9 +283,8 @@ impl<'a> Seat<'a> {
         }
         self.usage.time += self.last_time;
         self.usage.moves += 1;
-        if let Some(nodes) = choice.nodes {
+        if let Some(nodes) = nodes {
             self.usage.nodes = Some(self.usage.nodes.unwrap_or(0).saturating_add(nodes));
         }
-        Ok(choice)
     }
 }
