@@ -76,7 +76,14 @@ def searcher(net: Net, version: int, nodes: int, **settings: float) -> loa.Mcts:
         return values.sigmoid().cpu(), logits.cpu()
 
     net.eval()
-    return loa.Mcts(evaluate, name="alphazero", version=str(version), nodes=nodes, **settings)  # type: ignore[arg-type]
+    return loa.Mcts(
+        evaluate,
+        name="alphazero",
+        version=str(version),
+        nodes=nodes,
+        batch=GAMES,
+        **settings,  # type: ignore[arg-type]
+    )
 
 
 def train(

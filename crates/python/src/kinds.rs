@@ -67,6 +67,7 @@ pub(crate) struct Function {
 }
 
 /// A leaf's own parts, on their way to Python and back.
+#[derive(Clone)]
 pub(crate) struct Query {
     position: Position,
     moves: Vec<Move>,
@@ -101,7 +102,15 @@ impl Function {
 #[derive(Clone)]
 struct Caller(Arc<Function>);
 
-impl BatchEvaluator for Caller {
+/// The function as a search's evaluator.
+#[derive(Clone)]
+struct Asker {
+    function: Arc<Function>,
+    /// Empty between calls. Keeping it saves an allocation for each leaf.
+    queries: Vec<Query>,
+}
+
+impl BatchEvaluator for Asker {
     fn evaluate(&mut self, leaves: &mut [Leaf]) -> Result<(), AgentError> {
         let query = |leaf: &mut Leaf| Query {
             position: leaf.position,
@@ -109,7 +118,9 @@ impl BatchEvaluator for Caller {
             value: leaf.value,
             logits: take(&mut leaf.logits),
         };
-        let answers = lanes::evaluate(&self.0, leaves.iter_mut().map(query).collect())?;
+        self.queries.extend(leaves.iter_mut().map(query));
+        self.queries = lanes::evaluate(&self.function, take(&mut self.queries))?;
+        let answers = self.queries.drain(..);
         for (leaf, Query { moves, value, logits, .. }) in leaves.iter_mut().zip(answers) {
             (leaf.moves, leaf.value, leaf.logits) = (moves, value, logits);
         }
@@ -145,7 +156,8 @@ fn version() -> Param {
 impl PythonKind {
     fn new(function: Arc<Function>, is_search: bool) -> Self {
         let caller = Caller(function.clone());
-        let build = move |_: &Settings| Ok(Caller(function.clone()));
+        let build =
+            move |_: &Settings| Ok(Asker { function: function.clone(), queries: Vec::new() });
         let summary = "Tree search over a Python function";
         Self {
             caller,

@@ -1,5 +1,6 @@
 //! Giving a leaf its children, with their priors and first values.
 
+use arrayvec::ArrayVec;
 use loa_core::{
     Bitboard, Move,
     fast::{Cpu, scale_draw},
@@ -21,6 +22,9 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
     pub(super) fn expand(&mut self, parent: usize, place: &Place) -> Result<(), AgentError> {
         let (options, position, first) =
             (&self.shared.options, &place.position, self.tree.nodes.len());
+        if options.policy {
+            return self.follow_policy(parent, first, place);
+        }
         let nodes = &mut self.tree.nodes;
         position.each_move_onto(
             &position.landings(self.cpu),
@@ -39,9 +43,6 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
             }
         }
         self.tree.adopt(parent, first);
-        if options.policy {
-            return self.follow_policy(parent, first, place);
-        }
         if options.evaluates_children() || options.decisive {
             self.judge_children(first, place);
             self.weigh_children(first)?;
@@ -68,19 +69,33 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
                     .passed()
                     .winning_move_onto(cpu, rules, position.them().connecting_squares())
                     .is_some());
+        let mut moves = ArrayVec::<Move, 256>::new();
+        position.each_move_onto(
+            &position.landings(cpu),
+            !Bitboard::EMPTY,
+            #[inline(always)]
+            |mv| moves.push(mv),
+        );
+        if moves.is_empty() {
+            moves.push(Move::PASS);
+        }
         if is_sharp {
+            self.tree.add_children(parent, &moves);
             self.judge_children(first, place);
             self.refresh(parent);
             if self.tree.nodes[parent].proof != Proof::Open {
                 return Ok(());
             }
         }
-        let children = &mut self.tree.nodes[first..];
-        let (mut moves, mut priors) = ([Move::PASS; 256], [0.0; 256]);
-        let (moves, priors) = (&mut moves[..children.len()], &mut priors[..children.len()]);
-        moves.iter_mut().zip(children.iter()).for_each(|(mv, child)| *mv = child.mv);
-        let value =
-            self.shared.result_of(self.oracle.value_and_policy(cpu, position, moves, priors)?);
+        // Collecting would copy the whole array.
+        let mut priors = ArrayVec::<f32, 256>::new();
+        priors.extend(moves.iter().map(|_| 0.0));
+        let points = self.oracle.value_and_policy(cpu, position, &moves, &mut priors)?;
+        // They come late where they can: other games may use the caches during an evaluation.
+        if !is_sharp {
+            self.tree.add_children(parent, &moves);
+        }
+        let (value, children) = (self.shared.result_of(points), &mut self.tree.nodes[first..]);
         for (logit, child) in priors.iter_mut().zip(children.iter()).filter(|_| is_sharp) {
             *logit = if matches!(child.proof, Proof::Loss(_)) { f32::MIN } else { *logit };
         }

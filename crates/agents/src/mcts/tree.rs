@@ -120,6 +120,13 @@ impl Tree {
         (parent.first_child, parent.children) = (first as u32, children);
     }
 
+    #[inline(always)]
+    pub(super) fn add_children(&mut self, parent: usize, moves: &[Move]) {
+        let first = self.nodes.len();
+        self.nodes.extend(moves.iter().map(|&mv| Node::new(mv)));
+        self.adopt(parent, first);
+    }
+
     /// Keeps only the subtree that `moves` lead to, or nothing if they leave the tree.
     pub(super) fn advance(&mut self, moves: &[Move], budget: &Budget) {
         let child = |parent: usize, &mv: &Move| {

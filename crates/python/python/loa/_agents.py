@@ -101,7 +101,7 @@ class Mcts(_Base):
         *,
         name: str = "mcts-python",
         version: str = "",
-        batch: int = 256,
+        batch: int = 128,
         seed: int = 0,
         **settings: Setting,
     ) -> None:
@@ -128,7 +128,7 @@ def _checked(evaluate: Evaluate, name: str) -> Evaluate:
             raise ValueError(
                 f"{name}: the {what} must have the shape {list(shape)}, not {list(found.shape)}"
             )
-        return np.require(found, np.float32, ["A"])
+        return found.astype(np.float32, copy=not found.flags.aligned)
 
     def checked(observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> tuple[Any, Any]:
         rows = len(masks)
