@@ -51,9 +51,9 @@ conformance: build venv
 test-python: build venv
     LOA={{ loa }} {{ python }} -m pytest -q -p no:cacheprovider tests/python
 
-# Build the Python wheel from the last commit, and test it and its types outside the checkout
-test-wheel:
-    .ci/wheel
+# Build the Python wheel, from a git URL if given `git`, and test it and its types outside the checkout
+test-wheel *source:
+    .ci/wheel "$@"
 
 [private]
 package: venv
