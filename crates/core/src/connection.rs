@@ -44,7 +44,10 @@ impl Position {
         if area.is_empty() {
             return None;
         }
-        let landings = self.landings(cpu);
+        // A piece that has company must land beside every lone one, and so beside the first.
+        let (us, them, lone) = (self.us(), self.them(), self.us().isolated());
+        let beside = lone.into_iter().next().map_or(area, |first| Bitboard::from(first).grown());
+        let landings = self.landings(cpu).onto(beside).or(self.landings_of(cpu, lone, us, them));
         if (landings.squares() & area).is_empty() {
             return None;
         }

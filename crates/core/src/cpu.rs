@@ -24,6 +24,9 @@ pub trait Cpu: Copy + Send + 'static {
     fn shift<const UP: bool>(self, lanes: Self::Lanes, by: [u64; 4]) -> Self::Lanes;
     /// The index of the set bit that has `n` set bits below it.
     fn nth_bit(self, set: u64, n: u32) -> u32;
+    /// Starts to bring `item` into the cache, on a path that can.
+    #[inline(always)]
+    fn prefetch<T>(self, _item: &T) {}
 }
 
 /// Evaluates the body with the best available [`Cpu`] bound to the given name.
@@ -216,6 +219,11 @@ mod avx2 {
         #[inline(always)]
         fn nth_bit(self, set: u64, n: u32) -> u32 {
             detected!(_pdep_u64(1 << n, set)).trailing_zeros()
+        }
+
+        #[inline(always)]
+        fn prefetch<T>(self, item: &T) {
+            detected!(_mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast()));
         }
     }
 }

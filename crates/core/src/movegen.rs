@@ -48,6 +48,16 @@ impl Landings {
     pub fn is_empty(&self) -> bool {
         self.squares().is_empty()
     }
+
+    #[inline(always)]
+    pub(crate) fn onto(self, area: Bitboard) -> Self {
+        Self(std::array::from_fn(|direction| self.0[direction] & area.0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self(std::array::from_fn(|direction| self.0[direction] | other.0[direction]))
+    }
 }
 
 impl Position {

@@ -107,6 +107,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             return 0;
         }
         let (position, ply) = (node.position.after(self.cpu, mv), node.ply + 1);
+        self.prefetch(position.key(), window.depth);
         self.lines[ply].clear();
         if (mv.is_capture() || node.connecting.contains(mv.target()))
             && let Some(outcome) = self.rules.judge_connection(&position, mv.is_capture())
@@ -249,6 +250,17 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         value
     }
 
+    /// Asks for what a node will look up, so that its checks for an ending hide the wait.
+    #[inline(always)]
+    fn prefetch(&self, key: u64, depth: i32) {
+        if self.options.table && depth > 0 {
+            self.memory.table.prefetch(self.cpu, key);
+        }
+        if self.options.evaluation_cache {
+            self.cpu.prefetch(&self.memory.evaluations[self.evaluation_slot(key)]);
+        }
+    }
+
     /// Whether a proof found here holds by any other way to this position. Below a null move it
     /// ignores the game's history, and where any repeated board draws it depends on the path.
     #[inline(always)]
@@ -291,12 +303,17 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             return fresh(self.evaluator);
         }
         let key = position.key();
-        let slot = key as usize & (self.memory.evaluations.len() - 1);
+        let slot = self.evaluation_slot(key);
         let cached = &mut self.memory.evaluations[slot];
         if (*cached ^ key) >> 16 != 0 {
             *cached = key & !0xffff | u64::from(fresh(self.evaluator) as u16);
         }
         (*cached as i16).into()
+    }
+
+    #[inline(always)]
+    fn evaluation_slot(&self, key: u64) -> usize {
+        key as usize & (self.memory.evaluations.len() - 1)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::TryReserveError;
 
-use loa_core::Move;
+use loa_core::{Move, fast::Cpu};
 
 use crate::value::PROVEN;
 
@@ -63,6 +63,11 @@ impl Table {
     #[inline(always)]
     fn slot(&self, key: u64) -> usize {
         key as usize & (self.entries.len() - 1)
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, cpu: impl Cpu, key: u64) {
+        cpu.prefetch(&self.entries[self.slot(key)]);
     }
 
     #[inline(always)]
