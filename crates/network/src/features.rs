@@ -5,6 +5,8 @@
 
 use loa_core::{Bitboard, Move, Position, Square, fast::Cpu};
 
+use crate::shape::{AROUND, Shape};
+
 /// A piece is alone, in a lesser group, at a tip of the largest or within it, and safe or attacked.
 const STATES: usize = 8;
 /// Offsets of up to five files and ranks either way.
@@ -69,15 +71,6 @@ static OFFSET: [[u8; 64]; 64] = {
     table
 };
 
-static AROUND: [Bitboard; 64] = {
-    let (mut table, mut square) = ([Bitboard::EMPTY; 64], 0);
-    while square < 64 {
-        table[square] = Bitboard(1 << square).neighbours();
-        square += 1;
-    }
-    table
-};
-
 #[inline(always)]
 fn bit(squares: Bitboard, square: Square) -> usize {
     (squares.0 >> square.index() & 1) as usize
@@ -88,25 +81,9 @@ fn at_most(count: u32, most: u32) -> usize {
     count.min(most) as usize
 }
 
-/// The squares that touch at least two of `pieces`.
-#[inline(always)]
-fn touching_two(pieces: Bitboard) -> Bitboard {
-    const FILE_A: u64 = 0x0101_0101_0101_0101;
-    let (own, east, west) = (pieces.0, pieces.0 << 1 & !FILE_A, (pieces.0 & !FILE_A) >> 1);
-    let (beside, both) = (east | west, east & west);
-    let (row, two_in_row) = (beside | own, both | beside & own);
-    let (above, below) = (row << 8, row >> 8);
-    Bitboard(both | two_in_row << 8 | two_in_row >> 8 | above & below | beside & (above | below))
-}
-
 #[derive(Clone, Copy)]
 struct Side {
-    own: Bitboard,
-    centre: Square,
-    main: Bitboard,
-    groups: u32,
-    /// The pieces that have company in their lesser group, or two neighbours in the largest.
-    attached: Bitboard,
+    shape: Shape,
     /// Where any piece can land, and in how many moves.
     reach: Bitboard,
     moves: u32,
@@ -117,17 +94,12 @@ struct Side {
 
 impl Side {
     #[inline(always)]
-    fn new<C: Cpu>(cpu: C, position: &Position, own: Bitboard, enemy: Bitboard) -> Self {
-        let centre = own.centre_of_mass();
-        let (main, groups) = own.largest_group(AROUND[centre.index()] | centre.into());
+    fn new<C: Cpu>(cpu: C, position: &Position, shape: Shape, enemy: Bitboard) -> Self {
+        let Shape { own, main, .. } = shape;
         let all = position.landings_of(cpu, own, own, enemy);
         let strays = position.landings_of(cpu, own ^ main, own, enemy);
         Self {
-            own,
-            centre,
-            main,
-            groups,
-            attached: main & touching_two(main) | !main & own.neighbours(),
+            shape,
             reach: all.squares(),
             moves: all.count(),
             stray_reach: strays.squares(),
@@ -138,17 +110,19 @@ impl Side {
     /// The squares on which a stray can join the largest group.
     #[inline(always)]
     fn joining(&self) -> Bitboard {
-        self.stray_reach & self.main.grown()
+        self.stray_reach & self.shape.main.grown()
     }
 
     #[inline(always)]
     fn state(&self, piece: Square, enemy: &Self) -> usize {
-        bit(self.attached, piece) + 2 * bit(self.main, piece) + 4 * bit(enemy.reach, piece)
+        bit(self.shape.attached, piece)
+            + 2 * bit(self.shape.main, piece)
+            + 4 * bit(enemy.reach, piece)
     }
 
     #[inline(always)]
     fn offset(&self, square: Square) -> usize {
-        OFFSET[self.centre.index()][square.index()].into()
+        OFFSET[self.shape.centre.index()][square.index()].into()
     }
 }
 
@@ -163,14 +137,20 @@ impl Features {
     /// Looks at a position.
     #[inline(always)]
     pub fn new<C: Cpu>(cpu: C, position: &Position) -> Self {
-        let (us, them) = (position.us(), position.them());
-        let sides = [Side::new(cpu, position, us, them), Side::new(cpu, position, them, us)];
+        Self::with_shapes(cpu, position, [Shape::new(position.us()), Shape::new(position.them())])
+    }
+
+    /// The same, given the shapes of the mover's pieces and of the other side's.
+    #[inline(always)]
+    pub(crate) fn with_shapes<C: Cpu>(cpu: C, position: &Position, [us, them]: [Shape; 2]) -> Self {
+        let sides =
+            [Side::new(cpu, position, us, them.own), Side::new(cpu, position, them, us.own)];
         Self { sides, size: position.size() }
     }
 
     #[inline(always)]
     pub(crate) fn are_of(&self, position: &Position) -> bool {
-        (self.sides[0].own, self.sides[1].own, self.size)
+        (self.sides[0].shape.own, self.sides[1].shape.own, self.size)
             == (position.us(), position.them(), position.size())
     }
 
@@ -179,7 +159,7 @@ impl Features {
     pub fn each_input(&self, mut on: impl FnMut(usize)) {
         let ([us, them], squares) = (&self.sides, &SQUARES[usize::from(self.size)]);
         for (first, side, enemy) in [(0, us, them), (SIDE, them, us)] {
-            for piece in side.own {
+            for piece in side.shape.own {
                 let state = side.state(piece, enemy);
                 on(first + PIECE_BY_SQUARE + 64 * state + usize::from(squares[piece.index()]));
                 on(first + PIECE_BY_OFFSET + OFFSETS * state + side.offset(piece));
@@ -187,14 +167,15 @@ impl Features {
             for square in side.joining() {
                 on(first + JOINING_SQUARE + usize::from(squares[square.index()]));
             }
-            let strays = at_most((side.own ^ side.main).len(), 7);
-            let (groups, joins) = (at_most(side.groups - 1, 5), at_most(side.joining().len(), 3));
-            on(first + PIECES_AND_STRAYS + 8 * at_most(side.own.len(), 12) + strays);
+            let strays = at_most((side.shape.own ^ side.shape.main).len(), 7);
+            let (groups, joins) =
+                (at_most(side.shape.groups - 1, 5), at_most(side.joining().len(), 3));
+            on(first + PIECES_AND_STRAYS + 8 * at_most(side.shape.own.len(), 12) + strays);
             on(first + STRAYS_GROUPS_AND_JOINS + 24 * strays + 4 * groups + joins);
             on(first + MOVES + at_most(side.moves / 2, 23));
             on(first + STRAYS_AND_THEIR_MOVES + 12 * strays + at_most(side.stray_moves / 2, 11));
         }
-        on(CENTRES + us.offset(them.centre));
+        on(CENTRES + us.offset(them.shape.centre));
         if self.size < 8 {
             on(SMALL_BOARD + usize::from(self.size) - 4);
         }
@@ -207,41 +188,24 @@ impl Features {
         let (origin, target, captures) = (mv.origin(), mv.target(), usize::from(mv.is_capture()));
         let (state, left, met) =
             (us.state(origin, them), AROUND[origin.index()], AROUND[target.index()]);
-        let friends = met & us.own & !Bitboard::from(origin);
-        let joins = usize::from(!(friends & us.main).is_empty());
-        let meets_stray = usize::from(!(friends & !us.main).is_empty());
+        let friends = met & us.shape.own & !Bitboard::from(origin);
+        let joins = usize::from(!(friends & us.shape.main).is_empty());
+        let meets_stray = usize::from(!(friends & !us.shape.main).is_empty());
         let victim = captures * (1 + them.state(target, us) % 4);
         let landing = joins + 2 * meets_stray + 4 * bit(them.stray_reach, target);
         let count = |squares: Bitboard| at_most(squares.len(), 3);
-        let neighbours = count(left & us.own)
-            + 4 * count(left & them.own)
+        let neighbours = count(left & us.shape.own)
+            + 4 * count(left & them.shape.own)
             + 16 * count(friends)
-            + 64 * count(met & them.own);
+            + 64 * count(met & them.shape.own);
         [
             ORIGIN_BY_SQUARE + 64 * state + usize::from(squares[origin.index()]),
             TARGET_BY_SQUARE + 64 * (joins + 2 * captures) + usize::from(squares[target.index()]),
-            ORIGIN_BY_OFFSET + OFFSETS * bit(us.main, origin) + us.offset(origin),
-            TARGET_BY_OFFSET + OFFSETS * bit(us.main, origin) + us.offset(target),
+            ORIGIN_BY_OFFSET + OFFSETS * bit(us.shape.main, origin) + us.offset(origin),
+            TARGET_BY_OFFSET + OFFSETS * bit(us.shape.main, origin) + us.offset(target),
             TARGET_BY_ENEMY_OFFSET + OFFSETS * captures + them.offset(target),
             KIND_OF_MOVE + 40 * state + 8 * victim + landing,
             NEIGHBOURS + neighbours,
         ]
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn squares_that_touch_two_are_counted_right() {
-        for position in crate::tests::positions(200) {
-            let pieces = position.occupied();
-            let touches_two = |square: &Square| (AROUND[square.index()] & pieces).len() >= 2;
-            assert_eq!(
-                touching_two(pieces),
-                (!Bitboard::EMPTY).into_iter().filter(touches_two).collect()
-            );
-        }
     }
 }

@@ -5,6 +5,7 @@ use loa_core::{Move, Position, fast::Cpu};
 use crate::{
     Features, Network,
     features::MOST_ACTIVE,
+    shape::ShapeCache,
     simd::{Dense, Lanes, PAIRS, Path, Tile, pack},
     tensors::{BITS, CEILING, POLICY_UNITS, Tensors, VALUE_UNITS, WIDTH_STEP, WIDTHS},
 };
@@ -104,6 +105,7 @@ fn relu6(sum: i32, shift: u32) -> i32 {
 #[derive(Clone)]
 pub struct Activations {
     network: Network,
+    shapes: ShapeCache,
     features: Option<Features>,
     units: [Lanes<PAIRS>; *WIDTHS.end() / WIDTH_STEP],
 }
@@ -111,7 +113,12 @@ pub struct Activations {
 impl Activations {
     /// Room for one search to run `network` in.
     pub fn new(network: &Network) -> Self {
-        Self { network: network.clone(), features: None, units: [Lanes([0; PAIRS]); _] }
+        Self {
+            network: network.clone(),
+            shapes: ShapeCache::new(),
+            features: None,
+            units: [Lanes([0; PAIRS]); _],
+        }
     }
 
     /// The value of `position` to its side to move, in points.
@@ -121,7 +128,8 @@ impl Activations {
         cpu.enter(
             #[inline(always)]
             || {
-                let features = &*self.features.insert(Features::new(cpu, position));
+                let shapes = [self.shapes.of(position.us()), self.shapes.of(position.them())];
+                let features = &*self.features.insert(Features::with_shapes(cpu, position, shapes));
                 let layers = self.network.layers();
                 layers.activate(features, &mut self.units);
                 layers.value(&self.units)

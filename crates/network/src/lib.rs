@@ -8,6 +8,7 @@ mod file;
 mod inference;
 mod learn;
 mod network;
+mod shape;
 mod simd;
 mod tensors;
 #[cfg(test)]

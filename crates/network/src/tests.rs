@@ -116,6 +116,17 @@ fn the_integers_follow_the_floats_and_both_paths_agree() {
 }
 
 #[test]
+fn a_value_does_not_depend_on_the_positions_before_it() {
+    let network = network(&ordinary(128));
+    let mut used = Activations::new(&network);
+    // More shapes than the cache holds, each met again with the other side to move.
+    for position in positions(1500).iter().flat_map(|position| [*position, position.passed()]) {
+        let fresh = Activations::new(&network).value(Portable, &position);
+        assert_eq!(used.value(Portable, &position), fresh, "{position}");
+    }
+}
+
+#[test]
 fn weights_at_their_limits_overflow_nothing() {
     for (width, signs) in [(128, [1, 1]), (1024, [1, 1]), (1024, [1, -1]), (128, [-1, 1])] {
         let sign = |layout: &Layout| signs[usize::from(!layout.name.starts_with("input"))];
