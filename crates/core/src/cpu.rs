@@ -24,9 +24,18 @@ pub trait Cpu: Copy + Send + 'static {
     fn shift<const UP: bool>(self, lanes: Self::Lanes, by: [u64; 4]) -> Self::Lanes;
     /// The index of the set bit that has `n` set bits below it.
     fn nth_bit(self, set: u64, n: u32) -> u32;
-    /// Starts to bring `item` into the cache, on a path that can.
-    #[inline(always)]
-    fn prefetch<T>(self, _item: &T) {}
+}
+
+/// Starts to bring `item` into the cache.
+#[inline(always)]
+pub fn prefetch<T>(item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch changes nothing that a program can see.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast());
+    }
+    let _ = item;
 }
 
 /// Evaluates the body with the best available [`Cpu`] bound to the given name.
@@ -219,11 +228,6 @@ mod avx2 {
         #[inline(always)]
         fn nth_bit(self, set: u64, n: u32) -> u32 {
             detected!(_pdep_u64(1 << n, set)).trailing_zeros()
-        }
-
-        #[inline(always)]
-        fn prefetch<T>(self, item: &T) {
-            detected!(_mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast()));
         }
     }
 }

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use loa_core::{
     Bitboard, Move, Position, Repetition, Rules,
-    fast::{Board, Cpu},
+    fast::{self, Board, Cpu},
 };
 
 use super::{
@@ -254,10 +254,10 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     #[inline(always)]
     fn prefetch(&self, key: u64, depth: i32) {
         if self.options.table && depth > 0 {
-            self.memory.table.prefetch(self.cpu, key);
+            self.memory.table.prefetch(key);
         }
         if self.options.evaluation_cache {
-            self.cpu.prefetch(&self.memory.evaluations[self.evaluation_slot(key)]);
+            fast::prefetch(&self.memory.evaluations[self.evaluation_slot(key)]);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::TryReserveError;
 
-use loa_core::{Move, fast::Cpu};
+use loa_core::{Move, fast};
 
 use crate::value::PROVEN;
 
@@ -66,8 +66,8 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn prefetch(&self, cpu: impl Cpu, key: u64) {
-        cpu.prefetch(&self.entries[self.slot(key)]);
+    pub(super) fn prefetch(&self, key: u64) {
+        fast::prefetch(&self.entries[self.slot(key)]);
     }
 
     #[inline(always)]

@@ -1,18 +1,6 @@
 //! Telling the machine how the table will be used. All of this crate's `unsafe` is here.
 #![allow(unsafe_code)]
 
-/// Starts to bring `item` into the cache.
-#[inline(always)]
-pub(super) fn prefetch<T>(item: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has SSE, and a prefetch changes nothing that a program can see.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast());
-    }
-    let _ = item;
-}
-
 /// Asks for huge pages, without which nearly every probe of a large table also misses the TLB.
 pub(super) fn ask_for_huge_pages<T>(memory: &mut [T]) {
     #[cfg(target_os = "linux")]

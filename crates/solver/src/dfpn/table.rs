@@ -134,7 +134,7 @@ impl Table {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, key: u64) {
-        hints::prefetch(self.bucket(key));
+        loa_core::fast::prefetch(self.bucket(key));
     }
 
     #[inline(always)]
