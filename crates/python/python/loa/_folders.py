@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _loa
+from . import _loa, _positions
 from ._loa import Game
-from ._symmetry import ACTIONS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,16 +106,7 @@ class SelfPlay(Run):
     @cached_property
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The arrays of all its `.npz` files, joined."""
-        parts = []
-        for file in sorted((self.path / "positions").glob("[0-9]*.npz")):
-            with np.load(file) as part:
-                parts.append(dict(part))
-        if not parts:
-            raise ValueError(f"{self.path} holds no positions yet")
-        arrays = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        lengths = [np.diff(part["policy_offsets"]) for part in parts]
-        arrays["policy_offsets"] = np.cumsum(np.concatenate([np.zeros(1, np.uint64), *lengths]))
-        return arrays
+        return _positions.read_arrays(self.path)
 
     @cached_property
     def _encoded(self) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
@@ -146,16 +136,7 @@ class SelfPlay(Run):
         It is all on the move played where there are no visits, and where the search proved the
         result, since it then stops before its visits favour that move.
         """
-        arrays = self.arrays
-        count = len(arrays["action"])
-        policies = np.zeros((count, ACTIONS), np.float32)
-        rows = np.repeat(np.arange(count), np.diff(arrays["policy_offsets"]).astype(np.intp))
-        policies[rows, arrays["policy_actions"]] = arrays["policy_visits"]
-        is_played = ~policies.any(axis=1) | np.isin(arrays["score"], (0, 1))
-        policies[is_played] = 0
-        policies[is_played, arrays["action"][is_played]] = 1
-        policies /= policies.sum(axis=1, keepdims=True)
-        return policies
+        return _positions.policy_targets(self.arrays)
 
     @property
     def results(self) -> NDArray[np.float32]:
