@@ -36,7 +36,7 @@ lint: venv
 # Check the public Rust API against release 1, and the folders, commands and keys that each release left
 compat:
     cargo semver-checks --version || cargo install --locked --debug cargo-semver-checks
-    cargo semver-checks --workspace --exclude loa-files --exclude loa-network --exclude loa-proof --exclude loa-solver --exclude loa-example --exclude loa-python --exclude loa-fuzz --baseline-rev 92438c9 --release-type minor
+    cargo semver-checks --workspace --exclude loa-files --exclude loa-network --exclude loa-problems --exclude loa-proof --exclude loa-solver --exclude loa-example --exclude loa-python --exclude loa-fuzz --baseline-rev 92438c9 --release-type minor
     cargo test --test cli release_
 
 # Have OpenSpiel check 2,000 games, solve every 4×4 position, and replay the real records if they are there
@@ -92,11 +92,11 @@ compare *flags: build package
 
 # Run, resume and report on a million games, and fit two million positions
 scale: build
-    python3 experiments/scale.py
+    python3 experiments/scripts/scale.py
 
 # Measure what self-play spends on recording, and its memory over ten million positions
 selfplay-costs: build
-    python3 experiments/selfplay_costs.py
+    python3 experiments/scripts/selfplay_costs.py
 
 # Play the committed results again and compare; `just reproduce quick` samples the long ones
 reproduce extent="all": build
@@ -108,7 +108,7 @@ studies: build venv
 
 # Time how far the searchers overrun `movetime`
 overrun: build
-    python3 experiments/overrun.py {{ loa }}
+    python3 experiments/scripts/overrun.py {{ loa }}
 
 # Fit the `default` weights again, which gives the same bytes
 default-weights: build
@@ -136,7 +136,7 @@ problem-set: build
 
 # Measure what each of the solver's techniques is worth, and set it against `alphabeta`
 solver-costs *flags: build
-    python3 experiments/solver_costs.py {{ loa }} "$@"
+    python3 experiments/scripts/solver_costs.py {{ loa }} "$@"
 
 # Write docs/parameters.md from the code
 parameters:
@@ -148,7 +148,7 @@ adaptive seeds="20":
 
 # Measure what adjudication and an even book save
 savings: build
-    python3 experiments/savings.py {{ loa }}
+    python3 experiments/scripts/savings.py {{ loa }}
 
 # Check that the 95% intervals cover 92% to 98% of seeds, on real games
 coverage seeds="200":

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use loa_agents::Limits;
 use loa_core::{Game, Rules};
-use loa_solver::{Solver, Value, read_problems};
+use loa_problems::read_problems;
+use loa_solver::{Solver, Value};
 
 use crate::support::Sandbox;
 

@@ -9,7 +9,7 @@ use anyhow::Result;
 use loa_agents::Registry;
 use loa_core::Rules;
 use loa_files::Folder;
-use loa_solver::{Answers, Exam};
+use loa_problems::{Answers, Exam};
 
 use super::tournament::how_to_resume;
 use crate::terminal::{

@@ -8,7 +8,7 @@ use loa_files::{Contents, MANIFEST, refuse};
 use loa_plot::{ColumnWidth, Page, Report};
 use loa_records::games_file;
 use loa_runner::Manifest;
-use loa_solver::Answers;
+use loa_problems::Answers;
 use loa_tune::Tuned;
 
 use super::selection::Setup;

@@ -10,10 +10,10 @@ use std::{
 
 use loa_agents::Limits;
 use loa_core::Game;
-use loa_files::{Contents, Differences, Draft, Error, Folder, MANIFEST, Result, Versions, refuse};
+use loa_files::{Contents, Differences, Draft, Error, Folder, MANIFEST, Result, Rows, Versions, refuse};
 use serde::{Deserialize, Serialize};
 
-use crate::{Checkpoint, Observer, Progress, Proof, Solution, Solver, rows::Rows};
+use crate::{Checkpoint, Observer, Progress, Proof, Solution, Solver};
 
 pub(crate) const SOLUTIONS: &str = "solutions.csv";
 const PROOFS: &str = "proofs";

@@ -12,9 +12,7 @@ mod gather;
 mod kinds;
 mod options;
 mod postmortem;
-mod problems;
 mod proof;
-mod rows;
 mod solver;
 mod strategy;
 
@@ -24,6 +22,5 @@ pub use folder::{Row, SolveFolder};
 pub use kinds::with_kinds;
 pub use loa_proof::Value;
 pub use postmortem::Postmortem;
-pub use problems::{Answers, Exam, Problem, read_problems};
 pub use proof::Proof;
 pub use solver::{Observer, Progress, Solution, Solver, Unknown};

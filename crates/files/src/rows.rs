@@ -5,33 +5,38 @@ use std::{
     time::{Duration, Instant},
 };
 
-use loa_files::{Draft, Error, Result};
 use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{Draft, Error, Result, read_text};
 
 const MOST_BYTES: u64 = 1 << 30;
 
-pub(crate) struct Rows<T> {
-    pub(crate) all: Vec<T>,
+/// A CSV file's rows, held in memory.
+pub struct Rows<T> {
+    /// Those that were read, and any added since.
+    pub all: Vec<T>,
     path: PathBuf,
-    due: Instant,
+    next_save: Instant,
 }
 
 impl<T: Serialize + DeserializeOwned> Rows<T> {
     /// The rows at `path`, or none if there is no such file.
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        let text =
-            if path.exists() { loa_files::read_text(path, MOST_BYTES)? } else { String::new() };
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = if path.exists() { read_text(path, MOST_BYTES)? } else { String::new() };
         let all = csv::Reader::from_reader(text.as_bytes()).deserialize().collect::<Result<_, _>>();
         let all = all.map_err(|error| Error::unreadable(path, error))?;
-        Ok(Self { all, path: path.to_owned(), due: Instant::now() })
+        Ok(Self { all, path: path.to_owned(), next_save: Instant::now() })
     }
 
-    pub(crate) fn save_if_due(&mut self) -> Result<()> {
-        if Instant::now() < self.due { Ok(()) } else { self.save() }
+    /// Saves them, unless that was done a moment ago.
+    pub fn save_if_due(&mut self) -> Result<()> {
+        if Instant::now() < self.next_save { Ok(()) } else { self.save() }
     }
 
-    pub(crate) fn save(&mut self) -> Result<()> {
-        let (began, mut draft) = (Instant::now(), Draft::of(&self.path)?);
+    /// Replaces the file with these rows.
+    pub fn save(&mut self) -> Result<()> {
+        let began = Instant::now();
+        let mut draft = Draft::of(&self.path)?;
         draft.add(|file| {
             let mut writer = csv::Writer::from_writer(file);
             self.all.iter().try_for_each(|row| writer.serialize(row))?;
@@ -39,7 +44,7 @@ impl<T: Serialize + DeserializeOwned> Rows<T> {
         })?;
         draft.finish()?;
         // However long the file grows, saving it takes a fiftieth of the time at most.
-        self.due = Instant::now() + (50 * began.elapsed()).max(Duration::from_millis(200));
+        self.next_save = Instant::now() + (50 * began.elapsed()).max(Duration::from_millis(200));
         Ok(())
     }
 }

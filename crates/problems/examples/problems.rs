@@ -6,7 +6,8 @@ use loa_agents::{Limits, PreparedAgent, Registry, Rng, Score, rand::SeedableRng}
 use loa_core::{Game, Move, Position, Rules};
 use loa_records::{ReadOptions, RecordReader};
 use loa_runner::Workers;
-use loa_solver::{Problem, Proof, Solver, Value};
+use loa_problems::Problem;
+use loa_solver::{Proof, Solver, Value};
 
 /// For each grade, the nodes that the solver may need, and how many problems there are.
 const GRADES: [(u64, u64, usize); 6] = [

@@ -3,7 +3,7 @@
 use loa_files::{counted, grouped};
 use loa_plot::{LineChart, Page, Series, Table};
 
-use super::answers::{Answer, Answers, Verdict};
+use crate::answers::{Answer, Answers, Verdict};
 
 impl Answers {
     fn each_problem(&self) -> std::slice::ChunksExact<'_, Answer> {

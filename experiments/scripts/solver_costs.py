@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-PROBLEMS = Path(__file__).with_name("problems.epd")
+PROBLEMS = Path(__file__).parents[1] / "problems.epd"
 TECHNIQUES = [
     "attack_epsilon=0,defence_epsilon=0",
     "overlap=0",

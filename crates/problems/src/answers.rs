@@ -10,15 +10,14 @@ use loa_agents::{
 };
 use loa_core::{Game, Rules};
 use loa_files::{
-    Contents, Differences, Folder, MANIFEST, Remedy, Versions, derive_seed, plain_key, refuse,
+    Contents, Differences, Folder, MANIFEST, Remedy, Rows, Versions, derive_seed, plain_key, refuse,
     stored_forms,
 };
 use loa_records::guard_cell;
 use loa_runner::{Cancel, Error, Workers};
 use serde::{Deserialize, Serialize};
 
-use super::{Problem, read_problems};
-use crate::rows::Rows;
+use crate::{Problem, read_problems};
 
 const ANSWERS: &str = "answers.csv";
 const MOST_ANSWERS: usize = 5_000_000;
@@ -26,7 +25,7 @@ const MOST_ANSWERS: usize = 5_000_000;
 /// What became of one problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Verdict {
+pub(crate) enum Verdict {
     Solved,
     Failed,
     Unsettled,
@@ -35,14 +34,14 @@ pub(super) enum Verdict {
 
 /// A row of answers.csv.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Answer {
+pub(crate) struct Answer {
     problem: String,
     agent: String,
     nodes: u64,
     r#move: Option<String>,
-    pub(super) verdict: Verdict,
+    pub(crate) verdict: Verdict,
     /// Whether the agent also announced a forced win.
-    pub(super) proved: bool,
+    pub(crate) proved: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,20 +52,20 @@ struct Manifest {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Plan {
-    pub(super) name: String,
-    pub(super) count: usize,
+pub(crate) struct Plan {
+    pub(crate) name: String,
+    pub(crate) count: usize,
     sha256: String,
     #[serde(with = "stored_forms::rules")]
     rules: Rules,
     seed: u64,
-    pub(super) nodes: Vec<u64>,
-    pub(super) agents: Vec<NamedAgent>,
+    pub(crate) nodes: Vec<u64>,
+    pub(crate) agents: Vec<NamedAgent>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct NamedAgent {
-    pub(super) name: String,
+pub(crate) struct NamedAgent {
+    pub(crate) name: String,
     #[serde(flatten)]
     stored: StoredAgent,
 }
@@ -89,8 +88,8 @@ pub struct Exam {
 
 /// The answers in a folder: by problem, then agent, then nodes.
 pub struct Answers {
-    pub(super) plan: Plan,
-    pub(super) rows: Rows<Answer>,
+    pub(crate) plan: Plan,
+    pub(crate) rows: Rows<Answer>,
 }
 
 impl Answers {

@@ -1,4 +1,7 @@
 //! Problem sets: positions with known winning moves, and how often agents find one.
+//!
+//! This crate is internal: it is outside the compatibility promise, and may change in any release.
+//! The files that it reads and writes are inside it.
 
 mod answers;
 mod epd;
