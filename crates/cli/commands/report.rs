@@ -6,9 +6,9 @@ use anyhow::Result;
 use loa_agents::Registry;
 use loa_files::{Contents, MANIFEST, refuse};
 use loa_plot::{ColumnWidth, Page, Report};
+use loa_problems::Answers;
 use loa_records::games_file;
 use loa_runner::Manifest;
-use loa_problems::Answers;
 use loa_tune::Tuned;
 
 use super::selection::Setup;

@@ -2,11 +2,11 @@
 
 use std::io;
 
-use loa_runner::{ErrorKind, Remedy};
+use loa_files::{Error, ErrorKind, Remedy};
 
 /// Marks an error as the user's to mend: exit status 2.
 pub(crate) fn bad_input(error: impl std::fmt::Display) -> anyhow::Error {
-    loa_files::Error::bad_input(format!("{error:#}")).into()
+    Error::bad_input(format!("{error:#}")).into()
 }
 
 /// Prints the error and picks the exit status.
@@ -17,9 +17,8 @@ pub(crate) fn report(error: &anyhow::Error) -> u8 {
         return 0;
     }
     super::output::note!("error: {error:#}");
-    let ours = error.downcast_ref::<loa_files::Error>().cloned().map(loa_runner::Error::from);
-    let ours = ours.as_ref().or(error.downcast_ref());
-    if let Some(remedy) = ours.and_then(loa_runner::Error::remedy) {
+    let ours = error.downcast_ref::<Error>();
+    if let Some(remedy) = ours.and_then(Error::remedy) {
         super::output::note!("{}", advice(remedy));
     }
     let is_bad_input = ours.is_some_and(|e| e.kind() == ErrorKind::BadInput);

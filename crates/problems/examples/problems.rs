@@ -4,9 +4,9 @@ use std::{collections::HashSet, ops::ControlFlow, path::PathBuf};
 
 use loa_agents::{Limits, PreparedAgent, Registry, Rng, Score, rand::SeedableRng};
 use loa_core::{Game, Move, Position, Rules};
+use loa_problems::Problem;
 use loa_records::{ReadOptions, RecordReader};
 use loa_runner::Workers;
-use loa_problems::Problem;
 use loa_solver::{Proof, Solver, Value};
 
 /// For each grade, the nodes that the solver may need, and how many problems there are.

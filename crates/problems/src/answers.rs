@@ -10,8 +10,8 @@ use loa_agents::{
 };
 use loa_core::{Game, Rules};
 use loa_files::{
-    Contents, Differences, Folder, MANIFEST, Remedy, Rows, Versions, derive_seed, plain_key, refuse,
-    stored_forms,
+    Contents, Differences, Folder, MANIFEST, Remedy, Rows, Versions, derive_seed, plain_key,
+    refuse, stored_forms,
 };
 use loa_records::guard_cell;
 use loa_runner::{Cancel, Error, Workers};
@@ -134,9 +134,7 @@ impl Exam {
         for text in agents {
             let entrants = AgentEntry::from_text(text, Path::new(""), registry)
                 .and_then(|it| it.expand(registry));
-            for entrant in
-                entrants.map_err(|error| Error::from(error).within(format!("agent {text:?}")))?
-            {
+            for entrant in entrants.map_err(|error| error.within(format!("agent {text:?}")))? {
                 let keys = entrant.agent.given().settings().map(|(key, _)| plain_key(key));
                 let limit =
                     { keys }.find(|key| ["nodes", "movetime", "tc"].contains(&key.as_str()));
@@ -230,7 +228,7 @@ impl Exam {
             |answer| {
                 rows.all.push(answer);
                 report(rows.all.len() as u64, due as u64);
-                Ok(rows.save_if_due().map(ControlFlow::Continue)?)
+                rows.save_if_due().map(ControlFlow::Continue)
             },
         );
         answers.rows.save()?;

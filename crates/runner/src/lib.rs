@@ -51,7 +51,6 @@ mod analysis;
 mod book;
 mod comparison;
 mod dry_run;
-mod error;
 mod experiment;
 mod folder;
 mod limits;
@@ -62,12 +61,12 @@ mod reproduce;
 mod run;
 mod sprt;
 
-pub use error::{Error, ErrorKind};
 pub use experiment::{
     Experiment,
     manifest::{Manifest, ManifestAgent},
     schedule::{Format, Shard},
 };
+pub use loa_files::{Error, ErrorKind, Remedy};
 pub use play::{
     matches::Match,
     openings::Openings,
@@ -84,10 +83,9 @@ pub use {
     comparison::{Comparison, ComparisonReport, layout_name},
     dry_run::{DryRun, ScheduledGame},
     experiment::opening_source::OpeningSource,
-    loa_files::Remedy,
     merge::Merge,
     play::workers::{Cancel, Interleaver},
     reproduce::{ReproduceOptions, Reproduced, Reproduction},
 };
 
-type Result<T, E = Error> = std::result::Result<T, E>;
+use loa_files::Result;

@@ -182,7 +182,7 @@ impl Run {
                 |(pair, earlier), cancel| finish_pair(plan, agents, pair, earlier?, cancel),
                 &mut sink,
                 Sink::accept,
-                |sink| Ok(sink.log.flush_if_due().map(|()| report(*sink.progress))?),
+                |sink| sink.log.flush_if_due().map(|()| report(*sink.progress)),
             );
             sink.log.flush()?;
             ending?;

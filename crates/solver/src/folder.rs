@@ -10,7 +10,9 @@ use std::{
 
 use loa_agents::Limits;
 use loa_core::Game;
-use loa_files::{Contents, Differences, Draft, Error, Folder, MANIFEST, Result, Rows, Versions, refuse};
+use loa_files::{
+    Contents, Differences, Draft, Error, Folder, MANIFEST, Result, Rows, Versions, refuse,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{Checkpoint, Observer, Progress, Proof, Solution, Solver};

@@ -241,7 +241,7 @@ impl Checkpoints for OnDisk<'_> {
     }
 
     fn keep(&mut self, name: &str, content: &[u8]) -> Result<()> {
-        Ok(self.folder.write(name, content)?)
+        self.folder.write(name, content)
     }
 
     fn kept(&self, name: &str) -> Option<Vec<u8>> {

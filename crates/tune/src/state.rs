@@ -109,8 +109,8 @@ impl State {
         if !path.exists() {
             return Ok(Self::start(plan));
         }
-        let state: Self = loa_files::read_toml(&path)
-            .map_err(|error| Error::from(error).within("a damaged file"))?;
+        let state: Self =
+            loa_files::read_toml(&path).map_err(|error| error.within("a damaged file"))?;
         if !state.could_come_from(plan) {
             refuse!("{} is damaged: its steps or matches do not fit the manifest", path.display());
         }

@@ -65,7 +65,7 @@ impl Comparison {
             variants: &'a [String],
         }
         let list = List { versions: Versions::default(), variants: &self.variants };
-        Ok(self.folder.write(MANIFEST, to_toml(&list))?)
+        self.folder.write(MANIFEST, to_toml(&list))
     }
 
     /// Where `fresh` put the earlier results.

@@ -47,9 +47,7 @@ impl Experiment {
                     "agent {} is an outside program, which is started only on request",
                     entry.name
                 );
-                return Err(loa_files::Error::bad_input(problem)
-                    .with_remedy(crate::Remedy::AllowExternal)
-                    .into());
+                return Err(Error::bad_input(problem).with_remedy(crate::Remedy::AllowExternal));
             }
             Ok((
                 ManifestAgent {

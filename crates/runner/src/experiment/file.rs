@@ -34,7 +34,7 @@ impl Experiment {
     pub fn load(path: &Path, registry: &Registry) -> Result<Vec<Self>, Error> {
         let file = Setting::read(path)?;
         if file.purpose() == Purpose::Tune {
-            return Err(file.error("this file describes a tune; use `loa tune`").into());
+            return Err(file.error("this file describes a tune; use `loa tune`"));
         }
         let table = file.table(&KEYS)?;
         let formats = [
@@ -77,12 +77,10 @@ impl Experiment {
         let layouts = read_list(table, "layout", Setting::layout, layout_name)?;
         if rules.len() * layouts.len() > limits::VARIANTS {
             let count = rules.len() * layouts.len();
-            return Err(file
-                .error(format!(
-                    "that makes {count} variants, and the limit is {}",
-                    limits::VARIANTS
-                ))
-                .into());
+            return Err(file.error(format!(
+                "that makes {count} variants, and the limit is {}",
+                limits::VARIANTS
+            )));
         }
         let mut variants = Vec::new();
         for ((layout, layout_name), (rules, rules_name)) in

@@ -87,7 +87,7 @@ impl Manifest {
     pub(crate) fn write(&self, folder: &Folder) -> Result<()> {
         folder.write(MANIFEST, to_toml(self))?;
         let mut agents = self.agents.iter();
-        Ok(agents.try_for_each(|agent| agent.stored.copy_network_into(folder.path()))?)
+        agents.try_for_each(|agent| agent.stored.copy_network_into(folder.path()))
     }
 
     /// The experiment's name.

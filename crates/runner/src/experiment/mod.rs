@@ -65,7 +65,7 @@ impl Experiment {
     pub fn with_agent(mut self, text: &str, registry: &Registry) -> Result<Self> {
         let entry = AgentEntry::from_text(text, Path::new(""), registry);
         let added = entry.and_then(|entry| self.add(&entry, registry));
-        added.map_err(|error| Error::from(error).within(format!("agent {text:?}")))?;
+        added.map_err(|error| error.within(format!("agent {text:?}")))?;
         Ok(self)
     }
 

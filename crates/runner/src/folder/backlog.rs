@@ -64,7 +64,7 @@ impl Backlog {
             .and_then(|()| {
                 present.try_for_each(|name| fs::rename(dir.join(name), aside.join(name)))
             })
-            .map_err(|error| Error::unwritable(&aside, error).into())
+            .map_err(|error| Error::unwritable(&aside, error))
     }
 
     pub(crate) fn open(dir: &Path, manifest: &Manifest) -> Result<Self> {

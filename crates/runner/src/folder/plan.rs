@@ -285,10 +285,10 @@ impl Plan {
         Ok(held)
     }
 
-    fn advise_on_part(&self, fault: loa_files::Error) -> Error {
+    fn advise_on_part(&self, fault: Error) -> Error {
         match self.manifest.reproducible {
             true => Error::bad_input(format!("{fault}; delete that file to have it made again")),
-            false => fault.into(),
+            false => fault,
         }
     }
 }

@@ -71,7 +71,7 @@ pub(crate) fn cut_to_whole_pairs(dir: &Path, plan: &Plan, held: &Verified) -> Re
     let (path, bytes) = (dir.join(GAMES), held.bytes);
     if path.metadata().is_ok_and(|file| file.len() != bytes) {
         let cut = File::options().write(true).open(&path).and_then(|file| file.set_len(bytes));
-        cut.map_err(|error| loa_files::Error::unwritable(&path, error))?;
+        cut.map_err(|error| Error::unwritable(&path, error))?;
     }
     for (name, _) in SIDE_FILES {
         trim_rows(dir.join(name), plan.schedule.fixture(held.games).game)?;

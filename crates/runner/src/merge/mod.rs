@@ -47,9 +47,7 @@ impl Merge {
                 |dir: PathBuf| dir == real || options.fresh && dir.starts_with(&real);
             if dirs.iter().filter_map(|dir| dir.canonicalize().ok()).any(is_in_the_way) {
                 let problem = format!("merging into {} would displace the shards", out.display());
-                return Err(loa_files::Error::bad_input(problem)
-                    .with_remedy(Remedy::OtherFolder)
-                    .into());
+                return Err(Error::bad_input(problem).with_remedy(Remedy::OtherFolder));
             }
         }
         let check = |dirs: &[PathBuf]| Shards::check(dirs, registry, options);
@@ -174,9 +172,7 @@ impl Shards {
         if !changed.0.is_empty() && !options.allow_changed_files {
             let problem =
                 format!("the shards were played with different files (SHA-256):{changed}");
-            return Err(loa_files::Error::bad_input(problem)
-                .with_remedy(Remedy::AllowChangedFiles)
-                .into());
+            return Err(Error::bad_input(problem).with_remedy(Remedy::AllowChangedFiles));
         }
         manifest.changed_files.extend(changed.0);
         manifest.changed_files.sort();
