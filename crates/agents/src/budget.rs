@@ -2,71 +2,78 @@
 
 use std::time::{Duration, Instant};
 
-use crate::Limits;
+use crate::{Clock, Limits};
 
 pub(crate) struct Budget<'a> {
     limits: &'a Limits,
-    deadline: Option<Instant>,
-    /// Under a game clock: when the search began, and the time for an ordinary move.
-    share: Option<(Instant, Duration)>,
-    most: u64,
-    /// Units of work between looks at the clock and the stop flag.
-    stride: u64,
-    next_look: u64,
+    began: Instant,
+    /// Under a game clock, the time after which a search ends at its next natural break.
+    soft_limit: Option<Duration>,
+    /// The time after which it ends at once.
+    hard_limit: Option<Duration>,
+    max_nodes: u64,
+    /// The nodes between checks of the clock and the stop flag.
+    check_interval: u64,
+    next_check: u64,
     spent: u64,
     is_exhausted: bool,
 }
 
 impl<'a> Budget<'a> {
-    pub(crate) fn new(limits: &'a Limits, stride: u64) -> Self {
-        let most = limits.nodes.unwrap_or(u64::MAX);
-        let allowance = limits.clock.map(|clock| clock.allowance());
-        let time = limits.movetime.into_iter().chain(allowance.map(|[_, most]| most)).min();
+    pub(crate) fn new(limits: &'a Limits, check_interval: u64) -> Self {
+        let max_nodes = limits.nodes.unwrap_or(u64::MAX);
+        let by_clock = limits.clock.map(Clock::time_limits);
         Self {
             limits,
-            deadline: time.and_then(|time| Instant::now().checked_add(time)),
-            share: allowance.map(|[share, _]| (Instant::now(), share)),
-            most,
-            stride,
-            next_look: stride.min(most),
+            began: Instant::now(),
+            soft_limit: by_clock.map(|time| time.soft),
+            hard_limit: limits.movetime.into_iter().chain(by_clock.map(|time| time.hard)).min(),
+            max_nodes,
+            check_interval,
+            next_check: check_interval.min(max_nodes),
             spent: 0,
             is_exhausted: false,
         }
     }
 
-    /// Takes one unit of work, if there is one left.
+    /// Counts one node, unless a limit has been reached.
     #[inline(always)]
     pub(crate) fn spend(&mut self) -> bool {
-        if self.spent == self.next_look && !self.renew() {
+        if self.spent == self.next_check && !self.check_limits() {
             return false;
         }
         self.spent += 1;
         true
     }
 
+    /// Whether the search may go on until the next check.
     #[cold]
-    fn renew(&mut self) -> bool {
-        self.is_exhausted = self.spent == self.most || self.must_stop();
+    fn check_limits(&mut self) -> bool {
+        self.is_exhausted = self.spent == self.max_nodes || self.must_stop();
         if !self.is_exhausted {
-            self.next_look = (self.spent + self.stride).min(self.most);
+            self.next_check = (self.spent + self.check_interval).min(self.max_nodes);
         }
         !self.is_exhausted
     }
 
-    /// Whether a game clock is better spent on later moves.
+    /// Whether the soft time limit has passed, so that the clock is better spent on later moves.
     ///
-    /// `doubt` scales the time by how unsettled the search is. A game that is all but decided gets
-    /// less, since a better move could change little.
-    pub(crate) fn has_had_its_share(&self, doubt: f64, expected: impl FnOnce() -> f64) -> bool {
-        self.share.is_some_and(|(began, share)| {
-            let expected = expected();
-            began.elapsed() >= share.mul_f64(doubt * (0.2 + 4.0 * expected * (1.0 - expected)))
-        })
+    /// `instability` scales the limit by how unsettled the best move is. A game that is all but
+    /// decided gets less, since a better move could change little.
+    pub(crate) fn is_past_soft_limit(
+        &self,
+        instability: f64,
+        expected: impl FnOnce() -> f64,
+    ) -> bool {
+        let Some(soft_limit) = self.soft_limit else { return false };
+        let expected = expected();
+        let balance = 0.2 + 4.0 * expected * (1.0 - expected);
+        self.began.elapsed() >= soft_limit.mul_f64(instability * balance)
     }
 
-    /// Whether time is up or the stop flag is set.
+    /// Whether the hard time limit has passed or the stop flag is set.
     pub(crate) fn must_stop(&self) -> bool {
-        self.limits.is_stopped() || self.deadline.is_some_and(|end| Instant::now() >= end)
+        self.limits.is_stopped() || self.hard_limit.is_some_and(|time| self.began.elapsed() >= time)
     }
 
     #[inline(always)]

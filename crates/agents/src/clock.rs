@@ -1,4 +1,4 @@
-//! A game clock, and how much of it one move deserves.
+//! A game clock, and the time limits that it gives one move.
 
 use std::{fmt, str::FromStr, time::Duration};
 
@@ -6,9 +6,9 @@ use crate::ConfigError;
 
 const DAY: f64 = 86_400.0;
 /// Never spent, since a busy machine can hold a thread up for several time slices.
-const RESERVE: Duration = Duration::from_millis(40);
+const MOVE_OVERHEAD: Duration = Duration::from_millis(40);
 /// Strong players think about a dozen moves before one of them has a proof.
-const MOVES_TO_PLAN_FOR: u32 = 11;
+const MOVES_TO_GO: u32 = 11;
 
 /// One side's clock. As text it is seconds, plus seconds a move: `10+0.1`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +20,15 @@ pub struct Clock {
     pub increment: Duration,
     /// How far it may still be overdrawn, in the whole game, without losing.
     pub margin: Duration,
+}
+
+/// How long one move may take.
+#[derive(Clone, Copy)]
+pub(crate) struct TimeLimits {
+    /// The time for an ordinary move, which a search scales by how stable its best move is.
+    pub(crate) soft: Duration,
+    /// The most for any move.
+    pub(crate) hard: Duration,
 }
 
 impl Clock {
@@ -34,12 +43,11 @@ impl Clock {
         Some(Self { left: self.left.saturating_sub(spent) + self.increment, margin, ..self })
     }
 
-    /// The time for an ordinary move, and the most for any.
-    pub(crate) fn allowance(self) -> [Duration; 2] {
-        let usable = self.left.saturating_sub(RESERVE);
+    pub(crate) fn time_limits(self) -> TimeLimits {
+        let usable = self.left.saturating_sub(MOVE_OVERHEAD);
         // The increment comes only after the move, so it cannot be borrowed against.
-        let share = (usable / MOVES_TO_PLAN_FOR + self.increment).min(usable / 2);
-        [share, (3 * share).min(usable / 2)]
+        let soft = (usable / MOVES_TO_GO + self.increment).min(usable / 2);
+        TimeLimits { soft, hard: (3 * soft).min(usable / 2) }
     }
 }
 
@@ -93,13 +101,13 @@ mod tests {
     }
 
     #[test]
-    fn taking_the_most_every_time_keeps_the_reserve() {
+    fn taking_the_hard_limit_every_time_keeps_the_move_overhead() {
         for text in ["1+0.01", "60", "0.05+5"] {
             let mut clock: Clock = text.parse().unwrap();
             for _ in 0..500 {
-                let [share, most] = clock.allowance();
-                assert!(share <= most && most + RESERVE <= clock.left);
-                clock = clock.after(most).unwrap();
+                let TimeLimits { soft, hard } = clock.time_limits();
+                assert!(soft <= hard && hard + MOVE_OVERHEAD <= clock.left);
+                clock = clock.after(hard).unwrap();
             }
         }
     }

@@ -1,7 +1,5 @@
 //! Iterative deepening at the root.
 
-use std::mem::replace;
-
 use loa_core::{Game, Move, fast::Cpu};
 use rand::Rng as _;
 
@@ -15,8 +13,8 @@ use crate::{
 };
 
 const MAX_DEPTH: u32 = 64;
-/// The share of a move's time after which no iteration starts, by how many have agreed on the move.
-const DOUBT: [f64; 7] = [1.5, 1.1, 0.9, 0.75, 0.65, 0.55, 0.45];
+/// What scales the soft time limit, by how many iterations in a row have kept the best move.
+const INSTABILITY: [f64; 7] = [1.5, 1.1, 0.9, 0.75, 0.65, 0.55, 0.45];
 /// Random bonuses below this swamp the other ordering scores.
 const SHUFFLE: i32 = 1 << 22;
 /// Puts a move behind a winning one, whatever their other scores.
@@ -37,7 +35,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         };
         let mut moves = self.root_moves(&root, rng);
         let mut choice = Choice::from(moves[0]);
-        let (mut last_value, mut last_move, mut agreeing) = (0, Move::PASS, 0);
+        let (mut last_value, mut last_move, mut stability) = (0, Move::PASS, 0);
         for depth in 1..=limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) {
             self.extension_limit = 2 * depth as usize + 4;
             let value = self.aspiration_search(&root, &mut moves, depth as i32, last_value);
@@ -61,12 +59,15 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             }
             choice.depth = Some(depth);
             limits.report(|| choice.clone());
-            agreeing =
-                if replace(&mut last_move, choice.mv) == choice.mv { agreeing + 1 } else { 0 };
-            let doubt = if moves.len() == 1 { 0.0 } else { DOUBT[agreeing.min(DOUBT.len() - 1)] };
+            stability = if choice.mv == last_move { stability + 1 } else { 0 };
+            last_move = choice.mv;
+            let instability = match moves.len() {
+                1 => 0.0,
+                _ => INSTABILITY[stability.min(INSTABILITY.len() - 1)],
+            };
             let expected = || value::to_score(last_value).expected();
             if WIN - last_value.abs() <= depth as i32
-                || self.budget.has_had_its_share(doubt, expected)
+                || self.budget.is_past_soft_limit(instability, expected)
             {
                 break;
             }

@@ -175,7 +175,7 @@ impl Memory {
 fn entries_needed(limits: &Limits) -> u64 {
     let by_depth = limits.depth.map(|depth| 4_u64.saturating_pow(depth + 2));
     let time =
-        limits.movetime.into_iter().chain(limits.clock.map(|clock| clock.allowance()[0])).min();
+        limits.movetime.into_iter().chain(limits.clock.map(|clock| clock.time_limits().soft)).min();
     let by_time = time.map(|time| (time.as_micros() as u64).saturating_mul(2));
     [by_depth, limits.nodes, by_time].into_iter().flatten().min().unwrap_or(u64::MAX)
 }

@@ -136,7 +136,7 @@ impl<O: Oracle> Searcher<O> {
             simulator.simulate()?;
             if limits.clock.is_some()
                 && simulator.budget.spent().is_multiple_of(32)
-                && has_had_its_share(simulator.tree, &simulator.budget)
+                && is_past_soft_limit(simulator.tree, &simulator.budget)
             {
                 break;
             }
@@ -166,11 +166,11 @@ impl<O: Oracle> Searcher<O> {
 }
 
 /// The more of the visits the best move has, the less time it needs.
-fn has_had_its_share(tree: &Tree, budget: &Budget) -> bool {
+fn is_past_soft_limit(tree: &Tree, budget: &Budget) -> bool {
     tree.best_child(ROOT).is_some_and(|best| {
         let (best, root) = (&tree.nodes[best], &tree.nodes[ROOT]);
         let doubt = 2.0 - 1.7 * (f64::from(best.visits) / f64::from(root.visits.max(1))).min(1.0);
-        budget.has_had_its_share(doubt, || f64::from(best.mean).clamp(0.0, 1.0))
+        budget.is_past_soft_limit(doubt, || f64::from(best.mean).clamp(0.0, 1.0))
     })
 }
 
