@@ -44,6 +44,26 @@ pub struct Choice {
     pub line: Vec<Move>,
     /// How often a tree search visited each root move, leaving out those that it never did.
     pub visits: Vec<(Move, u32)>,
+    /// Each root move's probability, from a search whose policy is not its visits, as Gumbel's is not.
+    pub policy: Vec<(Move, f32)>,
+    /// The root's children in a tree search, if [`Limits::with_tree`] asked for them.
+    pub children: Vec<Child>,
+}
+
+/// What a tree search knows of one move.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Child {
+    /// The move.
+    pub mv: Move,
+    /// The simulations that went through it.
+    pub visits: u32,
+    /// Their mean result, from 0 to 1, for the side that plays it. Before any, a first estimate.
+    pub q: f32,
+    /// Its prior. In a search without priors, all are equal.
+    pub prior: f32,
+    /// The replies, down to the depth that was asked for.
+    pub children: Vec<Child>,
 }
 
 impl From<Move> for Choice {
@@ -58,6 +78,8 @@ impl From<Move> for Choice {
             nodes: None,
             line: Vec::new(),
             visits: Vec::new(),
+            policy: Vec::new(),
+            children: Vec::new(),
         }
     }
 }

@@ -32,7 +32,7 @@ mod registry;
 mod stored;
 mod value;
 
-pub use agent::{Agent, AgentError, Choice, Forfeit, Rng, Score};
+pub use agent::{Agent, AgentError, Child, Choice, Forfeit, Rng, Score};
 pub use alphabeta::AlphaBeta;
 pub use clock::Clock;
 pub use config::{AgentSpec, ConfigError, FromValue, Param, ParamType, Settings, Value};

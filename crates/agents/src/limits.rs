@@ -30,6 +30,7 @@ pub struct Limits {
     pub opponent_clock: Option<Clock>,
     stop: Option<Arc<AtomicBool>>,
     observer: Option<Observer>,
+    pub(crate) tree_depth: u32,
 }
 
 impl Limits {
@@ -43,6 +44,12 @@ impl Limits {
     #[must_use]
     pub fn with_observer(self, observer: impl Fn(&Choice) + Send + Sync + 'static) -> Self {
         Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    /// These limits, asking a tree search for [its tree](Choice::children) to this many plies.
+    #[must_use]
+    pub fn with_tree(self, depth: u32) -> Self {
+        Self { tree_depth: depth, ..self }
     }
 
     /// Whether the search depends on the time, and so does not repeat.

@@ -140,11 +140,14 @@ impl<O: Oracle> Searcher<O> {
             {
                 break;
             }
-            if simulator.budget.spent().is_multiple_of(1 << 16) {
-                limits.report(|| choice(simulator.tree, shared, game, &simulator.budget));
+            // Someone who watches the tree should not wait long for the first sight of it.
+            let spent = simulator.budget.spent();
+            let is_early_sight = limits.tree_depth > 0 && spent >= 64 && spent.is_power_of_two();
+            if spent.is_multiple_of(1 << 16) || is_early_sight {
+                limits.report(|| choice(simulator.tree, shared, game, limits, &simulator.budget));
             }
         }
-        let best = choice(simulator.tree, shared, game, &simulator.budget);
+        let best = choice(simulator.tree, shared, game, limits, &simulator.budget);
         Ok(self.with_temperature(game, best))
     }
 
@@ -174,7 +177,7 @@ fn is_past_soft_limit(tree: &Tree, budget: &Budget) -> bool {
     })
 }
 
-fn choice(tree: &Tree, shared: &Shared, game: &Game, budget: &Budget) -> Choice {
+fn choice(tree: &Tree, shared: &Shared, game: &Game, limits: &Limits, budget: &Budget) -> Choice {
     let line = std::iter::successors(tree.best_child(ROOT), |&node| tree.best_child(node));
     let line: Vec<_> = line.map(|index| tree.nodes[index]).collect();
     let Some(best) = line.first() else { return game.legal_moves()[0].into() };
@@ -188,6 +191,7 @@ fn choice(tree: &Tree, shared: &Shared, game: &Game, budget: &Budget) -> Choice 
     let visited = tree.nodes[tree.nodes[ROOT].children()].iter().filter(|node| node.visits > 0);
     Choice {
         visits: visited.map(|node| (node.mv, node.visits)).collect(),
+        children: tree.describe(ROOT, limits.tree_depth),
         score: Some(score),
         depth: Some(line.len() as u32),
         nodes: Some(budget.spent()),

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
 
 use loa_core::Move;
 
-use crate::budget::Budget;
+use crate::{Child, budget::Budget};
 
 pub(super) const ROOT: usize = 0;
 
@@ -163,6 +163,22 @@ impl Tree {
             }
         }
         self.nodes.truncate(end);
+    }
+
+    /// The tree below `parent`, to `depth` plies.
+    pub(super) fn describe(&self, parent: usize, depth: u32) -> Vec<Child> {
+        if depth == 0 {
+            return Vec::new();
+        }
+        let family = self.nodes[parent].children();
+        let has_priors = self.nodes[family.clone()].iter().any(|node| node.prior > 0.0);
+        let even = 1.0 / family.len() as f32;
+        let describe = |index: usize| {
+            let Node { mv, visits, mean, prior, .. } = self.nodes[index];
+            let prior = if has_priors { prior } else { even };
+            Child { mv, visits, q: mean, prior, children: self.describe(index, depth - 1) }
+        };
+        family.map(describe).collect()
     }
 
     /// The child to play: the quickest win, else the most visited that is not lost.

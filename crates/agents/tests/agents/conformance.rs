@@ -164,6 +164,22 @@ fn a_full_tree_stops_growing_and_the_search_goes_on() {
 }
 
 #[test]
+fn a_tree_search_shows_its_tree_to_the_depth_asked() {
+    for spec in ["mcts:nodes=200", "mcts:preset=textbook,nodes=200"] {
+        let (agent, game) = (prepare(spec), Game::default());
+        assert!(choose(&agent, &game, 0).children.is_empty());
+        let limits = agent.limits().clone().with_tree(2);
+        let choice = agent.spawn(Rng::seed_from_u64(0)).unwrap().choose(&game, &limits).unwrap();
+        let visited = choice.children.iter().filter(|child| child.visits > 0);
+        assert_eq!(Vec::from_iter(visited.map(|child| (child.mv, child.visits))), choice.visits);
+        assert!((choice.children.iter().map(|child| child.prior).sum::<f32>() - 1.0).abs() < 1e-4);
+        let best = choice.children.iter().find(|child| child.mv == choice.mv).unwrap();
+        assert_eq!(best.children.iter().map(|reply| reply.visits).sum::<u32>(), best.visits - 1);
+        assert!(best.children.iter().all(|reply| reply.children.is_empty()));
+    }
+}
+
+#[test]
 fn random_is_uniform() {
     let (agent, game) = (prepare("random"), Game::default());
     let mut player = agent.spawn(Rng::seed_from_u64(0)).unwrap();
