@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use loa_files::refuse;
-use loa_runner::{Error, PlayedGame};
+use loa_runner::PlayedGame;
 use loa_stats::Tally;
 use serde::{Deserialize, Serialize};
 
