@@ -36,7 +36,7 @@ lint: venv
 # Check the public Rust API against release 1, and the folders, commands and keys that each release left
 compat:
     cargo semver-checks --version || cargo install --locked --debug cargo-semver-checks
-    cargo semver-checks --workspace --exclude loa-files --exclude loa-network --exclude loa-problems --exclude loa-proof --exclude loa-solver --exclude loa-example --exclude loa-python --exclude loa-fuzz --baseline-rev 92438c9 --release-type minor
+    cargo semver-checks --workspace --exclude loa-files --exclude loa-folders --exclude loa-network --exclude loa-problems --exclude loa-proof --exclude loa-solver --exclude loa-example --exclude loa-python --exclude loa-fuzz --baseline-rev 92438c9 --release-type minor
     cargo test --test cli release_
 
 # Have OpenSpiel check 2,000 games, solve every 4×4 position, and replay the real records if they are there

@@ -4,6 +4,7 @@ mod adaptive;
 mod agents;
 mod analyze;
 mod books;
+mod changed_presets;
 mod combine;
 mod endings;
 mod engines;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::{experiments::words, support::Sandbox, train::TRAINING};
+use crate::{experiments::words, releases::stored, support::Sandbox, train::TRAINING};
 
 fn with_networks() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -76,5 +76,34 @@ fn a_file_that_is_no_network_is_refused_by_name() {
     ] {
         let refusal = sandbox.refused(&["match", &format!("greedy:network={name}"), "random"]);
         assert!(refusal.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
+fn each_built_in_network_keeps_its_name_and_its_bytes() {
+    let released =
+        [("default", "1798a40d923f94effb2ce2c28d8e2aefb37cdf87ff422ceadfe9b064015df440")];
+    for (name, sha256) in released {
+        assert_eq!(loa_agents::Network::load(name, "".as_ref()).unwrap().sha256(), sha256);
+    }
+}
+
+#[test]
+fn every_kind_of_folder_holds_the_networks_that_it_names_and_regains_a_lost_one() {
+    let sandbox = stored("release-2");
+    let network = "network=train/network.safetensors";
+    let bytes = fs::read(sandbox.path("train/network.safetensors")).unwrap();
+    let copy = format!("networks/{}.safetensors", loa_files::sha256(&bytes[..]).unwrap());
+    for (dir, command) in [
+        ("s", format!("solve --layout 4x4 --set {network}")),
+        ("p", format!("problems problems.epd greedy:{network} --nodes 1")),
+        ("m", format!("match greedy:{network} random --layout 4x4 --games 2")),
+    ] {
+        for _ in 0..2 {
+            sandbox.ok(&words(&format!("{command} --out {dir}")));
+            assert!(sandbox.read(&format!("{dir}/manifest.toml")).contains(&copy), "{dir}");
+            assert!(fs::read(sandbox.path(dir).join(&copy)).unwrap() == bytes, "{dir}");
+            fs::remove_dir_all(sandbox.path(dir).join("networks")).unwrap();
+        }
     }
 }

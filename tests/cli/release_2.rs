@@ -17,6 +17,7 @@ fn every_folder_reproduces_and_is_reported_on() {
         ("selfplay", "all 3 games are identical"),
         ("clocks", "all 2 games are legal"),
         ("proof", "all 2 games are identical"),
+        ("strongest", "all 2 games are identical"),
         ("python", "all 2 games are legal"),
     ] {
         assert_says(&sandbox.ok(&["reproduce", name]), &[verdict]);

@@ -268,6 +268,17 @@ mod processes {
     }
 
     #[test]
+    fn an_extension_that_fails_between_two_writes_keeps_its_caveat() {
+        let sandbox = Sandbox::new();
+        sandbox.ok(&words("match greedy random --layout 5x5 --games 2 --out r"));
+        let extend = "extend r --games 4 --add mcts:nodes=2";
+        let failed = after_setup(&sandbox, "trap '' XFSZ; ulimit -f 1", extend).output().unwrap();
+        assert!(!failed.status.success() && sandbox.path("r/carried").exists(), "{failed:?}");
+        assert!(!sandbox.read("r/manifest.toml").contains("mcts"));
+        assert!(sandbox.ok(&words(extend)).contains("extended from 2 games"));
+    }
+
+    #[test]
     fn a_full_disk_fails_the_run_and_it_resumes() {
         let sandbox = sandbox(60);
         sandbox.ok(&run_into("whole"));

@@ -76,6 +76,11 @@ impl PreparedAgent {
         there.paths().iter().any(|path| dir.join(path).exists()).then_some(there)
     }
 
+    /// Its checked settings, as its kind was given them.
+    pub fn settings(&self) -> &Settings {
+        &self.source.settings
+    }
+
     /// The folder that its paths start from.
     #[doc(hidden)]
     pub fn base_dir(&self) -> &Path {

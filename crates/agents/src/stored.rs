@@ -10,6 +10,19 @@ use crate::{
     eval::NETWORK,
 };
 
+const PRESET: &str = "preset";
+
+/// What each preset that may change has meant in a release. A line stays for good, so that a folder
+/// from that release resumes by the command that made it. A later meaning may set only keys that
+/// these set or that have a default.
+const RELEASED_PRESETS: [&str; 2] = [
+    "alphabeta:preset=strongest,network=default,singular_depth=5,reverse_margin=52,\
+     futility_margin=56,reduction_base=0.94,reduction_scale=0.65,aspiration=15,\
+     capture_bonus=12030,approach_bonus=3323",
+    "mcts:preset=strongest,network=default,exploration=0.37,prior_temperature=122,minimax=0.84,\
+     sharpness=1.02",
+];
+
 /// A kind, its revision, every parameter and the hashes of its files.
 ///
 /// It reads without a registry, so a folder opens whatever has become of its kinds.
@@ -124,13 +137,43 @@ impl StoredAgent {
         }
     }
 
+    /// Takes the network of `other` if that is the one whose copy could not be read.
+    pub fn find_network_of(&mut self, other: &Self) {
+        let (Some(ours), Some(theirs)) = (self.params.get_mut(NETWORK), other.params.get(NETWORK))
+        else {
+            return;
+        };
+        if let (Value::Text(path), Value::Network(network)) = (&*ours, theirs)
+            && !network.is_built_in()
+            && Path::new(path).ends_with(network.stored_name())
+        {
+            *ours = theirs.clone();
+        }
+    }
+
     /// The agent as it played. An outside program's paths start from the working directory.
     pub fn prepare(&self, registry: &Registry) -> Result<PreparedAgent, ConfigError> {
-        let gained = registry.params(&self.kind)?;
-        let gained =
-            gained.iter().filter_map(|param| Some((param.name(), param.formerly.as_ref()?)));
-        let spec = AgentSpec::new(&self.kind).with_all(gained).with_all(&self.params);
+        let preset_may_have_changed = self.released_presets().next().is_some();
+        let mut spec = self.spec();
+        for param in registry.params(&self.kind)? {
+            if self.params.contains_key(param.name()) {
+                continue;
+            }
+            // A parameter that the kind has gained must not take its value from today's preset.
+            let default =
+                param.default_value().filter(|_| preset_may_have_changed && !param.is_limit());
+            if let Some(value) = param.formerly.as_ref().or(default) {
+                spec = spec.with(param.name(), value.clone());
+            }
+        }
         registry.prepare_within(&spec, Path::new(""), self.files.base_dir.as_ref())
+    }
+
+    /// The meanings that its preset has had in releases.
+    fn released_presets(&self) -> impl Iterator<Item = AgentSpec> {
+        let all = RELEASED_PRESETS.iter().map(|text| text.parse::<AgentSpec>());
+        all.map(|spec| spec.expect("the released presets are well formed"))
+            .filter(|spec| spec.kind() == self.kind && spec.get(PRESET) == self.params.get(PRESET))
     }
 
     /// The form in which two are compared: with the parameters that its kind has gained since it
@@ -163,7 +206,8 @@ impl StoredAgent {
     /// `agent` as it must play to go on from this one, and what the folder should then keep.
     ///
     /// Parameters that its kind has gained keep their former values, unless the user has set them.
-    /// They stay out of the stored form, which is how the next resume will know them.
+    /// They stay out of the stored form, which is how the next resume will know them. A preset
+    /// keeps the meaning that it had then.
     pub fn continued_by(
         &self,
         agent: &PreparedAgent,
@@ -178,15 +222,30 @@ impl StoredAgent {
         if let Some(unmoved) = has_moved.then(|| agent.beside_experiment()).flatten() {
             return self.continued_by(&unmoved, &Self::of(&unmoved)?, registry);
         }
-        let is_set = |key: &str| agent.given().settings().any(|(set, _)| plain_key(set) == key);
-        let gained = || {
+        let mut readings = vec![agent.spec().clone()];
+        readings.extend(self.released_presets().filter_map(|it| under_preset(agent, &it)));
+        let gained = Vec::from_iter(
             then.spec()
                 .settings()
-                .filter(|&(key, _)| !self.params.contains_key(key) && !is_set(key))
-        };
-        let agent = agent.with_spec(&agent.spec().clone().with_all(gained()))?;
-        let mut now = now.clone().with_traits_of(&agent);
-        gained().for_each(|(key, _)| drop(now.params.remove(key)));
+                .filter(|&(key, _)| !self.params.contains_key(key) && !is_set(agent, key)),
+        );
+        let spec = readings
+            .into_iter()
+            .map(|spec| spec.with_all(gained.iter().copied()))
+            .min_by_key(|spec| count_differences(spec, then.spec()))
+            .expect("today's reading is among them");
+
+        let mut now = now.clone();
+        for (key, value) in &mut now.params {
+            if let Some(due) = spec.get(key).filter(|&due| agent.spec().get(key) != Some(due)) {
+                value.clone_from(due);
+            }
+        }
+        now.params.retain(|key, value| {
+            self.params.contains_key(key) || then.spec().get(key) != Some(value)
+        });
+        let agent = agent.with_spec(&spec)?;
+        let mut now = now.with_traits_of(&agent);
         // A file stays watched until it is left out by name.
         for path in self.files.sha256.keys().filter(|path| !agent.leaves_out(path)) {
             let hash = || hash_of(&agent.base_dir().join(path)).unwrap_or("(missing)".to_owned());
@@ -212,7 +271,12 @@ impl StoredAgent {
         if agent.revision() != *revision && !changes.contains(&change) {
             changes.push(change);
         }
-        if agent.limits().is_timed() || agent.is_external() && !allow_external {
+        let can_repeat = if agent.is_external() {
+            allow_external && !agent.limits().is_timed()
+        } else {
+            agent.is_reproducible()
+        };
+        if !can_repeat {
             return Ok(None);
         }
         let advice =
@@ -222,4 +286,23 @@ impl StoredAgent {
         changes.extend(files.iter().map(|file| format!("a file has changed: {file}")));
         Ok(Some(agent))
     }
+}
+
+/// Whether the user gave this key a value.
+fn is_set(agent: &PreparedAgent, key: &str) -> bool {
+    agent.given().settings().any(|(written, _)| plain_key(written) == key)
+}
+
+/// Every key of `agent` as it would be if its preset had this `meaning`, unless it has another
+/// preset or its own keys do not fit that meaning.
+fn under_preset(agent: &PreparedAgent, meaning: &AgentSpec) -> Option<AgentSpec> {
+    let preset = meaning.get(PRESET).filter(|&preset| agent.spec().get(PRESET) == Some(preset))?;
+    let from_preset = meaning.settings().filter(|&(key, _)| !is_set(agent, key));
+    let own = agent.given().settings().filter(|&(key, _)| plain_key(key) != PRESET);
+    let spec = AgentSpec::new(meaning.kind()).with_all(from_preset).with_all(own);
+    Some(agent.with_spec(&spec).ok()?.spec().clone().with(PRESET, preset.clone()))
+}
+
+fn count_differences(spec: &AgentSpec, other: &AgentSpec) -> usize {
+    spec.settings().filter(|&(key, value)| other.get(key) != Some(value)).count()
 }

@@ -8,8 +8,7 @@ use std::{
 use anyhow::Result;
 use loa_agents::Registry;
 use loa_core::Rules;
-use loa_files::Folder;
-use loa_problems::{Answers, Exam};
+use loa_problems::{Answers, TestSuite};
 
 use super::tournament::how_to_resume;
 use crate::terminal::{
@@ -60,11 +59,12 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let options = PublishOptions { font: args.font, ..PublishOptions::default() };
     options.load_font()?;
-    let exam = Exam::new(&args.file, args.rules, &args.agents, &args.nodes, args.seed, registry)?;
-    let dir = args.out.unwrap_or_else(|| exam.default_folder());
-    let (folder, bar) = (Folder::claim(&dir, args.fresh)?, OnceLock::new());
+    let suite =
+        TestSuite::new(&args.file, args.rules, &args.agents, &args.nodes, args.seed, registry)?;
+    let dir = args.out.unwrap_or_else(|| suite.default_folder());
+    let (folder, bar) = (suite.open(&dir, registry, args.fresh)?, OnceLock::new());
     note_moved(folder.moved_aside());
-    let answers = exam.sit(&folder, registry, &args.threads.workers(), |done, due| {
+    let answers = folder.run(&args.threads.workers(), |done, due| {
         bar.get_or_init(|| progress::bar(done, due, "answers")).set_position(done);
     });
     if bar.into_inner().is_some() && answers.is_err() {

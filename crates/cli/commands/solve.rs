@@ -100,7 +100,7 @@ pub(crate) fn run(args: Args, _: &Registry) -> Result<()> {
         let spinner =
             Spinner(progress::counter(&format!("position {number}/{}", games.len()), "nodes"));
         let row = match &mut folder {
-            Some(folder) => folder.solve((number, game), &solver, &limits, &spinner)?,
+            Some(folder) => folder.solve((number, game), &limits, &spinner)?,
             None => Row::new(number, game, &solver.solve(game, &limits, &spinner)),
         };
         drop(spinner);

@@ -11,6 +11,8 @@ use crate::{Draft, Error, MANIFEST, Remedy, Result, derive_seed, draft::UNFINISH
 const LOCK: &str = ".loa-lock";
 /// Where `loa submit` keeps its scripts and logs.
 pub const SLURM: &str = "slurm";
+/// Where a folder keeps its agents' networks.
+pub const NETWORKS: &str = "networks";
 /// File managers leave these in any folder that they show.
 const LITTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
 
@@ -28,19 +30,25 @@ impl Folder {
     /// A folder that is in use, or that holds other files and no manifest, is refused untouched.
     pub fn claim(path: &Path, fresh: bool) -> Result<Self> {
         let entries = entries(path)?;
-        let is_ours = has_our_manifest(path)
-            || [LOCK, MANIFEST].iter().all(|name| entries.iter().any(|entry| entry == name));
+        let holds = |name: &str| entries.iter().any(|entry| entry == name);
+        let is_ours = has_our_manifest(path) || holds(LOCK) && holds(MANIFEST);
         let others = || entries.iter().filter(|name| !is_leftover(name));
         let is_shard = |name: &str| name.starts_with("shard-") && name.contains("-of-");
-        if !is_ours && let Some(name) = others().find(|name| *name != SLURM && !is_shard(name)) {
+        let precedes_manifest =
+            |name: &str| name == SLURM || is_shard(name) || name == NETWORKS && holds(LOCK);
+        if !is_ours && let Some(name) = others().find(|name| !precedes_manifest(name)) {
             let problem =
                 format!("{} holds files that are not a run's, such as {name}", path.display());
             return Err(Error::bad_input(problem).with_remedy(Remedy::OtherFolder));
         }
         let folder = Self { lock: lock(path)?, path: path.to_owned(), moved_aside: None };
         if fresh && others().next().is_some() {
-            let inner = others().map(|name| path.join(name)).filter(|dir| dir.join(LOCK).exists());
-            inner.into_iter().try_for_each(|dir| lock(&dir).map(drop))?;
+            // No shard or variant may be moved from under the process that is playing it.
+            for inner in others().map(|name| path.join(name)) {
+                if inner.join(LOCK).exists() {
+                    lock(&inner)?;
+                }
+            }
             // Windows renames no folder in which a file is open.
             let _held_while_moving = (!cfg!(windows)).then_some(folder);
             let moved_aside = Some(move_aside(path)?);
@@ -145,8 +153,8 @@ fn is_leftover(name: &str) -> bool {
     name == LOCK || name.starts_with(UNFINISHED) || LITTER.contains(&name)
 }
 
-/// Other programs call their files `manifest.toml` too.
-fn has_our_manifest(path: &Path) -> bool {
+/// Whether the folder at `path` has a manifest that `loa` wrote. Other programs use the name too.
+pub fn has_our_manifest(path: &Path) -> bool {
     let mut head = Vec::new();
     let read =
         File::open(path.join(MANIFEST)).and_then(|file| file.take(4096).read_to_end(&mut head));
@@ -225,6 +233,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         fs::write(dir.path().join(LOCK), "").unwrap();
         fs::write(dir.path().join(UNFINISHED), "format_ver").unwrap();
+        fs::create_dir(dir.path().join(NETWORKS)).unwrap();
         let folder = Folder::claim(dir.path(), false).unwrap();
         let second = Folder::claim(dir.path(), true).unwrap_err();
         assert!(second.to_string().contains("in use"), "{second}");

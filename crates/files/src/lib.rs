@@ -19,7 +19,10 @@ pub use difference::Differences;
 pub use digest::{derive_seed, sha256};
 pub use draft::{Draft, scratch_file, write_atomically};
 pub use error::{Error, ErrorKind, Remedy, Result};
-pub use folder::{Folder, SLURM, check_folder_name, entries, folder_name_for, remove_drafts};
+pub use folder::{
+    Folder, NETWORKS, SLURM, check_folder_name, entries, folder_name_for, has_our_manifest,
+    remove_drafts,
+};
 pub use manifest::{Contents, MANIFEST, Versions, read_manifest, read_toml, to_toml};
 pub use rows::Rows;
 pub use setting::{Content, Purpose, Setting, Table};

@@ -2,7 +2,10 @@
 //!
 //! Unknown keys are passed over, so that a later release may add some without a new format.
 
-use std::path::{Path, PathBuf};
+use std::{
+    mem::discriminant,
+    path::{Path, PathBuf},
+};
 
 use serde::{
     Deserialize, Serialize,
@@ -88,11 +91,19 @@ impl Contents {
         })
     }
 
+    /// The folders of results that it lists in place of any of its own.
+    pub fn members(&self) -> &[PathBuf] {
+        match self {
+            Self::Variants(dirs) => dirs,
+            _ => &[],
+        }
+    }
+
     /// Such as `a run`.
     pub fn noun(&self) -> &'static str {
         match self {
             Self::Run => "a run",
-            Self::Variants(_) => "a subfolder for each variant",
+            Self::Variants(_) => "a comparison with a subfolder for each variant",
             Self::Tune => "a tune",
             Self::Solve => "a solve",
             Self::Problems => "a set of answers",
@@ -100,10 +111,10 @@ impl Contents {
     }
 }
 
-/// Reads the manifest in `dir`, which must hold what is `wanted`.
+/// Reads the manifest in `dir`, which must hold the kind of results that is `wanted`.
 pub fn read_manifest<T: DeserializeOwned>(dir: &Path, wanted: &Contents) -> Result<T> {
     let found = Contents::of(dir)?;
-    if found != *wanted {
+    if discriminant(&found) != discriminant(wanted) {
         refuse!("{} holds {}, not {}", dir.display(), found.noun(), wanted.noun());
     }
     read_toml(&dir.join(MANIFEST))

@@ -10,9 +10,9 @@ use loa_agents::{
 };
 use loa_core::{Game, Rules};
 use loa_files::{
-    Contents, Differences, Folder, MANIFEST, Remedy, Rows, Versions, derive_seed, plain_key,
-    refuse, stored_forms,
+    Contents, Differences, Rows, Versions, derive_seed, plain_key, refuse, stored_forms,
 };
+use loa_folders::{FolderKind, NamedAgent, OpenOptions, Opened, Request};
 use loa_records::guard_cell;
 use loa_runner::{Cancel, Error, Workers};
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,7 @@ pub(crate) struct Answer {
     pub(crate) proved: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Manifest {
     #[serde(flatten)]
     versions: Versions,
@@ -63,24 +63,46 @@ pub(crate) struct Plan {
     pub(crate) agents: Vec<NamedAgent>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct NamedAgent {
-    pub(crate) name: String,
-    #[serde(flatten)]
-    stored: StoredAgent,
-}
+impl FolderKind for Manifest {
+    const CONTENTS: Contents = Contents::Problems;
 
-impl Plan {
-    /// With the keys that its agents' kinds have gained since it was stored.
-    fn comparable(&self, registry: &Registry) -> Self {
-        let mut plan = self.clone();
-        plan.agents.iter_mut().for_each(|agent| agent.stored = agent.stored.comparable(registry));
-        plan
+    fn noun(&self) -> &'static str {
+        "set of answers"
+    }
+
+    fn versions(&self) -> &Versions {
+        &self.versions
+    }
+
+    fn stored_agents(&self) -> Vec<NamedAgent> {
+        self.problems.agents.clone()
+    }
+
+    fn set_stored_agents(&mut self, agents: Vec<StoredAgent>) {
+        for (agent, stored) in self.problems.agents.iter_mut().zip(agents) {
+            agent.stored = stored;
+        }
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        if self.problems.nodes.is_empty() || self.problems.agents.is_empty() {
+            refuse!("it names no agents, or no nodes");
+        }
+        Ok(())
+    }
+
+    /// The set's file may have been renamed.
+    fn obstacles_to(&self, new: &Self, _: &Path) -> Result<Differences, Error> {
+        Ok(Differences::between(&self.problems, &new.problems, &["name"]))
+    }
+
+    fn inherit(&mut self, stored: &Self) {
+        self.problems.name.clone_from(&stored.problems.name);
     }
 }
 
 /// A problem set, and the agents that are to answer it.
-pub struct Exam {
+pub struct TestSuite {
     plan: Plan,
     problems: Vec<Problem>,
     agents: Vec<PreparedAgent>,
@@ -95,10 +117,7 @@ pub struct Answers {
 impl Answers {
     /// Reads a folder, finished or not.
     pub fn read(dir: &Path) -> Result<Self, Error> {
-        let Manifest { problems: plan, .. } = loa_files::read_manifest(dir, &Contents::Problems)?;
-        if plan.nodes.is_empty() || plan.agents.is_empty() {
-            refuse!("{} names no agents, or no nodes", dir.join(MANIFEST).display());
-        }
+        let Manifest { problems: plan, .. } = loa_folders::read(dir)?;
         let rows = Rows::<Answer>::read(&dir.join(ANSWERS))?;
         let order = plan
             .agents
@@ -119,7 +138,7 @@ impl Answers {
     }
 }
 
-impl Exam {
+impl TestSuite {
     /// Reads the problems in `file` and prepares the agents, which will get each of `nodes` in turn.
     pub fn new(
         file: &Path,
@@ -183,32 +202,37 @@ impl Exam {
         )))
     }
 
-    /// Asks what `folder` does not yet hold, and tells `report` how many answers are done and due.
-    pub fn sit(
-        self,
-        folder: &Folder,
-        registry: &Registry,
+    /// Claims `dir`, which must be new or hold these agents' answers to these problems.
+    pub fn open(self, dir: &Path, registry: &Registry, fresh: bool) -> Result<SuiteFolder, Error> {
+        let manifest = Manifest { versions: Versions::default(), problems: self.plan };
+        let request = Request { manifest, agents: self.agents };
+        let options = OpenOptions { fresh, ..OpenOptions::default() };
+        let opened = loa_folders::open(dir, request, registry, options)?;
+        opened.record()?;
+        Ok(SuiteFolder { opened, problems: self.problems })
+    }
+}
+
+/// A folder that a [`TestSuite`]'s answers are being written to.
+pub struct SuiteFolder {
+    opened: Opened<Manifest>,
+    problems: Vec<Problem>,
+}
+
+impl SuiteFolder {
+    /// Where `fresh` put the earlier results.
+    pub fn moved_aside(&self) -> Option<&Path> {
+        self.opened.folder.moved_aside()
+    }
+
+    /// Asks what the folder does not yet hold, and tells `report` how many answers are done and due.
+    pub fn run(
+        &self,
         workers: &Workers,
         mut report: impl FnMut(u64, u64) + Send,
     ) -> Result<Answers, Error> {
-        let dir = folder.path();
-        let manifest = Manifest { versions: Versions::default(), problems: self.plan };
-        if dir.join(MANIFEST).exists() {
-            let mut old: Manifest = loa_files::read_manifest(dir, &Contents::Problems)
-                .map_err(|error| error.with_remedy(Remedy::StartOver))?;
-            old.problems.agents.iter_mut().for_each(|agent| agent.stored.find_network_in(dir));
-            let (old, new) = (&old.problems, &manifest.problems);
-            let pairs = old.agents.iter().zip(&new.agents);
-            let changed = pairs.flat_map(|(old, new)| old.stored.changed_files(&new.stored));
-            let mut differences = Differences(changed.collect());
-            let [old, new] = [old, new].map(|plan| plan.comparable(registry));
-            differences.0.extend(Differences::between(&old, &new, &["name"]).0);
-            differences.refuse_to_resume(dir, "set of answers", &Differences::default(), false)?;
-        } else {
-            manifest.problems.agents.iter().try_for_each(|it| it.stored.copy_network_into(dir))?;
-            folder.write(MANIFEST, loa_files::to_toml(&manifest))?;
-        }
-        let (mut answers, plan) = (Answers::read(dir)?, &manifest.problems);
+        let mut answers = Answers::read(self.opened.folder.path())?;
+        let plan = &self.opened.manifest.problems;
         let (rungs, each) = (plan.nodes.len(), plan.nodes.len() * plan.agents.len());
         let (rows, due) = (&mut answers.rows, each * plan.count);
         let answered = workers.in_order(
@@ -216,7 +240,7 @@ impl Exam {
             |index, cancel| {
                 let (problem, agent) = (index / each, index % each / rungs);
                 let rng = Rng::seed_from_u64(derive_seed(plan.seed, &["problems"], problem as u64));
-                let named = (plan.agents[agent].name.as_str(), &self.agents[agent]);
+                let named = (plan.agents[agent].name.as_str(), &self.opened.agents[agent]);
                 ask(
                     named,
                     (&self.problems[problem], plan.rules),

@@ -7,5 +7,5 @@ mod answers;
 mod epd;
 mod report;
 
-pub use answers::{Answers, Exam};
+pub use answers::{Answers, SuiteFolder, TestSuite};
 pub use epd::{Problem, read_problems};

@@ -6,8 +6,8 @@ use std::{
 };
 
 use loa_agents::{PreparedAgent, Registry};
-
 use loa_files::refuse;
+use loa_folders::{AgentSources, Rerun};
 use loa_records::{MoveNote, MoveNotes, moves_file, part_file};
 
 use crate::{
@@ -31,6 +31,16 @@ pub struct ReproduceOptions {
     pub game: Option<u64>,
     /// Whether to start the outside programs that the manifest names, and compare their games too.
     pub allow_external: bool,
+    /// Agents that play in place of the stored ones of their names, such as those whose code the
+    /// folder does not hold.
+    pub agents: Vec<(String, PreparedAgent)>,
+}
+
+impl ReproduceOptions {
+    /// Where the agents that play again come from.
+    pub fn sources<'a>(&'a self, registry: &'a Registry) -> AgentSources<'a> {
+        AgentSources { registry, allow_external: self.allow_external, own: &self.agents }
+    }
 }
 
 /// How many games passed each kind of check.
@@ -48,48 +58,25 @@ pub struct Reproduced {
 pub struct Reproduction {
     dir: PathBuf,
     plan: Plan,
-    /// `None` for an agent whose games can only be checked for legality, or are not asked for.
-    agents: Vec<Option<PreparedAgent>>,
+    rerun: Rerun,
     options: ReproduceOptions,
-    /// What has changed since the run, and might make games differ.
-    changes: Vec<String>,
-    skipped: Vec<String>,
 }
 
 impl Reproduction {
     /// Reads the manifest in `dir` and prepares its agents.
     pub fn open(dir: &Path, registry: &Registry, options: &ReproduceOptions) -> Result<Self> {
         let plan = Plan::new(Manifest::read(dir)?)?.following(dir)?;
-        let made_by = format!("loa {} made the run", plan.manifest.program_version());
-        let players = options.game.map(|game| plan.schedule.numbered(game).agents);
-        let (mut agents, mut changes, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, ManifestAgent { name, stored, .. }) in plan.manifest.agents.iter().enumerate() {
-            if players.is_some_and(|players| !players.contains(&index)) {
-                agents.push(None);
-                continue;
-            }
-            let agent = stored.for_reproduction(registry, options.allow_external, &mut changes);
-            let failure = |error| {
-                Error::failed(format!("agent {name} cannot play again: {error}; {made_by}"))
-            };
-            agents.push(agent.map_err(failure)?);
-            if agents[index].is_none() {
-                let reason = match stored.is_external() && !options.allow_external {
-                    true => "is an outside program, which is started only on request",
-                    false
-                        if ["movetime", "tc"]
-                            .iter()
-                            .any(|key| stored.spec().get(key).is_some()) =>
-                    {
-                        "is limited by the clock and so not reproducible"
-                    }
-                    false => "plays by code that the folder does not hold",
-                };
-                skipped.push(format!("{name} {reason}; its games are checked for legality only"));
+        let names = || plan.manifest.agents.iter().map(ManifestAgent::name);
+        for (name, _) in &options.agents {
+            if plan.manifest.agent(name).is_none() {
+                let hint = loa_core::did_you_mean(name, names());
+                refuse!("{} has no agent named {name:?}{hint}", dir.display());
             }
         }
-        let changes = changes.iter().map(|change| format!("since {made_by}, {change}")).collect();
-        Ok(Self { dir: dir.to_owned(), plan, agents, options: options.clone(), changes, skipped })
+        let players = options.game.map(|game| plan.schedule.numbered(game).agents);
+        let is_needed = |agent| players.is_none_or(|players| players.contains(&agent));
+        let rerun = Rerun::new(&plan.manifest, options.sources(registry), is_needed)?;
+        Ok(Self { dir: dir.to_owned(), plan, rerun, options: options.clone() })
     }
 
     /// The run's manifest.
@@ -99,7 +86,11 @@ impl Reproduction {
 
     /// Which agent kinds have changed since the run, and whose games will not be played again.
     pub fn warnings(&self) -> Vec<String> {
-        [self.changes.as_slice(), &self.skipped].concat()
+        let mut warnings = self.rerun.changes();
+        for skipped in &self.rerun.skipped {
+            warnings.push(format!("{skipped}; its games are checked for legality only"));
+        }
+        warnings
     }
 
     /// Checks the games, and calls `report` about ten times a second.
@@ -148,8 +139,7 @@ impl Reproduction {
 
     /// A difference, with whatever may have caused it.
     fn explain(&self, difference: String) -> Error {
-        let causes: String = self.changes.iter().map(|change| format!("\n{change}")).collect();
-        Error::failed(difference + &causes)
+        self.rerun.explain(Error::failed(difference))
     }
 
     /// Holds moves.csv and the positions to the game, and to its searches if it `was_played`.
@@ -201,7 +191,7 @@ impl Reproduction {
             differs(format!("game {}", self.plan.schedule.fixture(row).game), fault)
         })?;
         let differs = |fault| differs(self.plan.schedule.describe(fixture), fault);
-        let again = match fixture.agents.map(|agent| self.agents[agent].as_ref()) {
+        let again = match fixture.agents.map(|agent| self.rerun.agents[agent].as_ref()) {
             [Some(black), Some(white)] => Some(self.plan.play(fixture, [black, white], cancel)?),
             _ => None,
         };

@@ -3,18 +3,19 @@
 use std::{ops::ControlFlow, path::Path};
 
 use loa_agents::{PreparedAgent, Registry};
-use loa_files::{Folder, MANIFEST, counted};
+use loa_files::Folder;
+use loa_folders::{OpenOptions, Opened};
 use loa_records::Verdict;
 use loa_stats::Pair;
 
 use crate::{
-    Cancel, Error, Experiment, Manifest, PlayedGame, Result, Workers,
+    Cancel, Experiment, Manifest, PlayedGame, Result, Workers,
     folder::{
         backlog::{Backlog, EarlierPair},
         log::{Log, Rows},
         lost_parts::LostParts,
         plan::{Plan, Verified},
-        resume::{cut_to_whole_pairs, resume},
+        resume::take_over,
     },
     play::score::{count_results, points_of},
     sprt::SprtState,
@@ -49,6 +50,12 @@ pub struct RunOptions {
     pub allow_changed_files: bool,
 }
 
+impl RunOptions {
+    pub(crate) fn for_opening(&self) -> OpenOptions {
+        OpenOptions { fresh: self.fresh, allow_changed_files: self.allow_changed_files }
+    }
+}
+
 /// How far a [`Run`] has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -78,49 +85,26 @@ impl Run {
         registry: &Registry,
         options: &RunOptions,
     ) -> Result<Self> {
-        let mut plan = Plan::new(experiment.manifest()?)?;
+        let request = experiment.request()?;
+        let mut plan = Plan::new(request.manifest.clone())?;
         plan.check_variety()?;
         let mut warnings = experiment.check_engines()?;
-        let folder = Folder::claim(dir, options.fresh)?;
-        let (workers, mut agents) = (options.workers.clone(), experiment.agents());
-        let (mut held, mut lost_parts) = (Verified::default(), LostParts::default());
-        let mut is_recorded = false;
-        if dir.join(MANIFEST).exists() {
-            let old;
-            (old, plan.manifest, agents) = resume(experiment, dir, registry, options)?;
-            let is_renumbered = old.agents.len() != plan.manifest.agents.len();
-            let is_same = !is_renumbered && old.games == plan.manifest.games;
-            let old =
-                Plan { schedule: old.schedule(), manifest: old, openings: plan.openings.clone() };
-            let old = old.following(dir).map_err(Error::in_earlier_results)?;
-            let mut found = old.check_folder(dir, &workers).map_err(Error::in_earlier_results)?;
-            lost_parts = std::mem::take(&mut found.lost_parts);
-            if let Some(lost) = lost_parts.describe(dir) {
-                if !plan.manifest.reproducible {
-                    let problem = format!("{lost}, and the agent cannot play the same games again");
-                    return Err(Error::bad_input(problem).in_earlier_results());
-                }
-                warnings.push(format!("{lost}, so those games are played again first"));
-            }
-            if found.games > 0 && plan.manifest.record_moves && !old.manifest.record_moves {
-                let earlier = counted(found.games, "game");
-                warnings.push(format!("the moves of the {earlier} so far were not recorded"));
-            }
-            if found.games > 0 {
-                plan.manifest.note_extension_of(&old.manifest);
-            }
-            // A run with nothing left to play stays as it is, whichever release wrote it.
-            let is_over = found.games == plan.schedule.games() || found.score.is_over(&plan);
-            is_recorded = is_over && is_same;
-            if cut_to_whole_pairs(dir, &old, &found)? && !is_renumbered {
-                (held, plan.schedule.adaptive) = (found, old.schedule.adaptive);
-            } else {
-                Backlog::set_aside(dir)?;
-            }
+        let mut opened = loa_folders::open(dir, request, registry, options.for_opening())?;
+        plan.manifest.clone_from(&opened.manifest);
+        let held = match &opened.stored {
+            Some(stored) => take_over(dir, stored, &mut plan, &options.workers, &mut warnings)?,
+            None => Verified::default(),
+        };
+        // A run with nothing left to play stays as it is, whichever release wrote it.
+        let is_over = held.games == plan.schedule.games() || held.score.is_over(&plan);
+        let is_extended = opened.stored.as_ref().is_none_or(|stored| {
+            stored.games != plan.manifest.games || stored.agents.len() != plan.manifest.agents.len()
+        });
+        if is_extended || !is_over {
+            opened.manifest.clone_from(&plan.manifest);
+            opened.record()?;
         }
-        if !is_recorded {
-            plan.manifest.write(&folder)?;
-        }
+        let Opened { folder, agents, .. } = opened;
         let progress = Progress {
             games: held.games,
             scheduled: plan.schedule.games(),
@@ -129,8 +113,17 @@ impl Run {
             llr: plan.manifest.sprt.map(|_| held.score.llr),
             wins_draws_losses: (agents.len() == 2).then_some(held.results),
         };
-        let (score, forfeits) = (held.score, Vec::new());
-        Ok(Self { folder, plan, agents, workers, score, progress, lost_parts, warnings, forfeits })
+        Ok(Self {
+            folder,
+            plan,
+            agents,
+            workers: options.workers.clone(),
+            score: held.score,
+            progress,
+            lost_parts: held.lost_parts,
+            warnings,
+            forfeits: Vec::new(),
+        })
     }
 
     /// The experiment as the folder records it.

@@ -8,14 +8,13 @@ use std::{
     sync::OnceLock,
 };
 
-use loa_agents::Limits;
+use loa_agents::{AgentFiles, AgentSpec, Limits, Registry, StoredAgent};
 use loa_core::Game;
-use loa_files::{
-    Contents, Differences, Draft, Error, Folder, MANIFEST, Result, Rows, Versions, refuse,
-};
+use loa_files::{Contents, Differences, Draft, Error, Folder, Result, Rows, Versions, refuse};
+use loa_folders::{FolderKind, NamedAgent, OpenOptions, Request};
 use serde::{Deserialize, Serialize};
 
-use crate::{Checkpoint, Observer, Progress, Proof, Solution, Solver};
+use crate::{Checkpoint, Observer, Progress, Proof, Solution, Solver, solver::NAME, with_kinds};
 
 pub(crate) const SOLUTIONS: &str = "solutions.csv";
 const PROOFS: &str = "proofs";
@@ -92,14 +91,14 @@ pub(crate) fn read_rows(dir: &Path, positions: usize) -> Result<Rows<Row>> {
     Ok(rows)
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     #[serde(flatten)]
     versions: Versions,
     pub(crate) solve: Question,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Question {
     pub(crate) positions: usize,
     /// Of each game's rules, start and moves.
@@ -107,9 +106,45 @@ pub(crate) struct Question {
     solver: BTreeMap<String, loa_agents::Value>,
 }
 
+fn keys_of(spec: &AgentSpec) -> BTreeMap<String, loa_agents::Value> {
+    spec.settings().map(|(key, value)| (key.to_owned(), value.clone())).collect()
+}
+
+impl FolderKind for Manifest {
+    const CONTENTS: Contents = Contents::Solve;
+
+    fn noun(&self) -> &'static str {
+        "solve"
+    }
+
+    fn versions(&self) -> &Versions {
+        &self.versions
+    }
+
+    /// The solver's settings are those of the agent `solver`. Its revision is of no account here,
+    /// since every answer rests on its proof.
+    fn stored_agents(&self) -> Vec<NamedAgent> {
+        let mut spec = AgentSpec::new(NAME);
+        for (key, value) in &self.solve.solver {
+            spec = spec.with(key, value.clone());
+        }
+        let stored = StoredAgent::from_parts(&spec, 0, AgentFiles::default());
+        vec![NamedAgent { name: NAME.to_owned(), stored }]
+    }
+
+    fn set_stored_agents(&mut self, agents: Vec<StoredAgent>) {
+        self.solve.solver = keys_of(&agents[0].spec());
+    }
+
+    fn obstacles_to(&self, new: &Self, _: &Path) -> Result<Differences> {
+        Ok(Differences::between(&self.solve, &new.solve, &[]))
+    }
+}
+
 /// A folder that positions are being solved into.
 pub struct SolveFolder {
     folder: Folder,
+    solver: Solver,
     rows: Rows<Row>,
 }
 
@@ -118,36 +153,25 @@ impl SolveFolder {
     pub fn open(dir: &Path, fresh: bool, solver: &Solver, games: &[Game]) -> Result<Self> {
         let line = |game: &Game| format!("{} {} {:?}\n", game.rules(), game.start(), game.moves());
         let digest = loa_files::sha256(String::from_iter(games.iter().map(line)).as_bytes());
-        let keys = solver.spec.settings().map(|(key, value)| (key.to_owned(), value.clone()));
         let solve = Question {
             positions: games.len(),
             positions_sha256: digest.map_err(Error::failed)?,
-            solver: keys.collect(),
+            solver: keys_of(&solver.spec),
         };
-        let folder = Folder::claim(dir, fresh)?;
-        if dir.join(MANIFEST).exists() {
-            let mut old: Manifest = loa_files::read_manifest(dir, &Contents::Solve)
-                .map_err(|error| error.with_remedy(loa_files::Remedy::StartOver))?;
-            // A key that the solver has gained since only guides it, so the folder can go on.
-            for (key, value) in &solve.solver {
-                old.solve.solver.entry(key.clone()).or_insert_with(|| value.clone());
-            }
-            Differences::between(&old.solve, &solve, &[]).refuse_to_resume(
-                dir,
-                "solve",
-                &Differences::default(),
-                false,
-            )?;
-        } else {
-            folder.write(
-                MANIFEST,
-                loa_files::to_toml(&Manifest { versions: Versions::default(), solve }),
-            )?;
+        let registry = with_kinds(Registry::builtin());
+        let agent = registry.prepare(&solver.spec, Path::new("")).map_err(Error::bad_input)?;
+        let manifest = Manifest { versions: Versions::default(), solve };
+        let request = Request { manifest, agents: vec![agent] };
+        let options = OpenOptions { fresh, ..OpenOptions::default() };
+        let opened = loa_folders::open(dir, request, &registry, options)?;
+        let rows = read_rows(dir, games.len())?;
+        opened.record()?;
+        for name in [PROOFS, CHECKPOINTS] {
+            loa_files::remove_drafts(&dir.join(name))?;
         }
-        [PROOFS, CHECKPOINTS]
-            .into_iter()
-            .try_for_each(|name| loa_files::remove_drafts(&dir.join(name)))?;
-        Ok(Self { rows: read_rows(dir, games.len())?, folder })
+        let mut stored = Solver::read(opened.agents[0].settings()).map_err(Error::bad_input)?;
+        (stored.memory, stored.threads) = (solver.memory, solver.threads);
+        Ok(Self { folder: opened.folder, solver: stored, rows })
     }
 
     /// Where `fresh` put the earlier results.
@@ -163,7 +187,6 @@ impl SolveFolder {
     pub fn solve(
         &mut self,
         (position, game): (u64, &Game),
-        solver: &Solver,
         limits: &Limits,
         progress: &dyn Observer,
     ) -> Result<Row> {
@@ -178,7 +201,7 @@ impl SolveFolder {
         let was_solved = solved.is_some();
         let path = self.folder.path().join(format!("{CHECKPOINTS}/{position}.bin"));
         let keeper = Keeper { path, progress, failure: OnceLock::new() };
-        let solution = solver.solve(game, limits, &keeper);
+        let solution = self.solver.solve(game, limits, &keeper);
         let mut row = Row::new(position, game, &solution);
         if let Ok(proof) = &solution.proof {
             // Its checkpoint is about to go, so a proof that took long must survive a power cut.

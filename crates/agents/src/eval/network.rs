@@ -1,8 +1,9 @@
 //! Evaluating with a neural network.
 
-use std::{path::Path, sync::LazyLock};
+use std::{path::Path, sync::OnceLock};
 
 use loa_core::{Move, Position, did_you_mean, fast::Cpu, with_cpu};
+use loa_files::NETWORKS;
 use loa_network::Activations;
 use serde::{Serialize, Serializer};
 
@@ -11,17 +12,33 @@ use crate::{ConfigError, FromValue, Param, ParamType, Settings, Value};
 
 /// The key that names an agent's network.
 pub const NETWORK: &str = "network";
-const DEFAULT: &str = "default";
 const NONE: &str = "none";
-/// Where a folder of results keeps its agents' networks.
-const COPIES: &str = "networks";
 
-/// Manifests name it and keep no copy, so once released it keeps its name and its bytes for good.
-static BUILT_IN: LazyLock<Network> = LazyLock::new(|| {
-    let bytes = include_bytes!("../../networks/default.safetensors").to_vec();
-    let file = loa_network::Network::from_bytes(bytes).expect("the built-in network is sound");
-    Network { file, built_in: Some(DEFAULT) }
-});
+/// A network that is part of the program.
+struct BuiltIn {
+    name: &'static str,
+    bytes: &'static [u8],
+    parsed: OnceLock<loa_network::Network>,
+}
+
+/// Manifests name these and keep no copy, so once released each keeps its name and its bytes for
+/// good. A better network takes a new name, and `default` stays the first.
+static BUILT_IN: [BuiltIn; 1] =
+    [BuiltIn::new("default", include_bytes!("../../networks/default.safetensors"))];
+
+impl BuiltIn {
+    const fn new(name: &'static str, bytes: &'static [u8]) -> Self {
+        Self { name, bytes, parsed: OnceLock::new() }
+    }
+
+    fn network(&self) -> Network {
+        let file = self.parsed.get_or_init(|| {
+            loa_network::Network::from_bytes(self.bytes.to_vec())
+                .expect("the built-in networks are sound")
+        });
+        Network { file: file.clone(), built_in: Some(self.name) }
+    }
+}
 
 /// A value and policy network, as `loa train` makes them. Cloning it is cheap.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,15 +48,16 @@ pub struct Network {
 }
 
 impl Network {
-    /// The built-in `default`, or else a safetensors file whose path is relative to `base_dir`.
+    /// The built-in network of this name, such as `default`, or else
+    /// a safetensors file whose path is relative to `base_dir`.
     pub fn load(source: &str, base_dir: &Path) -> Result<Self, ConfigError> {
         let source = source.trim();
-        if source.eq_ignore_ascii_case(DEFAULT) {
-            return Ok(BUILT_IN.clone());
+        if let Some(built_in) = BUILT_IN.iter().find(|it| it.name.eq_ignore_ascii_case(source)) {
+            return Ok(built_in.network());
         }
         let path = base_dir.join(source);
         if !path.exists() && !source.contains(['.', '/', '\\']) {
-            let hint = did_you_mean(source, [DEFAULT, NONE]);
+            let hint = did_you_mean(source, BUILT_IN.iter().map(|it| it.name).chain([NONE]));
             return Err(ConfigError::new(format!("no network or file is named {source:?}{hint}")));
         }
         let network = Self::from(loa_network::Network::read(&path)?);
@@ -86,13 +104,13 @@ impl Network {
 
     /// How a manifest names it: a built-in one by its name, and any other by its copy's path.
     pub(crate) fn stored_name(&self) -> String {
-        let copy = || format!("{COPIES}/{}.safetensors", self.sha256());
+        let copy = || format!("{NETWORKS}/{}.safetensors", self.sha256());
         self.built_in.map_or_else(copy, String::from)
     }
 
     /// Whether a manifest's value names a copy in its folder.
     pub(crate) fn is_copy(value: &Value) -> bool {
-        matches!(value, Value::Text(text) if Path::new(text).parent() == Some(COPIES.as_ref()))
+        matches!(value, Value::Text(text) if Path::new(text).parent() == Some(NETWORKS.as_ref()))
     }
 
     /// Writes its copy in the folder `dir`, unless it is built in or is there already.

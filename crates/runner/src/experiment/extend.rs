@@ -49,16 +49,13 @@ impl Experiment {
                 );
                 return Err(Error::bad_input(problem).with_remedy(crate::Remedy::AllowExternal));
             }
-            Ok((
-                ManifestAgent {
-                    stored: StoredAgent::of(&agent).map_err(failure)?,
-                    ..entry.clone()
-                },
-                agent,
-            ))
+            let now = StoredAgent::of(&agent).map_err(failure)?;
+            let (agent, stored) =
+                entry.stored.continued_by(&agent, &now, registry).map_err(failure)?;
+            Ok((ManifestAgent { stored, ..entry.clone() }, agent))
         };
-        let mut experiment = Self {
-            name: None,
+        Ok(Self {
+            name: (!old.is_named_after_agents()).then_some(old.name),
             variant: None,
             seed: old.seed,
             games: games.or(Some(old.games)),
@@ -76,10 +73,7 @@ impl Experiment {
             agents: old.agents.iter().map(prepare).collect::<Result<_>>()?,
             anchor: old.anchor,
             openings: Some(old.openings),
-        };
-        // A name that only lists the agents follows them.
-        experiment.name = Some(old.name).filter(|name| *name != experiment.contestants());
-        Ok(experiment)
+        })
     }
 
     /// As [`with_agent`](Self::with_agent), but passes over an agent that it has already under that
@@ -99,9 +93,11 @@ impl Experiment {
                 self.agents.push((entry, agent));
                 continue;
             };
+            let continued = known.stored.continued_by(&agent, &entry.stored, registry);
+            let (_, added) = continued.map_err(|error| within(Error::bad_input(error)))?;
             let differences = Differences::between(
                 &known.stored.comparable(registry),
-                &entry.stored.comparable(registry),
+                &added.comparable(registry),
                 &[],
             );
             if !differences.0.is_empty() {

@@ -2,9 +2,10 @@
 
 use std::{collections::HashSet, path::Path};
 
-use loa_agents::{Registry, StoredAgent, SweepPoint};
+use loa_agents::{StoredAgent, SweepPoint};
 use loa_core::{Game, Position, Rules};
-use loa_files::{Contents, Differences, Folder, MANIFEST, Versions, refuse, stored_forms, to_toml};
+use loa_files::{Contents, Differences, MANIFEST, Versions, refuse, stored_forms, to_toml};
+use loa_folders::{FolderKind, NamedAgent};
 use loa_records::{Termination, Verdict};
 use loa_stats::Sprt;
 use serde::{Deserialize, Serialize};
@@ -77,17 +78,7 @@ pub struct ManifestAgent {
 impl Manifest {
     /// Reads the manifest of the run in `dir`.
     pub fn read(dir: &Path) -> Result<Self> {
-        let mut manifest: Self = loa_files::read_manifest(dir, &Contents::Run)?;
-        manifest.agents.iter_mut().for_each(|agent| agent.stored.find_network_in(dir));
-        manifest.check().map_err(|error| error.within(dir.join(MANIFEST).display()))?;
-        Ok(manifest)
-    }
-
-    /// Makes this the manifest of `folder`, and copies the agents' networks there.
-    pub(crate) fn write(&self, folder: &Folder) -> Result<()> {
-        folder.write(MANIFEST, to_toml(self))?;
-        let mut agents = self.agents.iter();
-        agents.try_for_each(|agent| agent.stored.copy_network_into(folder.path()))
+        loa_folders::read(dir)
     }
 
     /// The experiment's name.
@@ -194,44 +185,19 @@ impl Manifest {
         Ok(())
     }
 
-    /// Every difference that bears on the games, but for the agents' files.
-    pub(crate) fn differences(&self, new: &Self, registry: &Registry) -> Differences {
-        let [old, new] = [self, new].map(|manifest| {
-            let openings = manifest.openings.kept_for(self.most_openings());
-            let mut manifest = Self { openings, ..manifest.clone() };
-            manifest
-                .agents
-                .iter_mut()
-                .for_each(|agent| agent.stored = agent.stored.comparable(registry));
-            manifest
+    /// Every difference that bears on the games, but for the agents' files. The agents of both must
+    /// be [comparable](loa_folders::comparable).
+    pub(crate) fn differences(&self, new: &Self) -> Differences {
+        let [old, new] = [self, new].map(|manifest| Self {
+            openings: manifest.openings.kept_for(self.most_openings()),
+            ..manifest.clone()
         });
         Differences::between(&old, &new, &NOT_COMPARED)
     }
 
-    /// What keeps `new` from extending this: everything but more games and more agents.
-    pub(crate) fn differences_beyond_extension(
-        &self,
-        new: &Self,
-        registry: &Registry,
-    ) -> Differences {
-        let mut cut = Self { games: new.games.min(self.games), ..new.clone() };
-        // A new agent would change every round of an adaptive schedule.
-        if self.format != Format::Adaptive
-            && self.agents.iter().all(|agent| new.agent(&agent.name).is_some())
-        {
-            let is_host = |name: &str| new.format == Format::Gauntlet && name == new.agents[0].name;
-            cut.agents.retain(|agent| self.agent(&agent.name).is_some() || is_host(&agent.name));
-        }
-        self.differences(&cut, registry)
-    }
-
-    pub(crate) fn changed_files(&self, new: &Self) -> Differences {
-        let changes = self.agents.iter().flat_map(|ManifestAgent { name, stored, .. }| {
-            let files =
-                new.agent(name).into_iter().flat_map(|now| stored.changed_files(&now.stored));
-            files.map(move |file| format!("agent {name}, {file}"))
-        });
-        Differences(changes.collect())
+    /// Whether its name only lists its agents, and so follows them.
+    pub(crate) fn is_named_after_agents(&self) -> bool {
+        self.name == contestants(&Vec::from_iter(self.agents.iter().map(ManifestAgent::name)))
     }
 
     /// Records that this goes on from `old`, whose results someone may have looked at.
@@ -281,9 +247,59 @@ impl Manifest {
             _ => (how.is_forfeit() && may_forfeit).then(|| Verdict::new(Some(!game.turn()), how)),
         }
     }
+}
+
+impl FolderKind for Manifest {
+    const CONTENTS: Contents = Contents::Run;
+
+    fn noun(&self) -> &'static str {
+        "experiment"
+    }
+
+    fn versions(&self) -> &Versions {
+        &self.versions
+    }
+
+    fn stored_agents(&self) -> Vec<NamedAgent> {
+        let named =
+            |it: &ManifestAgent| NamedAgent { name: it.name.clone(), stored: it.stored.clone() };
+        self.agents.iter().map(named).collect()
+    }
+
+    fn set_stored_agents(&mut self, agents: Vec<StoredAgent>) {
+        for (agent, stored) in self.agents.iter_mut().zip(agents) {
+            agent.stored = stored;
+        }
+    }
+
+    /// More games and more agents extend a run.
+    fn obstacles_to(&self, new: &Self, _: &Path) -> Result<Differences> {
+        let mut cut = Self { games: new.games.min(self.games), ..new.clone() };
+        if new.is_named_after_agents() {
+            cut.name.clone_from(&self.name);
+        }
+        // A new agent would change every round of an adaptive schedule.
+        if self.format != Format::Adaptive
+            && self.agents.iter().all(|agent| new.agent(&agent.name).is_some())
+        {
+            let is_host = |name: &str| new.format == Format::Gauntlet && name == new.agents[0].name;
+            cut.agents.retain(|agent| self.agent(&agent.name).is_some() || is_host(&agent.name));
+        }
+        Ok(self.differences(&cut))
+    }
+
+    fn inherit(&mut self, stored: &Self) {
+        self.sprt_counts_every_game = stored.sprt_counts_every_game;
+        self.record_moves |= stored.record_moves;
+        self.extended_from.clone_from(&stored.extended_from);
+    }
+
+    fn changed_files_mut(&mut self) -> Option<&mut Vec<String>> {
+        Some(&mut self.changed_files)
+    }
 
     /// What must hold of every experiment, however it was made.
-    pub(crate) fn check(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         let agents = self.agents.len();
         if self.is_self_play() && agents != 1 {
             refuse!("self-play takes one agent, not {agents}");
@@ -324,6 +340,15 @@ impl Manifest {
             );
         }
         Ok(())
+    }
+}
+
+/// The name of an experiment that has none of its own.
+pub(crate) fn contestants(names: &[&str]) -> String {
+    match names {
+        [only] => format!("{only} against itself"),
+        [first, others @ ..] if others.len() > 3 => format!("{first} and {} others", others.len()),
+        _ => names.join(" vs "),
     }
 }
 

@@ -14,9 +14,10 @@ use std::time::Duration;
 use loa_agents::{AgentEntry, ConfigError, Entrant, PreparedAgent, Registry, StoredAgent};
 use loa_core::{Position, Rules};
 use loa_files::{Versions, derive_seed, folder_name_for};
+use loa_folders::{FolderKind, Request};
 use loa_stats::Sprt;
 
-use self::manifest::check_agent_name;
+use self::manifest::{check_agent_name, contestants};
 use crate::{
     Error, Format, Manifest, ManifestAgent, OpeningSource, Result, Shard, limits,
     play::adjudication::Adjudication,
@@ -31,7 +32,7 @@ const SELF_PLAY_PLIES: u32 = 8;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Experiment {
-    pub(crate) name: Option<String>,
+    name: Option<String>,
     /// What sets it apart, if it is one of a file's list of rules or layouts.
     variant: Option<String>,
     seed: u64,
@@ -209,7 +210,7 @@ impl Experiment {
             name: match (&self.name, &self.variant) {
                 (Some(name), Some(variant)) => format!("{name} ({variant})"),
                 (Some(name), None) => name.clone(),
-                (None, _) => self.contestants(),
+                (None, _) => contestants(&self.names()),
             },
             seed: self.seed,
             games,
@@ -235,20 +236,10 @@ impl Experiment {
         Ok(manifest)
     }
 
-    /// The experiment as it must be played to go on from `old`.
-    pub(crate) fn continuing(&self, old: &Manifest, registry: &Registry) -> Result<Self> {
-        let mut this = self.clone();
-        for (entry, agent) in &mut this.agents {
-            if let Some(old) = old.agent(&entry.name) {
-                let continued = old.stored.continued_by(agent, &entry.stored, registry);
-                (*agent, entry.stored) = continued.map_err(Error::bad_input)?;
-            }
-        }
-        Ok(this)
-    }
-
-    pub(crate) fn agents(&self) -> Vec<PreparedAgent> {
-        self.agents.iter().map(|(_, agent)| agent.clone()).collect()
+    /// What it asks of a folder.
+    pub(crate) fn request(&self) -> Result<Request<Manifest>> {
+        let agents = self.agents.iter().map(|(_, agent)| agent.clone()).collect();
+        Ok(Request { manifest: self.manifest()?, agents })
     }
 
     /// Starts each outside engine once, so that one that cannot start costs no games, and returns
@@ -273,17 +264,6 @@ impl Experiment {
 
     fn names(&self) -> Vec<&str> {
         self.agents.iter().map(|(entry, _)| entry.name.as_str()).collect()
-    }
-
-    fn contestants(&self) -> String {
-        let names = self.names();
-        match names.as_slice() {
-            [only] => format!("{only} against itself"),
-            [first, others @ ..] if others.len() > 3 => {
-                format!("{first} and {} others", others.len())
-            }
-            _ => names.join(" vs "),
-        }
     }
 
     /// The agents, and every setting that is not the default.

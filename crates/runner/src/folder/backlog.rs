@@ -68,12 +68,17 @@ impl Backlog {
     }
 
     pub(crate) fn open(dir: &Path, manifest: &Manifest) -> Result<Self> {
-        let dir = dir.join(FOLDER);
-        let numbered = entries(&dir)?.into_iter().filter(|name| name.parse::<u32>().is_ok());
-        numbered
-            .map(|name| Source::open(&dir.join(name), manifest))
-            .collect::<Result<_>>()
-            .map(Self)
+        let sources = places(dir)?.into_iter().map(|place| Source::open(&place, manifest));
+        Ok(Self(sources.collect::<Result<_>>()?))
+    }
+
+    /// The games in its longest file. The files overlap, so that is the least that it holds.
+    pub(crate) fn count_games(dir: &Path) -> Result<u64> {
+        let mut most = 0;
+        for place in places(dir)? {
+            most = most.max(StoredGames::open(&place)?.whole_lines_only().count() as u64);
+        }
+        Ok(most)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -135,6 +140,13 @@ impl Backlog {
         let _ = fs::remove_dir(&dir);
         Ok(())
     }
+}
+
+/// The numbered folders that games have been set aside in.
+fn places(dir: &Path) -> Result<Vec<PathBuf>> {
+    let dir = dir.join(FOLDER);
+    let numbered = entries(&dir)?.into_iter().filter(|name| name.parse::<u32>().is_ok());
+    Ok(numbered.map(|name| dir.join(name)).collect())
 }
 
 impl Source {

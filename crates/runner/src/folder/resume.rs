@@ -2,17 +2,18 @@
 
 use std::{fs::File, path::Path};
 
-use loa_agents::{PreparedAgent, Registry};
-use loa_files::MANIFEST;
+use loa_agents::Registry;
+use loa_files::{MANIFEST, counted};
 use loa_records::part_file;
 
 use super::{
+    backlog::Backlog,
     log::{GAMES, SIDE_FILES, trim_rows},
     plan::{Plan, Verified},
     positions::GAMES_PER_PART,
     stored::StoredGames,
 };
-use crate::{Error, Experiment, Manifest, Result, RunOptions};
+use crate::{Error, Experiment, Manifest, Result, RunOptions, Workers};
 
 impl Experiment {
     /// Whether the folder that holds all of its shards and variants has every game of this one.
@@ -30,7 +31,9 @@ impl Experiment {
         if options.fresh || !dir.join(MANIFEST).exists() {
             return Ok(false);
         }
-        let (_, new, _) = resume(self, &dir, registry, options)?;
+        let new =
+            loa_folders::resume(&dir, self.request()?, registry, options.allow_changed_files)?
+                .manifest;
         let mut games = StoredGames::open(&dir)?.whole_lines_only();
         let due = new.scheduled_games();
         let mut parts = (0..due.div_ceil(GAMES_PER_PART)).filter(|_| new.is_self_play());
@@ -39,32 +42,50 @@ impl Experiment {
     }
 }
 
-/// The folder's manifest, the one that continues it and the agents that then play, provided that
-/// the experiment equals or extends the folder's.
-pub(crate) fn resume(
-    experiment: &Experiment,
+/// Checks the games that `dir` holds under its `stored` manifest, and makes `plan` go on from them.
+///
+/// Returns those that stay in games.csv. If they must be written again, they wait in the backlog.
+pub(crate) fn take_over(
     dir: &Path,
-    registry: &Registry,
-    options: &RunOptions,
-) -> Result<(Manifest, Manifest, Vec<PreparedAgent>)> {
-    let mut old = Manifest::read(dir).map_err(Error::in_earlier_results)?;
-    let experiment = experiment.continuing(&old, registry)?;
-    let mut new = experiment.manifest()?;
-    if experiment.name.is_none() {
-        old.name.clone_from(&new.name);
+    stored: &Manifest,
+    plan: &mut Plan,
+    workers: &Workers,
+    warnings: &mut Vec<String>,
+) -> Result<Verified> {
+    let old = Plan {
+        manifest: stored.clone(),
+        schedule: stored.schedule(),
+        openings: plan.openings.clone(),
+    };
+    let old = old.following(dir).map_err(Error::in_earlier_results)?;
+    let held = old.check_folder(dir, workers).map_err(Error::in_earlier_results)?;
+    if let Some(lost) = held.lost_parts.describe(dir) {
+        if !plan.manifest.reproducible {
+            let problem = format!("{lost}, and the agent cannot play the same games again");
+            return Err(Error::bad_input(problem).in_earlier_results());
+        }
+        warnings.push(format!("{lost}, so those games are played again first"));
     }
-    let (differences, changed) =
-        (old.differences_beyond_extension(&new, registry), old.changed_files(&new));
-    differences.refuse_to_resume(dir, "experiment", &changed, options.allow_changed_files)?;
-    new.sprt_counts_every_game = old.sprt_counts_every_game;
-    new.record_moves |= old.record_moves;
-    new.extended_from.clone_from(&old.extended_from);
-    new.changed_files = [old.changed_files.clone(), changed.0].concat();
-    Ok((old, new, experiment.agents()))
+    // After an extension that was cut short, all of the results may be in the backlog.
+    let games_so_far = held.games.max(Backlog::count_games(dir)?);
+    if games_so_far > 0 {
+        plan.manifest.note_extension_of(stored);
+        if plan.manifest.record_moves && !stored.record_moves {
+            let earlier = counted(games_so_far, "game");
+            warnings.push(format!("the moves of the {earlier} so far were not recorded"));
+        }
+    }
+    let is_renumbered = stored.agents.len() != plan.manifest.agents.len();
+    if cut_to_whole_pairs(dir, &old, &held)? && !is_renumbered {
+        plan.schedule.adaptive = old.schedule.adaptive;
+        return Ok(held);
+    }
+    Backlog::set_aside(dir)?;
+    Ok(Verified { lost_parts: held.lost_parts, ..Verified::default() })
 }
 
 /// Cuts off what a kill tore. Returns whether games.csv can be appended to.
-pub(crate) fn cut_to_whole_pairs(dir: &Path, plan: &Plan, held: &Verified) -> Result<bool> {
+fn cut_to_whole_pairs(dir: &Path, plan: &Plan, held: &Verified) -> Result<bool> {
     if held.resaved.is_some() {
         return Ok(false);
     }

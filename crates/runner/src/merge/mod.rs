@@ -10,6 +10,7 @@ use std::{
 
 use loa_agents::Registry;
 use loa_files::{Contents, Differences, Folder, MANIFEST, Remedy, derive_seed, entries, refuse};
+use loa_folders::{FolderKind, changed_files, comparable};
 use loa_records::GAMES_HEADER;
 
 use self::{lines::Lines, positions::merge_positions};
@@ -62,7 +63,7 @@ impl Merge {
         let checked =
             names.iter().map(|name| check(&Vec::from_iter(dirs.iter().map(|dir| dir.join(name)))));
         let checked = checked.collect::<Result<Vec<_>>>()?;
-        let comparison = Comparison::claim(names.clone(), out, options.fresh)?;
+        let comparison = Comparison::claim(names.clone(), out, registry, options)?;
         comparison.record()?;
         let runs = checked
             .iter()
@@ -118,8 +119,10 @@ impl Shards {
         let (mut faults, mut changed) = (Vec::new(), Differences::default());
         for dir in dirs {
             let (other, shard) = read_shard(dir)?;
-            let (name, differences) = (dir.display(), manifest.differences(&other, registry));
-            changed.0.extend(manifest.changed_files(&other).0);
+            let name = dir.display();
+            let differences =
+                comparable(&manifest, registry).differences(&comparable(&other, registry));
+            changed.0.extend(changed_files(&manifest, &other).0);
             for (ours, theirs) in manifest.agents.iter_mut().zip(&other.agents) {
                 ours.stored.add_files_of(&theirs.stored);
             }
@@ -188,7 +191,7 @@ impl Shards {
             self.check_nothing_is_lost(out, registry).map_err(Error::in_earlier_results)?;
             manifest.note_extension_of(&Manifest::read(out)?);
         } else {
-            self.manifest.write(&folder)?;
+            loa_folders::write(&folder, &self.manifest)?;
         }
         for (name, header) in SIDE_FILES {
             if name == TIMINGS || self.dirs.iter().any(|dir| dir.join(name).exists()) {
@@ -199,13 +202,14 @@ impl Shards {
             merge_positions(&self.dirs, manifest.games, out)?;
         }
         folder.write_with(GAMES, |file| self.interleave(GAMES, GAMES_HEADER, file))?;
-        manifest.write(&folder)?;
+        loa_folders::write(&folder, &manifest)?;
         Ok(folder)
     }
 
     fn check_nothing_is_lost(&self, out: &Path, registry: &Registry) -> Result<()> {
         let old = Manifest::read(out)?;
-        let differences = old.differences_beyond_extension(&self.manifest, registry);
+        let differences =
+            comparable(&old, registry).obstacles_to(&comparable(&self.manifest, registry), out)?;
         if !differences.0.is_empty() {
             refuse!(
                 "{} holds a different experiment (there -> shards):{differences}",
