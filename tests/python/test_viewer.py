@@ -6,10 +6,11 @@ import re
 import shutil
 import struct
 import subprocess
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 MARKUP = "</script><img src=x onerror=alert(1)> & a very long name, as researchers write them"
 EXPERIMENT = f"""
@@ -23,14 +24,6 @@ agents = [
     {{ name = "{MARKUP}", kind = "alphabeta", depth = 1 }},
 ]
 """
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-]
 
 
 @pytest.fixture(scope="module")
@@ -39,14 +32,6 @@ def run(loa, tmp_path_factory):
     (folder / "viewer.toml").write_text(EXPERIMENT)
     subprocess.run([loa, "run", "viewer.toml", "--out", "run"], cwd=folder, check=True)
     return folder / "run"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "install chromium"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture
@@ -84,17 +69,15 @@ def fens(loa, moves, start="startpos"):
 
 def test_every_game_can_be_picked_and_ends_as_recorded(loa, run, visit):
     page, unseen = visit(run / "report.html"), {row["game"]: row for row in rows(run)}
-    for pairing in range(3):
-        page.select_option("#viewer-pairing", index=pairing)
-        for index, label in enumerate(page.locator("#viewer-game option").all_text_contents()):
-            row = unseen.pop(label.removeprefix("Game ").split(".")[0])
-            page.select_option("#viewer-game", index=index)
-            expect(page.locator("#viewer-board .winning")).to_have_count(0)
-            page.click("#viewer-last")
-            expect(page.locator("#viewer-black")).to_have_text(row["black"])
-            expect(page.locator("#viewer-fen")).to_have_value(fens(loa, row["moves"].split())[-1])
-            winners = page.locator(f"#viewer-board circle.{row['winner']}").count()
-            expect(page.locator("#viewer-board .winning")).to_have_count(winners)
+    for index, label in enumerate(page.locator("#viewer-game option").all_text_contents()):
+        row = unseen.pop(label.removeprefix("Game ").split(".")[0])
+        page.select_option("#viewer-game", index=index)
+        expect(page.locator("#viewer-board .winning")).to_have_count(0)
+        page.click("#viewer-last")
+        expect(page.locator("#viewer-black")).to_have_text(row["black"])
+        expect(page.locator("#viewer-fen")).to_have_value(fens(loa, row["moves"].split())[-1])
+        winners = page.locator(f"#viewer-board circle.{row['winner']}").count()
+        expect(page.locator("#viewer-board .winning")).to_have_count(winners)
     assert not unseen
 
 
@@ -124,16 +107,18 @@ def test_buttons_step_and_copy_the_fen(loa, run, visit):
     assert page.evaluate("navigator.clipboard.readText()") == positions[4]
 
 
-@pytest.mark.parametrize("width", [1280, 360])
-def test_the_viewer_fits_the_screen(run, visit, width):
+@pytest.mark.parametrize(("width", "height"), [(1280, 800), (360, 640), (640, 360)])
+def test_the_viewer_fits_the_screen(run, visit, width, height):
     page = visit(run / "report.html")
-    page.set_viewport_size({"width": width, "height": 800})
-    page.select_option("#viewer-pairing", index=1)
+    page.set_viewport_size({"width": width, "height": height})
+    page.select_option("#viewer-agent", MARKUP)
     page.click("#viewer-last")
     if folder := os.environ.get("SCREENSHOTS"):
         page.locator("#viewer").screenshot(path=f"{folder}/viewer-{width}.png")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.locator("#viewer-board").bounding_box()["width"] >= 280
+    board, button = (page.locator(f"#viewer-{name}").bounding_box() for name in ["board", "last"])
+    assert board["width"] >= 280
+    assert button["y"] + button["height"] - board["y"] <= height
 
 
 def match(loa, folder, *arguments):
@@ -143,9 +128,8 @@ def match(loa, folder, *arguments):
 
 def shown(page):
     """What the lists, the names and the board say."""
-    lists = [
-        page.locator(f"#viewer-{name} option:checked") for name in ["pairing", "result", "game"]
-    ]
+    names = ["agent", "opponent", "result", "game"]
+    lists = [page.locator(f"#viewer-{name} option:checked") for name in names]
     texts = [part.text_content() for part in [*lists, page.locator("#viewer-black")]]
     return [*texts, page.input_value("#viewer-fen")]
 
@@ -186,24 +170,51 @@ def test_an_sprt_is_explained(loa, tmp_path, visit):
 
 def test_the_address_keeps_the_position(loa, run, visit):
     page = visit(run / "report.html")
-    page.select_option("#viewer-pairing", index=2)
+    page.select_option("#viewer-agent", MARKUP)
+    page.select_option("#viewer-opponent", "greedy")
     page.select_option("#viewer-game", index=1)
     page.click("#viewer-moves button >> nth=6")
     before = shown(page)
-    number = re.search(r"#game=(\d+)&ply=7$", page.evaluate("location.href"))[1]
+    number = re.search(r"#game=(\d+)&ply=7&", page.evaluate("location.href"))[1]
     assert before[-1] == fens(loa, rows(run)[int(number)]["moves"].split())[7]
-    assert shown(visit(run / "report.html", f"#game={number}&ply=7")) == before
+    assert shown(visit(run / "report.html", f"#game={number}&ply=7"))[-2:] == before[-2:]
     page.reload()
     assert shown(page) == before
     page.goto("data:text/html,elsewhere")
     page.go_back()
     assert shown(page) == before
-    page.click("nav a >> nth=0")
-    page.wait_for_function("history.state")
-    page.reload()
-    assert shown(page) == before
     page.evaluate("location.hash = 'game=999&ply=x'")
     expect(page.locator("#viewer-note")).to_contain_text("Game 999 is not in this page")
+
+
+def test_the_address_keeps_the_position_after_a_link_to_a_section(run, visit):
+    page = visit(run / "report.html", "#game=9&ply=15")
+    before, section = shown(page), page.get_attribute("nav a >> nth=1", "href")
+    page.click("nav a >> nth=1")
+    page.wait_for_function("location.hash.includes('section=')")
+    copy = page.context.new_page()
+    copy.goto(page.evaluate("location.href"))
+    assert shown(copy) == before
+    expect(copy.locator(section)).to_be_in_viewport()
+
+    page.click("#viewer-link")
+    expect(page.locator("#viewer-link")).to_have_text("Copied")
+    link = page.evaluate("navigator.clipboard.readText()")
+    assert link == (run / "report.html").as_uri() + "#game=9&ply=15"
+
+
+def test_a_link_leads_to_an_agents_games_or_a_pairings(run, visit):
+    page = visit(run / "report.html")
+    for names in [[MARKUP], ["greedy", MARKUP], ["ab-2", "greedy"]]:
+        page.evaluate("scrollTo(0, 0)")
+        link = urlencode(dict(zip(["agent", "opponent"], names, strict=False)))
+        page.evaluate("link => location.hash = link", link)
+        games = [row["game"] for row in rows(run) if {row["black"], row["white"]} >= set(names)]
+        expect(page.locator("#viewer-game option")).to_contain_text([f"Game {n}." for n in games])
+        expect(page.locator("#viewer-game option")).to_have_count(len(games))
+        expect(page.locator("#viewer-board")).to_be_in_viewport()
+    page.evaluate("location.hash = 'agent=greedy&opponent=nobody'")
+    expect(page.locator("#viewer-note")).to_contain_text("no such game of greedy against nobody")
 
 
 def test_replay_opens_the_whole_game_at_a_ply(loa, run, visit, tmp_path):
@@ -218,13 +229,13 @@ def test_replay_opens_the_whole_game_at_a_ply(loa, run, visit, tmp_path):
 
 
 def test_the_list_names_the_winner_and_filters_by_result(run, visit):
-    page = visit(run / "report.html")
+    page = visit(run / "report.html", "#agent=ab-2&opponent=greedy")
     pairing = [row for row in rows(run) if {row["black"], row["white"]} == {"greedy", "ab-2"}]
     options = page.locator("#viewer-game option")
     labels = [f"Game {r['game']}. {r[r['winner']]} ({r['winner'].title()}) wins" for r in pairing]
     expect(options).to_contain_text(labels)
     for key, is_kept in [
-        ("agent1", lambda row: row[row["winner"]] == "ab-2"),
+        ("win", lambda row: row[row["winner"]] == "ab-2"),
         ("white", lambda row: row["winner"] == "white"),
     ]:
         page.select_option("#viewer-result", key)
@@ -251,7 +262,7 @@ def test_the_opening_is_marked_and_recorded_scores_are_plotted(loa, run, visit, 
     expect(visit(unscored / "report.html").locator("#viewer-scores")).to_be_hidden()
 
 
-@pytest.mark.parametrize("control", ["pairing", "game", "fen"])
+@pytest.mark.parametrize("control", ["agent", "game", "fen"])
 def test_keys_keep_stepping_after_a_pick_or_a_click(loa, run, visit, control):
     page = visit(run / "report.html")
     page.select_option("#viewer-game", index=1)

@@ -35,5 +35,5 @@ pub use {
     chart::{Chart, IntervalChart, LineChart, Panels, Series},
     page::{ColumnWidth, Page, caveat_sentence},
     report::{Effort, SprtStatus},
-    viewer::{Scores, Viewer},
+    viewer::{BOARD_FILES, Scores, ShownGame, Viewer, connected_sides},
 };

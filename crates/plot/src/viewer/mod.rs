@@ -1,5 +1,6 @@
 //! A game viewer in HTML, which loads nothing from the network.
 
+mod files;
 mod scores;
 
 use std::{
@@ -7,7 +8,8 @@ use std::{
     fmt::Write as _,
 };
 
-use loa_core::{Color, Ending};
+pub use files::BOARD_FILES;
+use loa_core::{Color, Ending, Game, Rules};
 use loa_records::{GameRow, ReadOptions, Record};
 pub use scores::Scores;
 use serde::Serialize;
@@ -161,12 +163,13 @@ impl Viewer {
         (!games.is_empty()).then(|| {
             format!(
                 "<style>\n{}</style>\n{}<script type=\"application/json\" id=\"viewer-data\">\
-                 {{\"note\":{},\"opensAt\":{},\"pairings\":[{pairings}]}}</script>\n<script>\n{}</script>\n",
-                include_str!("viewer.css"),
+                 {{\"note\":{},\"opensAt\":{},\"pairings\":[{pairings}]}}</script>\n\
+                 <script type=\"module\">\n{}</script>\n",
+                files::style(),
                 include_str!("viewer.html"),
                 embed(&self.note()),
                 self.opens_at,
-                include_str!("viewer.js"),
+                files::script(),
             )
         })
     }
@@ -185,53 +188,86 @@ fn players(record: &Record) -> [&str; 2] {
     [record.player(Color::Black).unwrap_or("Black"), record.player(Color::White).unwrap_or("White")]
 }
 
-/// A game as viewer.js reads it.
-#[derive(Serialize)]
-struct Shown<'a> {
+/// The link within a report that opens an agent's games in its viewer, or a pairing's.
+#[allow(dead_code)]
+pub(crate) fn games_link(agent: &str, opponent: Option<&str>) -> String {
+    let encoded = |name: &str| -> String {
+        let spelling = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._".contains(&byte) {
+            true => char::from(byte).to_string(),
+            false => format!("%{byte:02X}"),
+        };
+        clip(name).bytes().map(spelling).collect()
+    };
+    match opponent {
+        Some(opponent) => format!("#agent={}&opponent={}", encoded(agent), encoded(opponent)),
+        None => format!("#agent={}", encoded(agent)),
+    }
+}
+
+/// A game as the pages' scripts read it.
+#[derive(Clone, Debug, Serialize)]
+pub struct ShownGame<'a> {
     number: u64,
     black: &'a str,
     white: &'a str,
     start: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rules: Option<String>,
     moves: String,
     result: String,
     /// `black`, `white` or `draw`; null if the game is unfinished.
     winner: Option<&'static str>,
-    /// The sides whose pieces are ringed at the end.
+    /// How the game ended, if the board does not show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stated: Option<&'static str>,
     connected: Vec<&'static str>,
     opening: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     scores: Vec<Option<u16>>,
 }
 
-fn game_json(number: u64, record: &Record, scores: &mut Scores) -> String {
-    let (game, [black, white]) = (record.game(), players(record));
-    let outcome = game.outcome();
-    let result = record.verdict().map_or("Unfinished".to_owned(), |verdict| verdict.to_string());
+impl<'a> ShownGame<'a> {
+    /// The record's game, without scores.
+    pub fn of(record: &'a Record) -> Self {
+        let (game, verdict, [black, white]) = (record.game(), record.verdict(), players(record));
+        let mut moves = String::new();
+        for mv in game.moves() {
+            let _ = write!(moves, "{mv} ");
+        }
+        moves.pop();
+        let stated = verdict.filter(|_| game.outcome().is_none());
+        Self {
+            number: record.number(),
+            black: clip(black),
+            white: clip(white),
+            start: game.start().short_fen(),
+            rules: (*game.rules() != Rules::STANDARD).then(|| game.rules().to_string()),
+            moves,
+            result: verdict.map_or("Unfinished".to_owned(), |verdict| verdict.to_string()),
+            winner: verdict.map(|verdict| verdict.winner_name()),
+            stated: stated.map(|verdict| verdict.termination().name()),
+            connected: connected_sides(game),
+            opening: record.opening_plies().unwrap_or(0),
+            scores: Vec::new(),
+        }
+    }
+}
+
+/// The sides whose pieces are ringed, since they ended the game by connecting.
+pub fn connected_sides(game: &Game) -> Vec<&'static str> {
     let has_winning_group = |color: Color| {
-        outcome.is_some_and(|outcome| {
+        game.outcome().is_some_and(|outcome| {
             matches!(outcome.ending(), Ending::Connection | Ending::DoubleConnection)
                 && outcome.winner() != Some(!color)
         })
     };
     let sides = [(Color::Black, "black"), (Color::White, "white")];
-    let connected: Vec<_> = sides.iter().filter(|s| has_winning_group(s.0)).map(|s| s.1).collect();
-    let mut moves = String::new();
-    for mv in game.moves() {
-        let _ = write!(moves, "{mv} ");
-    }
-    moves.pop();
-    embed(&Shown {
-        number,
-        black: clip(black),
-        white: clip(white),
-        start: game.start().short_fen(),
-        moves,
-        result,
-        winner: record.verdict().map(|verdict| verdict.winner_name()),
-        connected,
-        opening: record.opening_plies().unwrap_or(0),
-        scores: scores.of_game(number, game),
-    })
+    sides.iter().filter(|side| has_winning_group(side.0)).map(|side| side.1).collect()
+}
+
+fn game_json(number: u64, record: &Record, scores: &mut Scores) -> String {
+    let scores = scores.of_game(number, record.game());
+    embed(&ShownGame { number, scores, ..ShownGame::of(record) })
 }
 
 /// JSON that cannot end the `<script>` that holds it.

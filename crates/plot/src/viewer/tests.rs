@@ -56,6 +56,12 @@ fn names_stay_text() {
 }
 
 #[test]
+fn a_link_spells_out_what_an_address_would_misread() {
+    assert_eq!(games_link("mcts:nodes=5", None), "#agent=mcts%3Anodes%3D5");
+    assert_eq!(games_link("a+b &c", Some("é\"")), "#agent=a%2Bb%20%26c&opponent=%C3%A9%22");
+}
+
+#[test]
 fn a_sample_holds_the_first_games_of_every_pairing_in_any_order_of_arrival() {
     let mut viewer = Viewer::with_budget(20_000);
     for opponent in ["b", "c", "d"] {
