@@ -9,6 +9,12 @@ impl Record {
     ///
     /// It is cutechess's PGN, in which `1-0` means that White won although Black moves first.
     pub fn to_pgn(&self) -> String {
+        self.pgn_around(&self.numbered_moves())
+    }
+
+    /// The same with `moves` as its movetext, to which the caller may have added comments.
+    #[doc(hidden)]
+    pub fn pgn_around(&self, moves: &str) -> String {
         let verdict = self.verdict();
         let result = match verdict.map(|verdict| verdict.winner()) {
             Some(Some(Color::White)) => "1-0",
@@ -37,7 +43,6 @@ impl Record {
         for (name, value) in tags {
             pgn += &format!("[{name} \"{}\"]\n", value.replace('\\', r"\\").replace('"', "\\\""));
         }
-        let moves = self.numbered_moves();
         let fits = moves.lines().last().is_some_and(|last| last.len() + result.len() < 79);
         let gap = if fits {
             " "

@@ -6,7 +6,7 @@ mod position;
 use std::{cmp::Reverse, ops::ControlFlow};
 
 pub use game::PlyAnalysis;
-use loa_agents::{Agent, PreparedAgent, Rng, Score, rand::SeedableRng};
+use loa_agents::{Agent, Limits, PreparedAgent, Rng, Score, rand::SeedableRng};
 use loa_core::{Game, Move};
 pub use position::{Candidate, Feature, PositionAnalysis};
 use serde::Serialize;
@@ -18,6 +18,8 @@ use crate::{Error, Result, Workers};
 pub struct Analyst {
     agent: PreparedAgent,
     seed: u64,
+    limits: Limits,
+    workers: Workers,
 }
 
 /// What a search found, for the side to move.
@@ -43,7 +45,21 @@ pub struct RootVisits {
 impl Analyst {
     /// The agent's limits apply to each position.
     pub fn new(agent: PreparedAgent, seed: u64) -> Self {
-        Self { agent, seed }
+        Self { limits: agent.limits().clone(), agent, seed, workers: Workers::default() }
+    }
+
+    /// Searches each position within these limits, in place of the agent's own.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Searches on these threads, in place of one for each core.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_workers(self, workers: Workers) -> Self {
+        Self { workers, ..self }
     }
 
     /// Searches each game's position, and tells `report` how many are done.
@@ -63,7 +79,7 @@ impl Analyst {
             let mut agent = spawn()?;
             games.try_for_each(|game| accept(self.search_one(&mut *agent, &game)?).map(drop))?;
         } else {
-            Workers::default().in_order(
+            self.workers.in_order(
                 games,
                 |game, _| self.search_one(&mut *spawn()?, &game),
                 accept,
@@ -81,7 +97,7 @@ impl Analyst {
             };
             return Ok(Finding { score, line: Vec::new(), visits: Vec::new() });
         }
-        let choice = agent.choose(game, self.agent.limits()).map_err(Error::failed)?;
+        let choice = agent.choose(game, &self.limits).map_err(Error::failed)?;
         let mut next = game.clone();
         next.play(choice.mv)
             .map_err(|error| Error::failed(format!("the agent chose {}: {error}", choice.mv)))?;
