@@ -166,3 +166,13 @@ fn real_records_give_their_expected_rows() {
     let stderr = sandbox.refused(&["replay", &path("olympiad-typo.txt")]);
     assert!(stderr.contains("game 1: move 7 (White), `f8-6`: "), "{stderr}");
 }
+
+#[test]
+fn a_file_of_another_kind_gets_a_few_errors_and_a_record_gets_all_of_its_own() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log.yaml", "- step: 1\n  legal: b1-b3 b1-d3 c1-c3\n".repeat(40));
+    let errors = sandbox.refused(&["replay", "log.yaml"]);
+    assert!(errors.lines().count() == 4 && errors.contains("40 of 40 games"), "{errors}");
+    sandbox.write("club.txt", "1. b1-b3 h2-f2\n1. b1-b4\n".repeat(10));
+    assert_eq!(sandbox.refused(&["replay", "club.txt"]).matches("`b1-b4`").count(), 10);
+}

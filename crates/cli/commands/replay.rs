@@ -12,7 +12,7 @@ use loa_records::{GamesWriter, ReadError, Record};
 use serde::Serialize;
 
 use self::export::{Export, Format};
-use super::selection::{Selection, heading, status};
+use super::selection::{Remarks, Selection, heading, status};
 use crate::terminal::{
     board,
     failure::bad_input,
@@ -68,7 +68,7 @@ pub(crate) fn run(args: Args, _registry: &Registry) -> anyhow::Result<()> {
             "an .npz file takes whole games, so leave out --ply; its array `ply` can choose rows"
         );
     }
-    let (good, bad) = if is_picture || args.selection.ply.is_some() {
+    let Counts { good, bad, untold } = if is_picture || args.selection.ply.is_some() {
         let record = match export.as_mut().map(|export| &mut export.format) {
             Some(Format::Html(viewer, _)) => {
                 viewer.open_at(args.selection.ply.unwrap_or(0));
@@ -79,19 +79,32 @@ pub(crate) fn run(args: Args, _registry: &Registry) -> anyhow::Result<()> {
         take_games(&args, [Ok(record)].into_iter(), &mut export)?
     } else {
         let mut records = args.selection.open(&args.file)?;
-        let counts = take_games(&args, records.by_ref(), &mut export)?;
-        if let Some(line) = records.torn_line() {
-            note!("warning: {}, line {line}: the last row is cut short", args.file.display());
-        }
+        let mut remarks = Remarks::default();
+        let noted = records.by_ref().inspect(|read| read.iter().for_each(|it| remarks.add(it)));
+        let counts = take_games(&args, noted, &mut export)?;
+        remarks.tell(&args.file, &records);
         counts
     };
     if let Some(export) = export.filter(|_| good > 0) {
         export.finish(good)?;
     }
     if bad > 0 {
-        refuse!("{bad} of {} could not be read", counted(good + bad, "game"));
+        let advice = match untold {
+            0 => String::new(),
+            _ => format!(
+                ", so this may be another kind of file; --game N shows any of the {untold} left untold"
+            ),
+        };
+        refuse!("{bad} of {} could not be read{advice}", counted(good + bad, "game"));
     }
     Ok(())
+}
+
+struct Counts {
+    good: u64,
+    bad: u64,
+    /// The bad games whose errors were not shown.
+    untold: u64,
 }
 
 /// Shows or exports each game, and counts the good and the bad.
@@ -99,8 +112,10 @@ fn take_games(
     args: &Args,
     records: impl Iterator<Item = Result<Record, ReadError>>,
     export: &mut Option<Export>,
-) -> anyhow::Result<(u64, u64)> {
-    let (mut good, mut bad) = (0, 0);
+) -> anyhow::Result<Counts> {
+    // A file with few good games gets few errors, since it is most likely no record at all.
+    const ERRORS_BEYOND_GOOD: u64 = 3;
+    let (mut good, mut bad, mut untold) = (0, 0, 0);
     let (mut records, mut rows) = (records.peekable(), GamesWriter::default());
     while let Some(record) = records.next() {
         let is_alone = good + bad == 0 && records.peek().is_none();
@@ -108,7 +123,10 @@ fn take_games(
             Ok(record) => record,
             Err(error) if is_alone || error.game().is_none() => return Err(bad_input(error)),
             Err(error) => {
-                note!("error: {error}");
+                match bad - untold < good + ERRORS_BEYOND_GOOD {
+                    true => note!("error: {error}"),
+                    false => untold += 1,
+                }
                 bad += 1;
                 continue;
             }
@@ -130,7 +148,7 @@ fn take_games(
             None => outln!("{}. {}", heading(&record), result(&record))?,
         }
     }
-    Ok((good, bad))
+    Ok(Counts { good, bad, untold })
 }
 
 fn summary(record: &Record) -> Summary<'_> {

@@ -10,7 +10,7 @@ use loa_core::{Color, Game, Position, Rules};
 use loa_files::{Contents, counted, refuse};
 use loa_records::{ReadOptions, Record, RecordReader};
 
-use crate::terminal::failure::bad_input;
+use crate::terminal::{failure::bad_input, output::note};
 
 /// Which games to read, and how.
 #[derive(clap::Args)]
@@ -90,14 +90,17 @@ impl Selection {
     pub(crate) fn games(&self, input: Option<&Path>) -> anyhow::Result<Vec<Game>> {
         const MOST_GAMES: usize = 100_000;
         let Some(input) = input else { return Ok(vec![self.single(None)?.game().clone()]) };
-        let mut games = Vec::new();
-        for record in self.open(input)? {
+        let (mut games, mut remarks) = (Vec::new(), Remarks::default());
+        let mut records = self.open(input)?;
+        for record in records.by_ref() {
             if games.len() == MOST_GAMES {
                 refuse!("{} holds more than {MOST_GAMES} positions", input.display());
             }
             let record = self.reaching_ply(record.map_err(bad_input)?)?;
+            remarks.add(&record);
             games.push(record.truncated(self.ply.unwrap_or(usize::MAX)).game().clone());
         }
+        remarks.tell(input, &records);
         Ok(games)
     }
 
@@ -109,7 +112,10 @@ impl Selection {
             let input = input.display();
             refuse!("{input} holds several games; choose one with --game N");
         }
-        self.reaching_ply(first.map_err(bad_input)?)
+        let (record, mut remarks) = (first.map_err(bad_input)?, Remarks::default());
+        remarks.add(&record);
+        remarks.tell(input, &records);
+        self.reaching_ply(record)
     }
 
     fn reaching_ply(&self, record: Record) -> anyhow::Result<Record> {
@@ -118,6 +124,35 @@ impl Selection {
             refuse!("--ply is {ply}, but the game has {}", counted(plies as u64, "ply"));
         }
         Ok(record)
+    }
+}
+
+/// What a user should know of lines that did not each become a game.
+#[derive(Default)]
+pub(crate) struct Remarks {
+    first_joined: Option<(u64, u64)>,
+    joined: u64,
+}
+
+impl Remarks {
+    pub(crate) fn add(&mut self, record: &Record) {
+        self.first_joined = self.first_joined.or(record.joined_lines());
+        self.joined += u64::from(record.joined_lines().is_some());
+    }
+
+    /// Call it once `records` has given its last game.
+    pub(crate) fn tell(self, input: &Path, records: &RecordReader) {
+        let input = input.display();
+        if let Some((first, last)) = self.first_joined {
+            let others = match self.joined - 1 {
+                0 => String::new(),
+                more => format!(", as are the lines of {}", counted(more, "other game")),
+            };
+            note!("note: {input}: lines {first} to {last} are read as one game{others}");
+        }
+        if let Some(line) = records.torn_line() {
+            note!("warning: {input}, line {line}: the last row is cut short");
+        }
     }
 }
 

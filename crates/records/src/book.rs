@@ -31,6 +31,9 @@ pub struct BookReader {
     plies: Option<usize>,
     openings: usize,
     total_plies: usize,
+    /// The lines of the only opening so far, if each of them could be an opening too.
+    joined_lines: Option<(u64, u64)>,
+    ended: bool,
 }
 
 impl BookReader {
@@ -45,7 +48,17 @@ impl BookReader {
         let mut options = ReadOptions::default().with_start(start);
         options.game_per_line = true;
         let records = RecordReader::open(path, options)?;
-        Ok(Self { path: path.to_owned(), records, rules, plies, openings: 0, total_plies: 0 })
+        let path = path.to_owned();
+        Ok(Self {
+            path,
+            records,
+            rules,
+            plies,
+            openings: 0,
+            total_plies: 0,
+            joined_lines: None,
+            ended: false,
+        })
     }
 
     fn opening(&mut self, record: &Record) -> Result<Game, String> {
@@ -60,6 +73,7 @@ impl BookReader {
             ));
         }
         played.map_err(|error| error.to_string())?;
+        self.joined_lines = record.joined_lines().filter(|_| self.openings == 0);
         self.openings += 1;
         self.total_plies += opening.moves().len();
         if self.openings > MAX_OPENINGS || self.total_plies > MAX_PLIES {
@@ -69,13 +83,31 @@ impl BookReader {
         }
         Ok(opening)
     }
+
+    /// At the end of the file: why it may hold more openings than were read.
+    fn last_fault(&self) -> Option<ReadError> {
+        if let Some(line) = self.records.torn_line() {
+            let reason = "the last row is cut short; complete it or remove it";
+            return Some(ReadError::new(&self.path, reason).at_line(line));
+        }
+        let (first, last) = self.joined_lines?;
+        let reason = format!(
+            "lines {first} to {last} may be one opening or a numbered list of them; \
+             write each opening on one line, with no number before it"
+        );
+        Some(ReadError::new(&self.path, reason).at_line(first))
+    }
 }
 
 impl Iterator for BookReader {
     type Item = Result<Game, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.records.next()?.and_then(|record| {
+        let Some(record) = self.records.next() else {
+            let has_told = std::mem::replace(&mut self.ended, true);
+            return self.last_fault().filter(|_| !has_told).map(Err);
+        };
+        Some(record.and_then(|record| {
             self.opening(&record).map_err(|reason| {
                 ReadError::new(&self.path, reason).at_line(record.line).in_game(record.number)
             })

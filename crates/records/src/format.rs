@@ -2,7 +2,11 @@
 
 use std::cmp::Reverse;
 
-use crate::{games_csv::Header, source::MAX_TITLE_LINES};
+use crate::{
+    games_csv::Header,
+    movetext::{holds_board, holds_move},
+    source::MAX_TITLE_LINES,
+};
 
 pub(crate) enum Format {
     /// Records sent by mail have lines of other text before the first game.
@@ -10,6 +14,10 @@ pub(crate) enum Format {
         preamble: usize,
     },
     Csv,
+    /// A CSV file of positions or move lists, with no players.
+    Table {
+        header_line: u64,
+    },
     Movetext,
 }
 
@@ -30,6 +38,9 @@ impl Format {
         if ["<?xml", "<!doctype", "<html", "<svg"].iter().any(|tag| opens_with(head, tag)) {
             return Err("this is HTML or XML");
         }
+        if let Some(header_line) = table_header(head) {
+            return Ok(Self::Table { header_line });
+        }
         for header in lines().map(Header::parse) {
             if header.is_by_ply() {
                 return Err("this table has a row for each ply, not for each game");
@@ -40,6 +51,22 @@ impl Format {
         }
         Ok(Self::Movetext)
     }
+}
+
+/// The line of a table of positions' header, which must come before any play, tag or other header.
+fn table_header(head: &str) -> Option<u64> {
+    let mut lines = (1..=MAX_TITLE_LINES).zip(head.lines());
+    while let Some((number, line)) = lines.next() {
+        let header = Header::parse(line);
+        if holds_board(line) || holds_move(line) || line.starts_with('[') || header.is_plausible() {
+            return None;
+        }
+        let first_row = lines.clone().map(|(_, row)| row).find(|row| !row.trim().is_empty());
+        if header.heads_positions(first_row?) {
+            return Some(number);
+        }
+    }
+    None
 }
 
 /// What is missing from a file that seems to be a table, for when no game is found in it.

@@ -40,6 +40,7 @@ pub use {
     book::BookReader,
     cell::{guard_cell, push_cell, unguard_cell},
     games_csv::{GAMES_HEADER, GameRow, GamesReader, GamesWriter, NewRow, replay_moves},
+    notation::{is_board, parse_move},
     notes::{
         MOVES, MOVES_HEADER, MoveNote, MoveNotes, POSITIONS, moves_file, part_file, part_numbers,
         position_rows,

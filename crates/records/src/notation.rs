@@ -1,15 +1,15 @@
-//! One move, in the spellings that records use.
+//! One move or one board, in the spellings that records use.
 
 use loa_core::{Game, Move, MoveError, Square};
 
 /// Plays a long move (`d1-b3`), a short one (`Ldb3`) or a pass, or says why it cannot.
 pub(crate) fn play(game: &mut Game, text: &str) -> Result<(), String> {
     let text = without_annotation(text);
-    let mv = match parse(game, text) {
+    let mv = match parse_move(game, text) {
         // Some records leave out the pass of a blocked side.
         Err(_) if !is_pass(text) && *game.legal_moves() == [Move::PASS] => {
             game.play(Move::PASS).map_err(|error| error.to_string())?;
-            parse(game, text)?
+            parse_move(game, text)?
         }
         parsed => parsed?,
     };
@@ -39,6 +39,19 @@ pub(crate) fn words(cell: &str) -> impl Iterator<Item = &str> {
     moves.filter(|word| !["", "1-0", "0-1", "1/2-1/2", "*"].contains(word))
 }
 
+/// Whether `word` is meant as the board of a FEN, however badly it is spelt, and not as a path.
+pub fn is_board(word: &str) -> bool {
+    let is_piece = |c: char| "lpbwxon".contains(c.to_ascii_lowercase());
+    let is_rank = |part: &&str| {
+        part.chars().all(|c| is_piece(c) || c.is_ascii_digit() || matches!(c, '.' | '-' | '_'))
+            && !["", ".", ".."].contains(part)
+    };
+    let ranks = || word.split(['/', '\\']).filter(is_rank);
+    ranks().count() >= 3
+        && ranks().any(|rank| rank.len() > 1 && rank.contains(is_piece))
+        && !word.contains("://")
+}
+
 pub(crate) fn is_square(text: &str) -> bool {
     matches!(text.as_bytes(), [b'a'..=b'h' | b'A'..=b'H', b'1'..=b'8'])
 }
@@ -51,11 +64,13 @@ fn without_annotation(text: &str) -> &str {
     text.trim().trim_end_matches(['+', '#', '!', '?', '.', ' '])
 }
 
-fn is_pass(text: &str) -> bool {
+pub(crate) fn is_pass(text: &str) -> bool {
     ["pass", "0000", "--"].iter().any(|pass| pass.eq_ignore_ascii_case(text))
 }
 
-fn parse(game: &Game, text: &str) -> Result<Move, String> {
+/// The legal move that `text` names, long or short and with any annotation, or why there is none.
+pub fn parse_move(game: &Game, text: &str) -> Result<Move, String> {
+    let text = without_annotation(text);
     if let Some(outcome) = game.outcome() {
         let (error, rules) = (MoveError::GameOver(outcome), game.rules());
         return Err(format!("{error}, under the rules `{rules}`"));

@@ -11,6 +11,7 @@ use crate::{
     GamesReader, ReadError, ReadOptions, Record,
     builder::RecordBuilder,
     format::{Format, table_fault},
+    games_csv::TableReader,
     movetext::MovetextReader,
     sgf::{self, SgfParser},
     source::{Fatal, Text, decode_source, open_source},
@@ -18,8 +19,7 @@ use crate::{
 
 /// The limit for SGF, PGN and move lists. A run's games.csv may be far larger.
 const MAX_FILE_BYTES: u64 = 4 << 30;
-const FORMATS: &str =
-    "the formats are SGF, PGN, move lists, and CSV with black, white and winner columns";
+const FORMATS: &str = "the formats are SGF, PGN, move lists, FENs, and CSV with a fen column or with black, white and winner";
 
 /// Streams the games of a CSV, SGF, PGN or move-list file, telling the format from the content.
 ///
@@ -82,6 +82,11 @@ impl RecordReader {
                     }))
                 }
                 Format::Csv => Parser::Csv(Box::new(GamesReader::new(path, text)?)),
+                Format::Table { header_line } => {
+                    let mut rows = TableReader::new(text, header_line, options)
+                        .map_err(|(line, why)| ReadError::new(path, why).at_line(line))?;
+                    Parser::Builders(Box::new(move || rows.next_game()))
+                }
                 Format::Movetext => {
                     let mut games = MovetextReader::new(text, options);
                     Parser::Builders(Box::new(move || games.next_game()))

@@ -14,6 +14,8 @@ pub struct Record {
     pub(crate) opening_plies: Option<usize>,
     pub(crate) number: u64,
     pub(crate) line: u64,
+    /// Its last line, if its lines might have been meant as several games.
+    pub(crate) joined_until: Option<u64>,
     pub(crate) pair: Option<u64>,
     pub(crate) seed: Option<u64>,
     /// What the reader had to assume, or could not use.
@@ -31,6 +33,7 @@ impl Record {
             opening_plies: None,
             number: 1,
             line: 1,
+            joined_until: None,
             pair: None,
             seed: None,
             doubts: Vec::new(),
@@ -110,6 +113,12 @@ impl Record {
             )
         });
         self.doubts.iter().cloned().chain(overruled).collect()
+    }
+
+    /// Its first and last line, if nothing but the moves' legality shows that they are one game.
+    #[doc(hidden)]
+    pub fn joined_lines(&self) -> Option<(u64, u64)> {
+        Some((self.line, self.joined_until?))
     }
 
     /// How many of the plies are an opening that the players were given.

@@ -52,7 +52,9 @@ impl Header {
         present.map(|&delimiter| Self::split(line, delimiter)).fold(
             Self::split(line, b','),
             |best, other| {
-                let merit = |header: &Self| (header.required_found(), header.is_by_ply());
+                let merit = |header: &Self| {
+                    (header.required_found(), header.names_play(), header.is_by_ply())
+                };
                 if merit(&other) > merit(&best) { other } else { best }
             },
         )
@@ -80,6 +82,20 @@ impl Header {
         self.is_complete() || self.required_found() > 0 && self.place(Column::Moves).is_some()
     }
 
+    fn names_play(&self) -> bool {
+        self.place(Column::Fen).or(self.place(Column::Moves)).is_some()
+    }
+
+    /// Whether it heads a table of positions or of move lists, whose first row is `row`.
+    ///
+    /// A heading over one column, or over lines that lack the delimiter, belongs to a move list.
+    pub(crate) fn heads_positions(&self, row: &str) -> bool {
+        self.names_play()
+            && !self.is_plausible()
+            && self.width() > 1
+            && row.as_bytes().contains(&self.delimiter)
+    }
+
     /// Whether the rows are plies. Two or three columns of them read well as one move list.
     pub(crate) fn is_by_ply(&self) -> bool {
         let has = |name: &str| self.cells.iter().any(|cell| cell == name);
@@ -102,16 +118,23 @@ impl Header {
 
     /// Why this header will not do.
     pub(crate) fn fault(&self) -> Option<String> {
-        let count = |name: &str| self.cells.iter().filter(|cell| *cell == name).count();
         if self.is_complete() {
-            let doubled = NAMES.into_iter().find(|name| count(name) > 1)?;
-            return Some(format!("two columns are named `{doubled}`"));
+            return self.doubled_column();
         }
-        let missing = REQUIRED.into_iter().find(|name| count(name) == 0)?;
+        let missing = REQUIRED.into_iter().find(|name| self.count(name) == 0)?;
         let found = excerpt(&self.cells.join(", "));
         Some(format!(
             "no column is named `{missing}` in {found}; black, white and winner are needed"
         ))
+    }
+
+    pub(super) fn doubled_column(&self) -> Option<String> {
+        let doubled = NAMES.into_iter().find(|name| self.count(name) > 1)?;
+        Some(format!("two columns are named `{doubled}`"))
+    }
+
+    fn count(&self, name: &str) -> usize {
+        self.cells.iter().filter(|cell| *cell == name).count()
     }
 
     pub(super) fn place(&self, column: Column) -> Option<usize> {

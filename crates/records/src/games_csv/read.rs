@@ -1,25 +1,22 @@
 //! Streaming the rows of our games.csv, or of any CSV with `black`, `white` and `winner`.
 
 use std::{
-    io::{self, BufRead, Read},
+    io::{BufRead, Read},
     path::{Path, PathBuf},
 };
-
-use csv::StringRecord;
-use loa_files::size;
 
 use super::{
     GameRow,
     header::{Column, Header},
+    rows::Rows,
     winner::{Winner, WinnerColumn},
 };
 use crate::{
     ReadError,
+    movetext::is_only_play,
     record::letters,
     source::{MAX_TITLE_LINES, Text, open_source},
 };
-
-const MAX_ROW_BYTES: u64 = 16 << 20;
 
 /// Reads games from a CSV file one row at a time, in constant memory.
 ///
@@ -28,12 +25,9 @@ const MAX_ROW_BYTES: u64 = 16 << 20;
 pub struct GamesReader {
     path: PathBuf,
     header: Header,
-    rows: csv::Reader<Source>,
-    cells: StringRecord,
-    line: u64,
+    rows: Rows,
     winner: Winner,
     winners: WinnerColumn,
-    header_line: u64,
     games: u64,
     whole_lines_only: bool,
     last_had_fen: bool,
@@ -48,29 +42,21 @@ impl GamesReader {
 
     pub(crate) fn new(path: &Path, mut text: Text) -> Result<Self, ReadError> {
         let (header, title) = find_header(path, &mut text)?;
-        let source = Source { text, allowance: MAX_ROW_BYTES, ended: false };
-        let rows = csv::ReaderBuilder::new()
-            .delimiter(header.delimiter)
-            .has_headers(false)
-            .flexible(true)
-            .buffer_capacity(64 << 10)
-            .from_reader(source);
+        let rows = Rows::new(text, header.delimiter, title.len() as u64 + 1);
         let reader = Self {
             path: path.to_owned(),
-            line: 0,
             winner: Winner::Unfinished,
             winners: WinnerColumn::new(header.is_ours()),
             header,
             rows,
-            cells: StringRecord::new(),
-            header_line: title.len() as u64 + 1,
             games: 0,
             whole_lines_only: false,
             last_had_fen: false,
             torn_line: None,
         };
         // Sorting a file's lines moves its header down.
-        match (1..).zip(&title).find(|(_, line)| reader.current().would_be_game(line)) {
+        let is_game = |line: &str| reader.current().would_be_game(line) || is_only_play(line);
+        match (1..).zip(&title).find(|(_, line)| is_game(line)) {
             Some((line, _)) => {
                 Err(ReadError::new(path, "a game stands above the header").at_line(line))
             }
@@ -93,19 +79,10 @@ impl GamesReader {
     /// The same, but the game may be unfinished and its players unknown.
     pub(crate) fn next_game(&mut self) -> Result<Option<GameRow<'_>>, ReadError> {
         loop {
-            self.rows.get_mut().allowance = MAX_ROW_BYTES;
-            let first_line = self.header_line + self.rows.position().line();
-            let more = self.rows.read_record(&mut self.cells);
-            if !more.map_err(|error| ReadError::new(&self.path, error).at_line(first_line))? {
+            let more = self.rows.advance();
+            if !more.map_err(|(line, why)| ReadError::new(&self.path, why).at_line(line))? {
                 return Ok(None);
             }
-            // The parser asks for more input only while a row is open.
-            let has_line_end = !self.rows.get_ref().ended;
-            let mut line = self.header_line + self.rows.position().line() - u64::from(has_line_end);
-            if line > first_line {
-                line -= self.cells.as_slice().matches('\n').count() as u64;
-            }
-            self.line = line;
             let (row, mut winners) = (self.current(), self.winners);
             let winner = row.check(&mut winners);
             let has_fen = !row.fen().is_empty();
@@ -115,8 +92,8 @@ impl GamesReader {
                     "a quote that opens on this line is not closed, and takes in the games below it",
                 ));
             }
-            if !has_line_end && self.is_torn(&row, winner.is_ok()) {
-                self.torn_line = Some(line);
+            if !self.rows.has_line_end() && self.is_torn(&row, winner.is_ok()) {
+                self.torn_line = Some(self.rows.line);
                 return Ok(None);
             }
             if !is_game && is_filler(&row) {
@@ -140,8 +117,8 @@ impl GamesReader {
         GameRow {
             path: &self.path,
             header: &self.header,
-            cells: &self.cells,
-            line: self.line,
+            cells: &self.rows.cells,
+            line: self.rows.line,
             place: self.games,
             winner: self.winner,
         }
@@ -150,12 +127,12 @@ impl GamesReader {
     /// Judges a last row that has no line end. Editors drop that too, so a whole row stands.
     fn is_torn(&self, row: &GameRow<'_>, is_valid: bool) -> bool {
         // An unclosed quote may have swallowed many good rows.
-        if self.cells.as_slice().contains('\n') {
+        if row.cells.as_slice().contains('\n') {
             return false;
         }
         let looks_whole = || {
             is_valid
-                && self.cells.len() >= self.header.used_width()
+                && row.cells.len() >= self.header.used_width()
                 && row.start().is_ok()
                 && !(self.last_had_fen && row.fen().is_empty())
         };
@@ -199,23 +176,4 @@ fn find_header(path: &Path, text: &mut Text) -> Result<(Header, Vec<String>), Re
         Some((fault, number)) => ReadError::new(path, fault).at_line(number),
         None => ReadError::new(path, "the file is empty"),
     })
-}
-
-/// Bounds the length of a row, and notes the end of the file.
-struct Source {
-    text: Text,
-    allowance: u64,
-    ended: bool,
-}
-
-impl Read for Source {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.text.read(buffer)?;
-        self.ended = count == 0;
-        self.allowance = self.allowance.checked_sub(count as u64).ok_or_else(|| {
-            let limit = size(MAX_ROW_BYTES);
-            io::Error::other(format!("a row is longer than {limit}; is a quote left open?"))
-        })?;
-        Ok(count)
-    }
 }

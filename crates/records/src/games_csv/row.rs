@@ -159,12 +159,7 @@ impl<'a> GameRow<'a> {
     }
 
     pub(super) fn cell(&self, column: Column) -> &'a str {
-        let cell = self.header.place(column).and_then(|place| self.cells.get(place));
-        let cell = cell.unwrap_or_default();
-        let trimmed = cell.trim();
-        // After a stray space, the CSV parser takes quotes for part of the text.
-        let quoted = trimmed.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
-        quoted.filter(|_| cell.starts_with(' ')).unwrap_or(trimmed)
+        cell(self.header, self.cells, column)
     }
 
     /// Checks what every reader needs, and finds the winner.
@@ -228,6 +223,15 @@ impl<'a> GameRow<'a> {
             self.line,
         )
     }
+}
+
+/// A row's text in this column, which is empty if it has none.
+pub(super) fn cell<'a>(header: &Header, cells: &'a StringRecord, column: Column) -> &'a str {
+    let cell = header.place(column).and_then(|place| cells.get(place)).unwrap_or_default();
+    let trimmed = cell.trim();
+    // After a stray space, the CSV parser takes quotes for part of the text.
+    let quoted = trimmed.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+    quoted.filter(|_| cell.starts_with(' ')).unwrap_or(trimmed)
 }
 
 /// Plays a row's `moves` cell in `game`, and holds it to the row's `plies`.

@@ -6,7 +6,7 @@ use loa_files::size;
 
 use super::{
     tags::parse_tags,
-    tokens::{Token, epd_position, tokenize},
+    tokens::{Token, epd_position, has_second_position, holds_board, holds_move, tokenize},
 };
 use crate::source::{Fatal, MAX_DEPTH, MAX_GAME_BYTES, Text};
 
@@ -23,6 +23,8 @@ pub(super) struct Line {
     pub(super) label: Vec<Token>,
     /// Where a comment or variation began that should have ended before this line.
     pub(super) left_open: Option<u64>,
+    /// Why it can be neither read nor passed over.
+    pub(super) fault: Option<&'static str>,
 }
 
 impl Line {
@@ -82,22 +84,19 @@ impl Lines {
         }
         self.is_pgn |= !tags.is_empty();
         let was_open = self.depth > 0;
-        let mut tokens = match epd_position(rest).filter(|_| !self.in_comment && !was_open) {
-            Some(fen) => vec![Token::Fen(fen)],
-            None => tokenize(&self.main_line(rest)?),
-        };
+        let (mut tokens, fault) = self.tokens(rest)?;
         let label =
             tokens.iter().position(|token| token.is_play() || matches!(token, Token::Side(_)));
         let label = label.filter(|&end| {
             text.contains(": ") && tokens[..end].iter().any(|token| matches!(token, Token::Word(_)))
         });
         let label = tokens.drain(..label.unwrap_or(0)).collect::<Vec<_>>();
-        let line = Line { number, text, tags, tokens, label, left_open };
+        let line = Line { number, text, tags, tokens, label, left_open, fault };
         // A bracket left open in a heading starts no variation.
         if !self.is_pgn && !was_open && line.moves().next().is_none() {
             self.depth = 0;
         }
-        if !line.tags.is_empty() || line.tokens.iter().any(Token::is_play) {
+        if !line.tags.is_empty() || line.tokens.iter().any(Token::is_play) || fault.is_some() {
             self.last_play = number;
         } else if number - self.last_play > MAX_IDLE_LINES {
             return Err((
@@ -108,8 +107,30 @@ impl Lines {
         Ok(Some(line))
     }
 
-    fn main_line(&mut self, line: &str) -> Result<String, Fatal> {
-        let mut kept = String::new();
+    /// A line's tokens, and its fault if they leave out a position or the only moves that it has.
+    fn tokens(&mut self, line: &str) -> Result<(Vec<Token>, Option<&'static str>), Fatal> {
+        if let Some(fen) = epd_position(line).filter(|_| !self.in_comment && self.depth == 0) {
+            let fault = "the line holds a second position; give each a line";
+            return Ok((vec![Token::Fen(fen)], has_second_position(line).then_some(fault)));
+        }
+        let (main_line, variations) = self.split(line)?;
+        let tokens = tokenize(&main_line);
+        let fault = if self.is_pgn || tokens.iter().any(Token::is_play) {
+            None
+        } else if holds_board(&main_line) || holds_board(&variations) {
+            Some("the line holds a position that cannot be read; write its FEN alone on the line")
+        } else if holds_move(&main_line) {
+            Some("the line holds moves that cannot be read; write them as in `b1-b3 h4-f2`")
+        } else {
+            None
+        };
+        Ok((tokens, fault))
+    }
+
+    /// A line's text outside its variations, and its text inside them, both without comments.
+    fn split(&mut self, line: &str) -> Result<(String, String), Fatal> {
+        let (mut kept, mut variations) = (String::new(), String::new());
+        let is_row = !self.is_pgn && is_table_row(line);
         for (index, c) in line.char_indices() {
             let (before, after) = (&line[..index], &line[index + c.len_utf8()..]);
             let starts_word = || before.is_empty() || before.ends_with(char::is_whitespace);
@@ -131,13 +152,13 @@ impl Lines {
                 '%' if index == 0 => break,
                 '#' if index == 0 || starts_word() && !self.is_pgn => break,
                 '/' if starts_word() && after.starts_with('/') => break,
-                ';' if self.is_pgn || !separates_moves(after) => break,
-                _ if self.depth > 0 => {}
+                ';' if self.is_pgn || !is_row && !separates_moves(after) => break,
+                _ if self.depth > 0 => variations.push(c),
                 ';' => kept.push(' '),
                 _ => kept.push(c),
             }
         }
-        Ok(kept)
+        Ok((kept, variations))
     }
 }
 
@@ -145,4 +166,12 @@ impl Lines {
 fn separates_moves(after: &str) -> bool {
     let next: String = after.chars().take(24).map(|c| if c == ';' { ' ' } else { c }).collect();
     !matches!(tokenize(&next).first(), Some(Token::Word(_)))
+}
+
+/// Whether a line is like `1;a name;FEN`, of which a comment from its first semicolon would leave
+/// only a heading.
+fn is_table_row(line: &str) -> bool {
+    let Some((first, rest)) = line.split_once(';') else { return false };
+    let is_cell = holds_board(rest) || !rest.starts_with(' ') && holds_move(rest);
+    is_cell && !first.is_empty() && !tokenize(first).iter().any(Token::is_play)
 }

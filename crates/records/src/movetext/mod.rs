@@ -11,3 +11,4 @@ mod tokens;
 mod write;
 
 pub(crate) use read::MovetextReader;
+pub(crate) use tokens::{holds_board, holds_move, is_only_play};

@@ -10,6 +10,16 @@ pub(super) struct OpenGame {
     pub(super) tags: Tags,
     pub(super) move_lines: usize,
     pub(super) has_short_moves: bool,
+    /// Whether a FEN among its moves, and not in a tag, gave its start.
+    pub(super) has_fen: bool,
+    /// The first move number that it has, and the plies that came before that.
+    pub(super) first_number: Option<(u64, usize)>,
+    /// Whether a line with no number has been joined to it.
+    pub(super) has_bare_join: bool,
+    /// Whether any of its lines could not be a game by itself.
+    pub(super) has_dependent_line: bool,
+    /// The last line that holds any of its moves.
+    pub(super) last_line: u64,
     /// The side that the record gives the next move to.
     pub(super) mover: Option<Color>,
     /// The result in words.
@@ -20,8 +30,36 @@ pub(super) struct OpenGame {
 
 impl OpenGame {
     pub(super) fn new(builder: RecordBuilder) -> Self {
-        let (tags, move_lines, has_short_moves, mover, said, is_vague) = Default::default();
-        Self { builder, tags, move_lines, has_short_moves, mover, said, is_vague }
+        Self {
+            builder,
+            tags: Tags::default(),
+            move_lines: 0,
+            has_short_moves: false,
+            has_fen: false,
+            first_number: None,
+            has_bare_join: false,
+            has_dependent_line: false,
+            last_line: 0,
+            mover: None,
+            said: None,
+            is_vague: false,
+        }
+    }
+
+    /// Whether a FEN that came now would belong to another game.
+    pub(super) fn has_begun(&self) -> bool {
+        let has_start = self.has_fen || self.tags.has("fen");
+        has_start || !self.builder.game().moves().is_empty() || self.builder.has_failed()
+    }
+
+    /// Whether the next move could have this number, on a sheet that counts moves or plies.
+    pub(super) fn is_next_number(&self, number: u64) -> bool {
+        let Some((first, plies_before)) = self.first_number else { return true };
+        let game = self.builder.game();
+        let full_moves = |plies: usize| (plies + game.start().turn().index()) / 2;
+        let plies = game.moves().len();
+        let steps = [full_moves(plies) - full_moves(plies_before), plies - plies_before];
+        steps.into_iter().any(|step| number.checked_sub(first) == Some(step as u64))
     }
 
     pub(super) fn take_remark(&mut self, line: u64, remark: &Remark, has_score: bool) {
@@ -42,6 +80,10 @@ impl OpenGame {
     /// `written` is the score after the moves, with its line.
     pub(super) fn finish(self, written: Option<(u64, Marker)>) -> RecordBuilder {
         let Self { mut builder, tags, said, .. } = self;
+        let could_be_several = self.has_bare_join || !self.has_dependent_line;
+        if tags.is_empty() && self.last_line > builder.record.line && could_be_several {
+            builder.record.joined_until = Some(self.last_line);
+        }
         let line = written.map_or(builder.record.line, |(line, _)| line);
         let first = tags.side_credited_first(self.has_short_moves);
         let winner = |score| match score {

@@ -94,6 +94,11 @@ impl MovetextReader {
             let game = self.game(line.number);
             game.tags.add(&mut game.builder, line.number, name, value);
         }
+        if let Some(fault) = line.fault {
+            self.close(None);
+            self.game(line.number).builder.fail(line.number, fault);
+            return self.close(None);
+        }
         if !line.tokens.iter().any(Token::is_play) {
             return self.take_prose(&line);
         }
@@ -111,6 +116,7 @@ impl MovetextReader {
             self.game_per_line = self.open.is_some() && !self.after_gap;
             self.close(None);
         }
+        self.watch_for_lists(&line);
         let game = self.game(line.number);
         game.move_lines += 1;
         // cutechess marks each move that it took from its book.
@@ -121,6 +127,32 @@ impl MovetextReader {
         self.after_gap = false;
         self.heading = Heading::default();
         self.take_tokens(&line);
+    }
+
+    /// Notes how sure it is that this line belongs to its game, since a list may have a game on each.
+    fn watch_for_lists(&mut self, line: &Line) {
+        let options = self.options;
+        let is_a_game = || {
+            let has_fen = line.tokens.iter().any(|token| matches!(token, Token::Fen(_)));
+            !has_fen && legal_run(&options.new_game(), line) == line.moves().count()
+        };
+        let open = self.game(line.number);
+        if !open.tags.is_empty() {
+            return;
+        }
+        match line.tokens[0] {
+            Token::Move(_) if open.move_lines > 0 => open.has_bare_join = true,
+            Token::Number(number) if !open.is_next_number(number) && is_a_game() => {
+                let fault = format!(
+                    "the game above has not come to move {number}; if each line is a game, \
+                     leave out the numbers"
+                );
+                open.builder.fail(line.number, fault);
+            }
+            _ => {}
+        }
+        open.has_dependent_line = open.has_dependent_line || !is_a_game();
+        open.last_line = line.number;
     }
 
     fn is_in_pgn(&self) -> bool {
@@ -164,14 +196,20 @@ impl MovetextReader {
 
     fn take_token(&mut self, line: u64, token: &Token) {
         match token {
-            Token::Number(_) => {}
+            Token::Number(number) => {
+                if let Some(open) = &mut self.open {
+                    open.first_number.get_or_insert((*number, open.builder.game().moves().len()));
+                }
+            }
             Token::Side(side) => self.game(line).mover = Some(*side),
             Token::Result(score) => self.close(Some((line, *score))),
             Token::Fen(fen) => {
-                if self.open.as_ref().is_some_and(|game| !game.builder.game().moves().is_empty()) {
+                if self.open.as_ref().is_some_and(OpenGame::has_begun) {
                     self.close(None);
                 }
-                self.game(line).builder.set_start(line, fen.parse::<Position>());
+                let game = self.game(line);
+                game.has_fen = true;
+                game.builder.set_start(line, fen.parse::<Position>());
             }
             Token::Move(text) | Token::Word(text) => {
                 let game = self.game(line);
@@ -192,13 +230,14 @@ impl MovetextReader {
         let is_only_fen = game.moves().is_empty() && !open.builder.has_failed();
         let is_due =
             |side| line.moves().count() == 1 && game.outcome().is_none() && side == game.turn();
+        let first_play = line.tokens.iter().find(|token| token.is_play());
         match line.tokens[0] {
+            _ if matches!(first_play, Some(Token::Fen(_))) => !open.has_begun(),
             _ if !open.tags.is_empty() && game.moves().len() <= 1 => true,
             Token::Number(1) if !is_only_fen => {
                 game.moves().len() == 1 && legal_run(game, line) > 0
             }
             _ if !open.tags.is_empty() => true,
-            Token::Fen(_) => false,
             Token::Number(1) => legal_run(game, line) >= legal_run(&self.options.new_game(), line),
             Token::Number(_) => true,
             _ if open.said.is_some() => false,

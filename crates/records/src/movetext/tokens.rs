@@ -2,7 +2,7 @@
 
 use loa_core::Color;
 
-use crate::notation::{is_move, is_square};
+use crate::notation::{is_board, is_move, is_pass, is_square};
 
 /// PGN's game termination marker. Which side is "first" depends on the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +51,8 @@ pub(super) fn tokenize(text: &str) -> Vec<Token> {
     let mut words = text.split(is_gap).filter(|word| !word.is_empty()).peekable();
     let mut tokens = Vec::new();
     while let Some(mut word) = words.next() {
-        if word.matches('/').count() >= 3 && !word.contains([':', '.']) {
-            let mut fen = vec![word];
+        if word.matches('/').count() >= 3 && !word.contains([':', '.']) || is_board(word) {
+            let mut fen = vec![without_label(word)];
             fen.extend(words.next());
             let is_counter = |word: &&str| *word == "-" || word.bytes().all(|b| b.is_ascii_digit());
             fen.extend(std::iter::from_fn(|| words.next_if(is_counter)).take(4));
@@ -92,6 +92,44 @@ pub(super) fn tokenize(text: &str) -> Vec<Token> {
     tokens
 }
 
+/// The board of `1.8/8/...` or `fen=8/8/...`.
+fn without_label(word: &str) -> &str {
+    match (word.split_once([':', '=']), split_number(word)) {
+        (Some((label, board)), _) if label.eq_ignore_ascii_case("fen") => board,
+        (_, Some((_, board))) if board.matches('/').count() >= 3 => board,
+        _ => word,
+    }
+}
+
+/// Whether some text has a FEN's board in it, perhaps with spaces around its slashes.
+pub(crate) fn holds_board(text: &str) -> bool {
+    let closed_up = Vec::from_iter(text.split('/').map(str::trim)).join("/");
+    closed_up.split(|c: char| c.is_whitespace() || ",;|\"'()[]".contains(c)).any(is_board)
+}
+
+/// Whether some text has a long move in it, perhaps in quotes or run together with the next.
+pub(crate) fn holds_move(text: &str) -> bool {
+    let is_gap = |c: char| !(c.is_alphanumeric() || c == '_' || MARKS.contains(&c));
+    let is_squares = |part: &str| {
+        let squares = part.replace(MARKS, "");
+        let is_at = |at| squares.get(at..at + 2).is_some_and(is_square);
+        squares.len() >= 4 && (0..squares.len()).step_by(2).all(is_at)
+    };
+    let words = text.split_whitespace().filter(|word| !word.contains("://"));
+    words.flat_map(|word| word.split(is_gap)).any(is_squares)
+}
+
+/// Whether a line is a list of moves or a position and nothing else, unlike a title that names one.
+pub(crate) fn is_only_play(line: &str) -> bool {
+    let tokens = tokenize(line);
+    let is_certain = |token: &Token| match token {
+        Token::Move(text) => is_move(text) && !is_pass(text),
+        Token::Fen(fen) => holds_board(fen),
+        _ => false,
+    };
+    tokens.iter().any(is_certain) && !tokens.iter().any(|token| matches!(token, Token::Word(_)))
+}
+
 pub(super) fn color(word: &str) -> Option<Color> {
     match word.to_lowercase().as_str() {
         "black" | "b" => Some(Color::Black),
@@ -118,6 +156,13 @@ pub(super) fn epd_position(line: &str) -> Option<String> {
         _ => false,
     };
     is_opcode.then_some(fen)
+}
+
+/// Whether a second position stands among the operations of an EPD line, and not in their quotes.
+pub(super) fn has_second_position(line: &str) -> bool {
+    let unquoted = line.split('"').step_by(2);
+    let words = unquoted.flat_map(|text| text.split(|c: char| c.is_whitespace() || c == ';'));
+    words.skip_while(|word| word.is_empty()).skip(1).any(is_board)
 }
 
 /// `12`, `12.`, `12...`, `12)` or `12.b1-b3`.

@@ -4,7 +4,10 @@ use std::io::BufRead;
 
 use loa_files::{decode_declared, size};
 
-use crate::source::{Fatal, MAX_DEPTH, MAX_GAME_BYTES, Text};
+use crate::{
+    movetext::is_only_play,
+    source::{Fatal, MAX_DEPTH, MAX_GAME_BYTES, Text},
+};
 
 /// One value of a property: `AB[a1][b2]` gives two.
 pub(super) struct Property {
@@ -22,7 +25,7 @@ pub(super) fn first<'a>(properties: &'a [Property], name: &str) -> Option<&'a Pr
 pub(crate) struct GameTree {
     pub(super) main_line: Vec<Property>,
     pub(super) first_line: u64,
-    /// A bracket that is missing.
+    /// A bracket that is missing, or play that stands outside any tree.
     pub(super) fault: Option<(u64, &'static str)>,
 }
 
@@ -43,10 +46,17 @@ impl SgfParser {
     }
 
     pub(crate) fn next_tree(&mut self) -> Result<Option<GameTree>, Fatal> {
-        while self.line <= self.preamble && self.next_byte()?.is_some() {}
         self.game_bytes = 0;
-        let mut recent = [0; 3];
+        let (mut recent, mut prose) = ([0; 3], Vec::new());
         while let Some(byte) = self.next_byte()? {
+            if byte != b'\n' {
+                prose.push(byte);
+            } else if let Some(list) = stray_list(&std::mem::take(&mut prose), self.line - 1) {
+                return Ok(Some(list));
+            }
+            if self.line <= self.preamble {
+                continue;
+            }
             if !byte.is_ascii_whitespace() {
                 recent = [recent[1], recent[2], byte];
             }
@@ -69,7 +79,7 @@ impl SgfParser {
             let main_line = if is_stray_move { Vec::new() } else { main_line };
             return Ok(Some(GameTree { main_line, first_line, fault }));
         }
-        Ok(None)
+        Ok(stray_list(&prose, self.line))
     }
 
     /// Reads to the end of a tree, and says whether it had one. The main line takes the first
@@ -155,6 +165,16 @@ impl SgfParser {
         }
         Ok(Some(byte))
     }
+}
+
+/// A faulty game, if a line between the trees is a move list or a FEN and so must not be passed over.
+fn stray_list(text: &[u8], line: u64) -> Option<GameTree> {
+    let fault = "this line is not SGF, as the rest of the file is; give it a file of its own";
+    is_only_play(&String::from_utf8_lossy(text)).then(|| GameTree {
+        main_line: Vec::new(),
+        first_line: line,
+        fault: Some((line, fault)),
+    })
 }
 
 /// Old files spell names out, and only their capitals count: `SetUp` is `SU`.

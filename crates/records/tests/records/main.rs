@@ -2,6 +2,7 @@
 
 mod formats;
 mod games_csv;
+mod lists;
 mod notes;
 mod positions;
 mod rated;
