@@ -14,6 +14,7 @@ mod merge;
 mod networks;
 mod play;
 mod problems;
+mod progress;
 mod recorded_moves;
 mod records;
 mod release_1;

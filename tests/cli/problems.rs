@@ -4,7 +4,7 @@ use std::path::Path;
 
 use loa_agents::Limits;
 use loa_core::{Game, Rules};
-use loa_problems::read_problems;
+use loa_problems::ProblemSet;
 use loa_solver::{Solver, Value};
 
 use crate::support::Sandbox;
@@ -18,7 +18,7 @@ fn easiest(count: usize) -> String {
 
 #[test]
 fn the_easiest_problems_have_the_answers_that_the_set_gives() {
-    let problems = read_problems(Path::new(SET), Rules::STANDARD).unwrap();
+    let problems = ProblemSet::read(Path::new(SET), Rules::STANDARD).unwrap().problems;
     assert_eq!(problems.len(), 300);
     let (solver, mut limits) = (Solver::new("network=none").unwrap(), Limits::default());
     limits.nodes = Some(20_000);
@@ -75,7 +75,7 @@ fn agents_and_an_outside_engine_are_scored_alike_and_a_folder_resumes() {
 fn a_faulty_problem_is_refused_with_its_line() {
     let sandbox = Sandbox::new();
     for (line, cause) in [
-        ("1LL1/l2l/l2l/1LL1 w - - id \"a; bm b1-b3\";", "names no winning move"),
+        ("1LL1/l2l/l2l/1LL1 w - - id \"a; bm b1-b3\";", "names no move"),
         ("1LL1/l2l/l2l/1LL1 w bm b1-b2;", "bm `b1-b2`"),
         ("1LL1/l2l/l2l/1LL1 w bm b1-b3; am b1b3;", "both bm and am"),
         ("LL2/4/l2l/4 b bm a2-b3;", "the game is over"),
@@ -85,5 +85,11 @@ fn a_faulty_problem_is_refused_with_its_line() {
         let message = sandbox.refused(&["problems", "bad.epd", "random"]);
         assert!(message.contains("bad.epd, line 2") && message.contains(cause), "{message}");
     }
+    sandbox.write("twins.epd", "1LL1/l2l/l2l/1LL1 w bm b1-b3; id \"a\";\n".repeat(2));
+    let message = sandbox.refused(&["problems", "twins.epd", "random"]);
+    assert!(message.contains("line 2: the problem on line 1 has the id `a` too"), "{message}");
+    sandbox.write("typo.epd", "1LL1/l2l/l2l/1LL1 w bm b1-b3; c0 \"x\"; an c1-a1;");
+    let (_, notes) = sandbox.expect(0, &["problems", "typo.epd", "random", "--nodes=1"]);
+    assert!(notes.contains("line 1: `an` is ignored") && !notes.contains("c0"), "{notes}");
     assert!(sandbox.refused(&["problems", SET, "mcts:nodes=5"]).contains("leave out `nodes`"));
 }

@@ -50,6 +50,22 @@ fn a_file_of_positions_gets_a_line_and_a_proof_for_each() {
 }
 
 #[test]
+fn an_answer_shows_its_position_and_a_solves_own_table_is_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write("two.txt", "c1-a1\na2-c2\n");
+    let (answer, notes) = sandbox.expect(0, &["solve", "two.txt", "--layout=4x4"]);
+    assert!(answer.starts_with("1LL1/l2l/2ll/LL2 w  "), "{answer}");
+    assert!(notes.contains("two.txt: lines 1 to 2 are read as one game"), "{notes}");
+
+    sandbox.write("p.txt", POSITIONS);
+    let answers = |args| {
+        let rows = solve(&sandbox, args).into_iter();
+        Vec::from_iter(rows.map(|row| [row["fen"].clone(), row["value"].clone()]))
+    };
+    assert_eq!(answers(&["p.txt", "--out=s"]), answers(&["s/solutions.csv"]));
+}
+
+#[test]
 fn verify_holds_the_folder_to_its_proofs() {
     let sandbox = Sandbox::new();
     sandbox.write("p.txt", POSITIONS);

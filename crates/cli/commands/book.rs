@@ -88,8 +88,11 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     (options.rules, options.layout, options.seed) = (rules, layout, seed);
     options.workers = args.threads.workers();
     let bar = OnceLock::new();
-    let book = Book::search(&agent, &options, |done, due| {
-        bar.get_or_init(|| progress::bar(0, due, "openings")).set_position(done)
+    let book = Book::search_observed(&agent, &options, |done, due, largest_lead| {
+        let bar = bar.get_or_init(|| progress::bar(0, due, "openings"));
+        bar.set_position(done);
+        let lead = counted(largest_lead.into(), "point");
+        bar.set_message(format!("none of the most even gives a side more than {lead}"));
     })?;
     drop(bar);
     draft.add(|file| {

@@ -72,8 +72,6 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let experiments = dirs.iter().map(extended).collect::<Result<Vec<_>>>()?;
     let runs =
         experiments.iter().zip(&dirs).map(|(it, dir)| Run::open(it, dir, registry, &options));
-    for (mut run, dir) in runs.collect::<Result<Vec<_>, _>>()?.into_iter().zip(&dirs) {
-        finish(&mut run, dir, &options, &args.report)?;
-    }
+    finish(&mut runs.collect::<Result<Vec<_>, _>>()?, &dirs, &options, &args.report)?;
     publish_comparison(&args.dir, &args.dir, &args.report)
 }

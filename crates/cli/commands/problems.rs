@@ -61,11 +61,14 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     options.load_font()?;
     let suite =
         TestSuite::new(&args.file, args.rules, &args.agents, &args.nodes, args.seed, registry)?;
+    suite.warnings().iter().for_each(|warning| note!("warning: {warning}"));
     let dir = args.out.unwrap_or_else(|| suite.default_folder());
     let (folder, bar) = (suite.open(&dir, registry, args.fresh)?, OnceLock::new());
     note_moved(folder.moved_aside());
-    let answers = folder.run(&args.threads.workers(), |done, due| {
-        bar.get_or_init(|| progress::bar(done, due, "answers")).set_position(done);
+    let answers = folder.run(&args.threads.workers(), |done, due, solved| {
+        let bar = bar.get_or_init(|| progress::bar(done, due, "answers"));
+        bar.set_position(done);
+        bar.set_message(format!("{:.1}% are right", 100.0 * solved as f64 / done.max(1) as f64));
     });
     if bar.into_inner().is_some() && answers.is_err() {
         note!("The answers so far are kept in {}; {}", dir.display(), how_to_resume(args.fresh));

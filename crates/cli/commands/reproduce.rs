@@ -81,7 +81,10 @@ fn reproduce_run(dir: &Path, registry: &Registry, options: &ReproduceOptions) ->
     }
     let total = options.game.map_or_else(|| reproduction.manifest().scheduled_games(), |_| 1);
     let bar = progress::bar(0, total, "games");
-    let checked = reproduction.check(|so_far| bar.set_position(so_far.identical + so_far.legal));
+    let checked = reproduction.check(|so_far| {
+        bar.set_position(so_far.identical + so_far.legal);
+        bar.set_message(format!("{} identical, and none differs", so_far.identical));
+    });
     drop(bar);
     let Reproduced { identical, legal, .. } = checked?;
     let verdict = match (options.game, identical, legal) {

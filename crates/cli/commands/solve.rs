@@ -1,23 +1,25 @@
 //! `loa solve`.
 
+mod watch;
+
 use std::{
     path::PathBuf,
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
-use indicatif::ProgressBar;
 use loa_agents::{Limits, Registry};
 use loa_core::Game;
 use loa_files::{counted, grouped};
-use loa_solver::{Observer, Progress, Row, SolveFolder, Solver};
+use loa_solver::{Row, SolveFolder, Solver};
 use serde::Serialize;
 
+use self::watch::Watch;
 use super::{selection::Selection, tournament::how_to_resume};
 use crate::terminal::{
     failure::bad_input,
     output::{note, outln},
-    progress::{self, Threads},
+    progress::Threads,
     results::note_moved,
     signals::stop_flag,
 };
@@ -70,20 +72,6 @@ struct Timed<'a> {
     seconds: f64,
 }
 
-struct Spinner(ProgressBar);
-
-impl Observer for Spinner {
-    fn progress(&self, Progress { nodes, attempt, refuted: [done, replies], gathered }: Progress) {
-        self.0.set_position(nodes);
-        if gathered > 0 {
-            self.0.set_message(format!("gathering the proof: {}", counted(gathered, "position")));
-        } else if replies > 0 {
-            let to = attempt.map_or(String::new(), |mv| format!(" to {mv}"));
-            self.0.set_message(format!("{done} of {replies} replies{to} refuted"));
-        }
-    }
-}
-
 pub(crate) fn run(args: Args, _: &Registry) -> Result<()> {
     let mut solver = Solver::new(&args.set.join(",")).map_err(bad_input)?;
     solver.memory = (args.memory as usize).saturating_mul(1 << 20);
@@ -95,27 +83,27 @@ pub(crate) fn run(args: Args, _: &Registry) -> Result<()> {
     let mut folder = args.out.as_ref().map(open).transpose()?;
     note_moved(folder.as_ref().and_then(SolveFolder::moved_aside));
     let mut solved = 0;
+    let mut watch = Watch::new(games.len() as u64, &limits);
     let printed = (1..).zip(&games).try_for_each(|(number, game)| {
         let began = Instant::now();
-        let spinner =
-            Spinner(progress::counter(&format!("position {number}/{}", games.len()), "nodes"));
         let row = match &mut folder {
-            Some(folder) => folder.solve((number, game), &limits, &spinner)?,
-            None => Row::new(number, game, &solver.solve(game, &limits, &spinner)),
+            Some(folder) => folder.solve((number, game), &limits, &watch)?,
+            None => Row::new(number, game, &solver.solve(game, &limits, &watch)),
         };
-        drop(spinner);
+        watch.count(&row);
         if limits.is_stopped() {
             return Err(loa_runner::Error::interrupted().into());
         }
         solved += u64::from(row.is_solved());
         let seconds = began.elapsed().as_micros() as f64 / 1e6;
-        match args.json {
-            true => outln!("{}", serde_json::to_string(&Timed { row: &row, seconds })?)?,
-            false if games.len() == 1 => outln!("{}", describe(game, &row, seconds))?,
-            false => outln!("{number}. {}  {}", row.fen, describe(game, &row, seconds))?,
-        }
-        anyhow::Ok(())
+        let answer = match args.json {
+            true => serde_json::to_string(&Timed { row: &row, seconds })?,
+            false if games.len() == 1 => format!("{}  {}", row.fen, describe(game, &row, seconds)),
+            false => format!("{number}. {}  {}", row.fen, describe(game, &row, seconds)),
+        };
+        anyhow::Ok(watch.meter.suspend(|| outln!("{answer}"))?)
     });
+    drop(watch);
     if let Some((folder, dir)) = folder.zip(args.out) {
         folder.finish()?;
         if solved > 0 {

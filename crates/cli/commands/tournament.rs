@@ -1,5 +1,7 @@
 //! What `loa run`, `match` and `selfplay` share: play an experiment into its folder, or list its games.
 
+mod watch;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -7,11 +9,12 @@ use anyhow::Result;
 use loa_agents::Registry;
 use loa_core::{Move, Position, Rules};
 use loa_files::counted;
-use loa_runner::{Comparison, DryRun, Experiment, Format, Progress, Run, RunOptions};
+use loa_runner::{Comparison, DryRun, Experiment, Format, Run, RunOptions};
 
+use self::watch::{Place, play_watched};
 use crate::terminal::{
     output::{note, outln, table},
-    progress::{self, Threads},
+    progress::Threads,
     results::{PublishOptions, note_moved, publish_comparison, publish_run},
 };
 
@@ -116,28 +119,38 @@ pub(crate) fn play(
     (options.fresh, options.allow_changed_files) =
         (flags.work.fresh, flags.work.allow_changed_files);
     if first.variant().is_none() {
-        return finish(
-            &mut Run::open(first, &dir, registry, &options)?,
-            &dir,
-            &options,
-            &flags.report,
-        );
+        let run = Run::open(first, &dir, registry, &options)?;
+        return finish(&mut [run], &[dir], &options, &flags.report);
     }
 
     let (comparison, mut runs) = Comparison::open(&experiments, &dir, registry, &options)?;
     note_moved(comparison.moved_aside());
-    for (one, run) in experiments.iter().zip(&mut runs) {
-        finish(run, &folder_of(one), &options, &flags.report)?;
-    }
+    let dirs = Vec::from_iter(experiments.iter().map(folder_of));
+    finish(&mut runs, &dirs, &options, &flags.report)?;
     match first.manifest()?.shard() {
         None => publish_comparison(&dir, &dir, &flags.report),
         Some(_) => Ok(()),
     }
 }
 
+/// Plays a run, or each variant of a comparison, to its end in its folder, and publishes it.
 pub(super) fn finish(
+    runs: &mut [Run],
+    dirs: &[PathBuf],
+    options: &RunOptions,
+    report: &PublishOptions,
+) -> Result<()> {
+    for (index, dir) in dirs.iter().enumerate() {
+        let place = Place::among(runs, index);
+        finish_one(&mut runs[index], dir, &place, options, report)?;
+    }
+    Ok(())
+}
+
+fn finish_one(
     run: &mut Run,
     dir: &Path,
+    place: &Place,
     options: &RunOptions,
     report: &PublishOptions,
 ) -> Result<()> {
@@ -153,20 +166,7 @@ pub(super) fn finish(
     }
 
     let is_self_play = run.manifest().format() == Format::SelfPlay;
-    let bar = progress::bar(before.games, before.scheduled, "games");
-    let ending = run.play(|Progress { games, positions, llr, wins_draws_losses, .. }| {
-        let score = wins_draws_losses.filter(|_| games > 0).map(|[wins, draws, losses]| {
-            let share = (wins as f64 + draws as f64 / 2.0) / games as f64;
-            format!("+{wins} ={draws} -{losses} ({:.1}%)", 100.0 * share)
-        });
-        let test = llr.zip(sprt.map(|sprt| sprt.bounds()));
-        let test =
-            test.map(|(llr, (lower, upper))| format!("LLR {llr:+.2} ({lower:.2}, {upper:.2})"));
-        let parts = [is_self_play.then(|| counted(positions, "position")), score, test];
-        bar.set_message(Vec::from_iter(parts.into_iter().flatten()).join("  "));
-        bar.set_position(games);
-    });
-    drop(bar);
+    let ending = play_watched(run, place);
     run.first_forfeits().iter().for_each(|forfeit| note!("warning: {forfeit}"));
     let after = ending.inspect_err(|_| {
         note!(

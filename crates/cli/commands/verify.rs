@@ -1,6 +1,9 @@
 //! `loa verify`.
 
-use std::path::PathBuf;
+use std::{
+    io::{self, Read},
+    path::PathBuf,
+};
 
 use anyhow::Result;
 use loa_agents::Registry;
@@ -8,7 +11,10 @@ use loa_files::counted;
 use loa_proof::{Value, Verified};
 use loa_solver::StoredProof;
 
-use crate::terminal::{output::outln, progress};
+use crate::terminal::{
+    output::outln,
+    progress::{self, Meter},
+};
 
 /// Check proofs against the rules alone, and exit 1 at the first flaw
 #[derive(clap::Args)]
@@ -22,13 +28,33 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, _: &Registry) -> Result<()> {
     let proofs = StoredProof::all_in(&args.dir)?;
-    for proof in &proofs {
-        let bar = progress::bar(0, proof.path.metadata().map_or(0, |it| it.len()), "bytes");
-        let verified = proof.verify(|file| bar.wrap_read(file))?;
-        drop(bar);
-        outln!("{}: {}", proof.path.display(), describe(&verified))?;
+    let size = |proof: &StoredProof| proof.path.metadata().map_or(0, |file| file.len());
+    let meter = progress::bar(0, proofs.iter().map(size).sum(), "bytes");
+    let mut bytes = 0;
+    for (sound, proof) in proofs.iter().enumerate() {
+        meter.set_message(format!("{sound} of {} verified", counted(proofs.len() as u64, "proof")));
+        let verified = proof.verify(|file| Metered { file, bytes, meter: &meter })?;
+        bytes += size(proof);
+        meter.suspend(|| outln!("{}: {}", proof.path.display(), describe(&verified)))?;
     }
+    drop(meter);
     Ok(outln!("Verified {}.", counted(proofs.len() as u64, "proof"))?)
+}
+
+/// A file that moves a meter as it is read.
+struct Metered<'a, R> {
+    file: R,
+    bytes: u64,
+    meter: &'a Meter,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        self.bytes += count as u64;
+        self.meter.set_position(self.bytes);
+        Ok(count)
+    }
 }
 
 fn describe(Verified { claim, moves, plies }: &Verified) -> String {

@@ -1,9 +1,19 @@
-//! What every long command has: threads and a progress bar.
+//! What every long command has: threads, and a meter of its progress.
 
-use std::{env, num::NonZeroUsize};
+mod meter;
+mod status;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::{
+    env,
+    num::NonZeroUsize,
+    sync::{Mutex, PoisonError},
+    time::Instant,
+};
+
 use loa_runner::Workers;
+
+pub(crate) use self::meter::Meter;
+use self::status::Status;
 
 /// The `--threads` flag.
 #[derive(clap::Args)]
@@ -25,43 +35,45 @@ impl Threads {
     }
 }
 
-/// A bar on stderr that counts `unit`s from `done` to `total`, with an ETA and a message.
+/// A meter that counts `unit`s from `done`, which an earlier process may have done, to `total`.
+pub(crate) fn bar(done: u64, total: u64, unit: &'static str) -> Meter {
+    Meter::start(Status::new(done, total, unit, Instant::now()))
+}
+
+/// A function that shows a tune's progress on a meter, which lasts as long as the function does.
 ///
-/// It shows only on a terminal, and clears itself when dropped.
-pub(crate) fn bar(done: u64, total: u64, unit: &str) -> ProgressBar {
-    bar_with(done, total, &format!("{{pos}}/{{len}} {unit}"))
-}
-
-/// A line on stderr that counts `unit`s, for work whose end cannot be foreseen.
-pub(crate) fn counter(what: &str, unit: &str) -> ProgressBar {
-    let template = format!("{what}  {{human_pos}} {unit}  {{elapsed}}  {{msg}}");
-    let style = ProgressStyle::with_template(&template)
-        .unwrap_or_else(|_| ProgressStyle::default_spinner());
-    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
-}
-
-fn bar_with(done: u64, total: u64, counter: &str) -> ProgressBar {
-    let template = format!("{{wide_bar}} {counter}  {{elapsed}}  ETA {{eta}}  {{msg}}");
-    let style =
-        ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(total)
-        .with_style(style)
-        .with_position(done)
-        .with_finish(ProgressFinish::AndClear);
-    // What an earlier process did says nothing about the speed of this one.
-    bar.reset_eta();
-    bar
-}
-
-/// A function that shows a tune's progress on a bar, which lasts as long as the function does.
+/// A log gets a line as each round ends, and so does each closing match.
 pub(crate) fn of_tune() -> impl Fn(loa_tune::Progress<'_>) + Sync {
-    const PARTS: u64 = 1_000_000;
-    let shown = std::sync::OnceLock::new();
+    let shown = Mutex::new(None::<RoundMeter>);
     move |progress| {
-        let place = (progress.done * PARTS as f64) as u64;
-        let bar = shown.get_or_init(|| bar_with(place, PARTS, "{prefix} games"));
-        bar.set_position(place);
-        bar.set_prefix(format!("{}/{}", progress.games, progress.total));
-        bar.set_message(progress.stage.to_owned());
+        // A stage such as `round 2 of 5: learning` is a part of its round.
+        let round = progress.stage.split(':').next().unwrap_or_default();
+        let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
+        let RoundMeter { meter, current } = shown.get_or_insert_with(|| {
+            let meter = bar(progress.games, progress.total, "games");
+            meter.set_share(progress.done);
+            meter.restart_pace();
+            RoundMeter { meter, current: round.to_owned() }
+        });
+        if current != round {
+            meter.set_stage(current);
+            meter.log_now();
+            round.clone_into(current);
+        }
+        meter.set_stage(progress.stage);
+        meter.set_position(progress.games);
+        meter.set_share(progress.done);
+    }
+}
+
+/// A meter, and the round that it has yet to log.
+struct RoundMeter {
+    meter: Meter,
+    current: String,
+}
+
+impl Drop for RoundMeter {
+    fn drop(&mut self) {
+        self.meter.log_now();
     }
 }

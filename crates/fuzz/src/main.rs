@@ -49,7 +49,7 @@ fn records(bytes: &[u8]) {
     }
     let path = saved(bytes);
     drop(read_book(&path, Position::start(), Rules::STANDARD, None));
-    drop(loa_problems::read_problems(&path, Rules::STANDARD));
+    drop(loa_problems::ProblemSet::read(&path, Rules::STANDARD));
 }
 
 fn experiments(bytes: &[u8]) {

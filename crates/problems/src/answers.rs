@@ -17,7 +17,7 @@ use loa_records::guard_cell;
 use loa_runner::{Cancel, Error, Workers};
 use serde::{Deserialize, Serialize};
 
-use crate::{Problem, read_problems};
+use crate::{Problem, ProblemSet};
 
 const ANSWERS: &str = "answers.csv";
 const MOST_ANSWERS: usize = 5_000_000;
@@ -106,6 +106,7 @@ pub struct TestSuite {
     plan: Plan,
     problems: Vec<Problem>,
     agents: Vec<PreparedAgent>,
+    warnings: Vec<String>,
 }
 
 /// The answers in a folder: by problem, then agent, then nodes.
@@ -148,7 +149,7 @@ impl TestSuite {
         seed: u64,
         registry: &Registry,
     ) -> Result<Self, Error> {
-        let problems = read_problems(file, rules)?;
+        let ProblemSet { problems, warnings } = ProblemSet::read(file, rules)?;
         let (mut named, mut prepared) = (Vec::<NamedAgent>::new(), Vec::new());
         for text in agents {
             let entrants = AgentEntry::from_text(text, Path::new(""), registry)
@@ -189,7 +190,12 @@ impl TestSuite {
             nodes,
             agents: named,
         };
-        Ok(Self { plan, problems, agents: prepared })
+        Ok(Self { plan, problems, agents: prepared, warnings })
+    }
+
+    /// What the user should know of how the problems were read.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Where its results go unless the user says.
@@ -225,16 +231,20 @@ impl SuiteFolder {
         self.opened.folder.moved_aside()
     }
 
-    /// Asks what the folder does not yet hold, and tells `report` how many answers are done and due.
+    /// Asks what the folder does not yet hold, and tells `report` how many answers are done, due
+    /// and right.
     pub fn run(
         &self,
         workers: &Workers,
-        mut report: impl FnMut(u64, u64) + Send,
+        mut report: impl FnMut(u64, u64, u64) + Send,
     ) -> Result<Answers, Error> {
         let mut answers = Answers::read(self.opened.folder.path())?;
         let plan = &self.opened.manifest.problems;
         let (rungs, each) = (plan.nodes.len(), plan.nodes.len() * plan.agents.len());
         let (rows, due) = (&mut answers.rows, each * plan.count);
+        let mut solved =
+            rows.all.iter().filter(|row| row.verdict == Verdict::Solved).count() as u64;
+        report(rows.all.len() as u64, due as u64, solved);
         let answered = workers.in_order(
             rows.all.len()..due,
             |index, cancel| {
@@ -250,8 +260,9 @@ impl SuiteFolder {
                 )
             },
             |answer| {
+                solved += u64::from(answer.verdict == Verdict::Solved);
                 rows.all.push(answer);
-                report(rows.all.len() as u64, due as u64);
+                report(rows.all.len() as u64, due as u64, solved);
                 rows.save_if_due().map(ControlFlow::Continue)
             },
         );
@@ -280,11 +291,11 @@ fn ask(
             return Err(Error::failed(format!("{name}, on problem {}: {error}", problem.id)));
         }
     };
-    let verdict = match &choice {
+    let verdict = match choice.as_ref().map(|choice| problem.is_right(choice.mv)) {
         None => Verdict::Forfeit,
-        Some(choice) if problem.best.contains(&choice.mv) => Verdict::Solved,
-        Some(choice) if problem.avoid.contains(&choice.mv) => Verdict::Failed,
-        Some(_) => Verdict::Unsettled,
+        Some(Some(true)) => Verdict::Solved,
+        Some(Some(false)) => Verdict::Failed,
+        Some(None) => Verdict::Unsettled,
     };
     let announces = matches!(choice.as_ref().and_then(|it| it.score), Some(Score::WinIn(_)));
     Ok(Answer {

@@ -1,12 +1,23 @@
 //! A problem as a line of EPD: `FEN bm MOVES; am MOVES; id "NAME";`.
 
-use std::{fmt, path::Path};
+mod syntax;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt,
+    path::Path,
+};
 
 use loa_core::{Game, Move, Position, Rules};
 use loa_files::{Error, Result, excerpt, refuse};
 
+use self::syntax::Line;
+
 const MOST_BYTES: u64 = 32 << 20;
 const MOST_PROBLEMS: usize = 100_000;
+const MOST_WARNINGS: usize = 10;
+/// The operations that make a problem. The standard has a reader pass over any other.
+const OPCODES: [&str; 3] = ["bm", "am", "id"];
 
 /// A position that its mover wins.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,68 +32,42 @@ pub struct Problem {
     pub avoid: Vec<Move>,
 }
 
-/// The operations of a line, each as its words. Quotes keep spaces and semicolons within a word.
-fn operations(line: &str) -> Result<Vec<Vec<&str>>, String> {
-    if line.matches('"').count() % 2 == 1 {
-        return Err("a quote is not closed".to_owned());
-    }
-    let mut operations = vec![Vec::new()];
-    for (index, part) in line.split('"').enumerate() {
-        for (place, text) in
-            (0..).zip(part.splitn(if index % 2 == 1 { 1 } else { usize::MAX }, ';'))
-        {
-            operations.extend((place > 0).then(Vec::new));
-            let last = operations.len() - 1;
-            match index % 2 {
-                1 => operations[last].push(text),
-                _ => operations[last].extend(
-                    text.split(|c: char| c.is_whitespace() || c == ',').filter(|it| !it.is_empty()),
-                ),
-            }
-        }
-    }
-    Ok(operations)
-}
-
 impl Problem {
-    fn parse(line: &str, number: usize, rules: Rules) -> Result<Self, String> {
-        let mut operations = operations(line)?;
-        let is_in_fen = |word: &&&str| word.chars().all(|c| c == '-' || c.is_ascii_digit());
-        let fields =
-            operations[0].len().min(2 + operations[0].iter().skip(2).take_while(is_in_fen).count());
-        let fen = Vec::from_iter(operations[0].drain(..fields)).join(" ");
-        let game = Game::new(fen.parse().map_err(|error| format!("{error}"))?, rules);
+    /// Whether `mv` is a right answer, if that is known. Where a problem only names moves to
+    /// avoid, every other is right, as in chess's test suites.
+    pub fn is_right(&self, mv: Move) -> Option<bool> {
+        if self.avoid.contains(&mv) {
+            return Some(false);
+        }
+        (self.best.is_empty() || self.best.contains(&mv)).then_some(true)
+    }
+
+    /// `number` is its name if it has no `id`.
+    fn of(line: &Line, number: usize, rules: Rules) -> Result<Self, String> {
+        let game = Game::new(line.position, rules);
         if let Some(outcome) = game.outcome() {
             return Err(format!("the game is over: {outcome}"));
         }
-        let operands = |opcode: &'static str| {
-            let is_it = move |words: &&Vec<&str>| {
-                words.first().is_some_and(|it| it.eq_ignore_ascii_case(opcode))
-            };
-            operations.iter().filter(is_it).flat_map(|words| words[1..].iter().copied())
-        };
         let moves = |opcode| {
-            let parse = |text| {
-                game.parse_move(text)
+            let parse = |text: &&str| {
+                loa_records::parse_move(&game, text)
                     .map_err(|error| format!("{opcode} {}: {error}", excerpt(text)))
             };
-            operands(opcode).map(parse).collect::<Result<Vec<_>, _>>()
+            line.operands(opcode).iter().map(parse).collect::<Result<Vec<_>, _>>()
         };
         let (best, avoid) = (moves("bm")?, moves("am")?);
-        if best.is_empty() {
+        if best.is_empty() && avoid.is_empty() {
             return Err(
-                "it names no winning move; write one after the FEN, as in `bm b1-b3;`".to_owned()
+                "it names no move; write one after the FEN, as in `bm b1-b3;` or `am b1-b3;`"
+                    .into(),
             );
-        } else if let Some(mv) = best.iter().find(|mv| avoid.contains(mv)) {
+        }
+        if let Some(mv) = best.iter().find(|mv| avoid.contains(mv)) {
             return Err(format!("{mv} is under both bm and am"));
         }
-        let id = Vec::from_iter(operands("id")).join(" ");
-        Ok(Self {
-            id: if id.is_empty() { number.to_string() } else { id },
-            position: *game.position(),
-            best,
-            avoid,
-        })
+        let id = line.operands("id").join(" ");
+        let id = if id.is_empty() { number.to_string() } else { id };
+        Ok(Self { id, position: line.position, best, avoid })
     }
 }
 
@@ -102,22 +87,105 @@ impl fmt::Display for Problem {
     }
 }
 
-/// Reads a file with a problem on each line. Lines that start with `#` are comments.
-pub fn read_problems(path: &Path, rules: Rules) -> Result<Vec<Problem>> {
-    let mut problems = Vec::new();
-    for (number, line) in (1..).zip(loa_files::read_text(path, MOST_BYTES)?.lines().map(str::trim))
-    {
-        if line.is_empty() || line.starts_with('#') {
-            continue;
-        } else if problems.len() == MOST_PROBLEMS {
-            refuse!("{} holds more than {MOST_PROBLEMS} problems", path.display());
+/// The problems of a file.
+#[derive(Debug)]
+pub struct ProblemSet {
+    /// In the file's order.
+    pub problems: Vec<Problem>,
+    /// What the file holds that was not used, as clauses to follow `warning: `.
+    pub warnings: Vec<String>,
+}
+
+impl ProblemSet {
+    /// Reads a file with a problem on each line. Lines that start with `#` are comments.
+    pub fn read(path: &Path, rules: Rules) -> Result<Self> {
+        let text = loa_files::read_text(path, MOST_BYTES)?;
+        let mut problems = Vec::new();
+        let (mut line_of_id, mut ignored) = (HashMap::new(), BTreeMap::new());
+        for (number, text) in (1..).zip(text.lines().map(str::trim)) {
+            if text.is_empty() || text.starts_with('#') {
+                continue;
+            }
+            if problems.len() == MOST_PROBLEMS {
+                refuse!("{} holds more than {MOST_PROBLEMS} problems", path.display());
+            }
+            let fault =
+                |cause| Error::bad_input(format!("{}, line {number}: {cause}", path.display()));
+            let line = Line::parse(text, &OPCODES).map_err(fault)?;
+            let problem = Problem::of(&line, problems.len() + 1, rules).map_err(fault)?;
+            if let Some(earlier) = line_of_id.insert(problem.id.clone(), number) {
+                let id = excerpt(&problem.id);
+                return Err(fault(format!("the problem on line {earlier} has the id {id} too")));
+            }
+            for opcode in line.opcodes().filter(|opcode| is_worth_a_warning(opcode)) {
+                ignored.entry(opcode.to_owned()).or_insert(number);
+            }
+            problems.push(problem);
         }
-        let fault =
-            |problem| Error::bad_input(format!("{}, line {number}: {problem}", path.display()));
-        problems.push(Problem::parse(line, problems.len() + 1, rules).map_err(fault)?);
+        if problems.is_empty() {
+            refuse!("{} holds no problems", path.display());
+        }
+        let warning = |(opcode, number)| {
+            let (path, used) = (path.display(), OPCODES.join(", "));
+            format!("{path}, line {number}: `{opcode}` is ignored; the operations read are {used}")
+        };
+        let warnings = ignored.into_iter().take(MOST_WARNINGS).map(warning).collect();
+        Ok(Self { problems, warnings })
     }
-    if problems.is_empty() {
-        refuse!("{} holds no problems", path.display());
+}
+
+/// Whether an operation is not read, although it is more than a comment or one of a FEN's counters.
+fn is_worth_a_warning(opcode: &str) -> bool {
+    let is_comment = matches!(opcode.as_bytes(), [b'c', b'0'..=b'9']);
+    !(is_comment || OPCODES.contains(&opcode) || ["hmvc", "fmvn", "noop"].contains(&opcode))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FEN: &str = "2L1L3/4L3/2L1L3/3ll1Ll/3L4/8/8/8 w - -";
+
+    fn problem(operations: &str) -> Result<Problem, String> {
+        Problem::of(&Line::parse(&format!("{FEN} {operations}"), &OPCODES)?, 1, Rules::STANDARD)
     }
-    Ok(problems)
+
+    #[test]
+    fn a_problem_may_be_spelt_in_many_ways() {
+        for operations in [
+            "bm e7-d7; am d4-e4; id \"x y\";",
+            "0 1 id x y;AM d4e4;bm E7D7",
+            "c0 \"am e7-d7; 8/8/8/8\"; bm Le7d7!; am Ld4e4?; id \"x y\"; ce 30;",
+        ] {
+            let expected = format!("{FEN} bm e7-d7; am d4-e4; id \"x y\";");
+            assert_eq!(problem(operations).unwrap().to_string(), expected);
+        }
+    }
+
+    #[test]
+    fn with_only_moves_to_avoid_every_other_is_right() {
+        let [both, avoid_only] =
+            ["bm e7-d7; am d4-e4;", "am d4-e4;"].map(|it| problem(it).unwrap());
+        let moves = ["e7-d7", "d4-e4", "g5-g4"].map(|text| both.position.parse_move(text).unwrap());
+        assert_eq!(moves.map(|mv| both.is_right(mv)), [Some(true), Some(false), None]);
+        assert_eq!(moves.map(|mv| avoid_only.is_right(mv)), [Some(true), Some(false), Some(true)]);
+    }
+
+    #[test]
+    fn no_operation_is_lost_or_merged() {
+        for (operations, cause) in [
+            ("bm e7-d7; id \"x\" am d4-e4;", "a semicolon is missing before `am`"),
+            ("bm e7-d7; id x am d4-e4;", "a semicolon is missing before `am`"),
+            ("bm e7-d7 am d4-e4;", "a semicolon is missing before `am`"),
+            ("bm e7-d7; c0 \"x\" pv d4-e4;", "a semicolon is missing before `pv`"),
+            (&format!("bm e7-d7; {FEN} bm g5-g4;"), "a second position"),
+            (&format!("bm e7-d7; id x {FEN};"), "a second position"),
+            ("bm e7-d7; id a; id b;", "`id` stands twice"),
+            ("bm e7-d7; g5-g4;", "`g5-g4` is not an opcode"),
+            ("bm e7d7; g5g4;", "`g5g4` is not an opcode"),
+        ] {
+            let error = problem(operations).unwrap_err();
+            assert!(error.contains(cause), "{operations}: {error}");
+        }
+    }
 }

@@ -8,4 +8,4 @@ mod epd;
 mod report;
 
 pub use answers::{Answers, SuiteFolder, TestSuite};
-pub use epd::{Problem, read_problems};
+pub use epd::{Problem, ProblemSet};

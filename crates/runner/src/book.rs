@@ -3,7 +3,7 @@
 //! A lopsided opening gives its two games to the same colour whoever is stronger, so that pair says
 //! nothing. This searches many random openings, and keeps the most even.
 
-use std::ops::ControlFlow;
+use std::{collections::BinaryHeap, ops::ControlFlow};
 
 use loa_agents::{PreparedAgent, Rng, Score, rand::SeedableRng};
 use loa_core::{Game, Position, Rules};
@@ -59,6 +59,16 @@ impl Book {
         options: &BookOptions,
         mut report: impl FnMut(u64, u64) + Send,
     ) -> Result<Self> {
+        Self::search_observed(agent, options, |done, due, _| report(done, due))
+    }
+
+    /// As [`search`](Self::search), and also tells `report` the largest lead among those kept so far.
+    #[doc(hidden)]
+    pub fn search_observed(
+        agent: &PreparedAgent,
+        options: &BookOptions,
+        mut report: impl FnMut(u64, u64, u32) + Send,
+    ) -> Result<Self> {
         let &BookOptions { count, candidates, plies, layout, rules, seed, .. } = options;
         if !(1..=limits::BOOK_OPENINGS as u64).contains(&count) {
             refuse!("a book holds from 1 to {} openings, not {count}", limits::BOOK_OPENINGS);
@@ -69,7 +79,7 @@ impl Book {
         }
         // A stream of its own, so that a run with the same seed and random openings has other ones.
         let all = Openings::random(layout, rules, plies, derive_seed(seed, &["book"], 0), wanted)?;
-        let (searched, mut leads) = (all.count(), Vec::new());
+        let (searched, mut leads) = (all.count(), BinaryHeap::new());
         let lead_in = |game: &Game, number, cancel: &crate::Cancel| -> Result<_> {
             let rng = Rng::seed_from_u64(derive_seed(seed, &["book", "search"], number));
             let limits = cancel.stopping(agent.limits());
@@ -91,7 +101,10 @@ impl Book {
             |number, cancel| Ok((number, lead_in(&all.game(number), number, cancel)?)),
             |(number, lead)| {
                 leads.extend(lead.map(|lead| (lead, number)));
-                report(number + 1, searched);
+                if leads.len() as u64 > count {
+                    leads.pop();
+                }
+                report(number + 1, searched, leads.peek().map_or(0, |&(lead, _)| lead));
                 Ok(ControlFlow::Continue(()))
             },
         )?;
@@ -101,8 +114,7 @@ impl Book {
                 "there are only {found} of {plies} plies that are not proved won; take more plies, or fewer openings"
             );
         }
-        leads.sort_unstable();
-        leads.truncate(count as usize);
+        let mut leads = leads.into_sorted_vec();
         let largest_lead = leads.last().map_or(0, |&(lead, _)| lead);
         leads.sort_unstable_by_key(|&(_, number)| number);
         let openings = Openings::book(rules, leads.iter().map(|&(_, number)| all.game(number)))?;

@@ -17,7 +17,7 @@ use crate::{
         plan::{Plan, Verified},
         resume::take_over,
     },
-    play::score::{count_results, points_of},
+    play::score::{Scoreboard, count_results, points_of},
     sprt::SprtState,
 };
 
@@ -29,6 +29,7 @@ pub struct Run {
     agents: Vec<PreparedAgent>,
     workers: Workers,
     score: SprtState,
+    scoreboard: Scoreboard,
     progress: Progress,
     lost_parts: LostParts,
     /// Those that the plan does not know of.
@@ -72,6 +73,9 @@ pub struct Progress {
     pub llr: Option<f64>,
     /// The first agent's wins, draws and losses, if there are two agents.
     pub wins_draws_losses: Option<[u64; 3]>,
+    /// The index of the agent with the best score, and its share of the points.
+    #[doc(hidden)]
+    pub leader: Option<(usize, f64)>,
 }
 
 impl Run {
@@ -112,6 +116,7 @@ impl Run {
             positions: held.positions,
             llr: plan.manifest.sprt.map(|_| held.score.llr),
             wins_draws_losses: (agents.len() == 2).then_some(held.results),
+            leader: held.scoreboard.leader(),
         };
         Ok(Self {
             folder,
@@ -119,6 +124,7 @@ impl Run {
             agents,
             workers: options.workers.clone(),
             score: held.score,
+            scoreboard: held.scoreboard,
             progress,
             lost_parts: held.lost_parts,
             warnings,
@@ -155,8 +161,18 @@ impl Run {
     ///
     /// After an error, open the run again to resume it.
     pub fn play(&mut self, mut report: impl FnMut(Progress)) -> Result<Progress> {
-        let Self { folder, plan, agents, workers, score, progress, lost_parts, forfeits, .. } =
-            self;
+        let Self {
+            folder,
+            plan,
+            agents,
+            workers,
+            score,
+            scoreboard,
+            progress,
+            lost_parts,
+            forfeits,
+            ..
+        } = self;
         lost_parts.restore(folder.path(), plan, &agents[0], workers)?;
         let mut backlog = Backlog::open(folder.path(), &plan.manifest)?;
         let done = progress.games / plan.schedule.games_per_pair;
@@ -168,8 +184,15 @@ impl Run {
         loop {
             let done = progress.games / plan.schedule.games_per_pair;
             let last = if score.is_over(plan) { done } else { plan.schedule.known_pairs() };
-            let mut sink =
-                Sink { log: &mut log, plan, score, progress, forfeits, points: Vec::new() };
+            let mut sink = Sink {
+                log: &mut log,
+                plan,
+                score,
+                scoreboard,
+                progress,
+                forfeits,
+                points: Vec::new(),
+            };
             let ending = workers.in_order_with_ticks(
                 (done..last).map(|pair| (pair, backlog.take(plan, pair))),
                 |(pair, earlier), cancel| finish_pair(plan, agents, pair, earlier?, cancel),
@@ -194,6 +217,7 @@ impl Run {
 }
 
 struct FinishedPair {
+    number: u64,
     rows: Rows,
     is_new: bool,
     positions: u64,
@@ -230,7 +254,15 @@ fn finish_pair(
     }
     let result = plan.for_sprt(pair, &games);
     let verdicts = games.iter().map(PlayedGame::verdict).collect();
-    Ok(FinishedPair { rows, verdicts, is_new: earlier.is_none(), positions, result, forfeits })
+    Ok(FinishedPair {
+        number: pair,
+        rows,
+        verdicts,
+        is_new: earlier.is_none(),
+        positions,
+        result,
+        forfeits,
+    })
 }
 
 /// Takes pairs in schedule order, so an SPRT stops at the same game at any thread count.
@@ -238,6 +270,7 @@ struct Sink<'a> {
     log: &'a mut Log,
     plan: &'a Plan,
     score: &'a mut SprtState,
+    scoreboard: &'a mut Scoreboard,
     progress: &'a mut Progress,
     forfeits: &'a mut Vec<String>,
     /// Each pair's, if the schedule wants them.
@@ -256,6 +289,10 @@ impl Sink<'_> {
             .wins_draws_losses
             .iter_mut()
             .for_each(|results| count_results(results, pair.verdicts.iter().copied()));
+        for (fixture, &verdict) in self.plan.pair(pair.number).zip(&pair.verdicts) {
+            self.scoreboard.add(fixture.agents, verdict);
+        }
+        self.progress.leader = self.scoreboard.leader();
         self.points.extend(self.plan.schedule.adaptive.is_some().then(|| points_of(pair.verdicts)));
         if let Some(result) = pair.result {
             self.score.add(&self.plan.manifest, result);

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Cancel, Error, ErrorKind, Manifest, Openings, PlayedGame, Referee, Result, Usage, Workers,
     experiment::schedule::{Fixture, Schedule},
-    play::score::{count_results, pair_of, points_of},
+    play::score::{Scoreboard, count_results, pair_of, points_of},
     sprt::SprtState,
 };
 
@@ -45,6 +45,7 @@ pub(crate) struct Verified {
     pub(crate) lost_parts: LostParts,
     /// The wins, draws and losses of the first agent of each pairing.
     pub(crate) results: [u64; 3],
+    pub(crate) scoreboard: Scoreboard,
     /// Kept only for an SPRT.
     pub(crate) score: SprtState,
 }
@@ -265,6 +266,7 @@ impl Plan {
                         notes.as_mut().map(|notes| notes.of_game(fixture.game, &played.game));
                     checked.transpose().map_err(Error::bad_input)?;
                     held.games += 1;
+                    held.scoreboard.add(fixture.agents, played.verdict);
                     held.positions += self.moves_in(fixture, played);
                 }
                 if let Some(game) = &rows.positions
