@@ -93,6 +93,25 @@ fn verify_holds_the_folder_to_its_proofs() {
 }
 
 #[test]
+fn a_stored_answer_is_held_to_its_proof() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.txt", POSITIONS);
+    solve(&sandbox, &["p.txt", "--out=s"]);
+    let table = sandbox.read("s/solutions.csv");
+    sandbox.write("s/solutions.csv", table.replace(",draw,", ",win,"));
+    let (answers, notes) = sandbox.expect(0, &["solve", "p.txt", "--out=s", "--nodes=1"]);
+    assert!(answers.lines().nth(2).unwrap().contains("draw: Black holds"), "{answers}");
+    assert!(notes.contains("its `value` is `draw`, but solutions.csv says `win`"), "{notes}");
+    assert_eq!(sandbox.read("s/solutions.csv"), table);
+
+    // Another position's proof does not answer this one, even with its row.
+    fs::copy(sandbox.path("s/proofs/1.proof.gz"), sandbox.path("s/proofs/3.proof.gz")).unwrap();
+    let rows = Vec::from_iter(table.lines());
+    sandbox.write("s/solutions.csv", table.replace(&rows[3][1..], &rows[1][1..]));
+    assert_eq!(solve(&sandbox, &["p.txt", "--out=s"])[2]["value"], "draw");
+}
+
+#[test]
 fn a_proof_that_rests_on_a_history_is_not_taken_for_the_bare_position() {
     let sandbox = Sandbox::new();
     solve(&sandbox, &["c1-a1 d3-b3", "--layout=4x4", "--out=s"]);

@@ -11,7 +11,7 @@ use anyhow::Result;
 use loa_agents::{Limits, Registry};
 use loa_core::Game;
 use loa_files::{counted, grouped};
-use loa_solver::{Row, SolveFolder, Solver};
+use loa_solver::{Finding, Row, SolveFolder, Solver};
 use serde::Serialize;
 
 use self::watch::Watch;
@@ -87,7 +87,7 @@ pub(crate) fn run(args: Args, _: &Registry) -> Result<()> {
     let printed = (1..).zip(&games).try_for_each(|(number, game)| {
         let began = Instant::now();
         let row = match &mut folder {
-            Some(folder) => folder.solve((number, game), &limits, &watch)?,
+            Some(folder) => folder.solve(number, game, &limits, &watch)?,
             None => Row::new(number, game, &solver.solve(game, &limits, &watch)),
         };
         watch.count(&row);
@@ -105,6 +105,9 @@ pub(crate) fn run(args: Args, _: &Registry) -> Result<()> {
     });
     drop(watch);
     if let Some((folder, dir)) = folder.zip(args.out) {
+        for correction in folder.corrections() {
+            note!("warning: {correction}; the row has been corrected");
+        }
         folder.finish()?;
         if solved > 0 {
             note!("{} in {}, for `loa verify`", counted(solved, "proof"), dir.display());
@@ -136,11 +139,11 @@ pub(super) fn verdict(turn: loa_core::Color, row: &Row) -> String {
             plies.map_or(String::new(), |it| format!(", in at most {}", counted(it.into(), "ply")))
         }
     };
-    match row.value.as_str() {
-        "win" => format!("win: {turn} wins{by}{within}"),
-        "loss" => format!("loss: {turn} loses{within}"),
-        "draw" if by.is_empty() => "draw: the game is over".to_owned(),
-        "draw" => format!("draw: {turn} holds{by}, and cannot force a win"),
-        _ => format!("unknown: {}", row.reason.as_deref().unwrap_or_default()),
+    match row.value {
+        Finding::Win => format!("win: {turn} wins{by}{within}"),
+        Finding::Loss => format!("loss: {turn} loses{within}"),
+        Finding::Draw if by.is_empty() => "draw: the game is over".to_owned(),
+        Finding::Draw => format!("draw: {turn} holds{by}, and cannot force a win"),
+        Finding::Unknown => format!("unknown: {}", row.reason.as_deref().unwrap_or_default()),
     }
 }

@@ -9,7 +9,11 @@ use loa_agents::{
 use loa_core::Game;
 use loa_proof::Value;
 
-use crate::{Proof, Solver, solver::NAME};
+use crate::{
+    proof::Proof,
+    solutions::proof_name,
+    solver::{NAME, Solver},
+};
 
 /// `registry` with the kinds `solver` and `proof`.
 pub fn with_kinds(registry: Registry) -> Registry {
@@ -50,7 +54,7 @@ impl AgentKind for SolverKind {
         let mut solver = Solver::read(settings)?;
         solver.memory = settings.get::<usize>("memory")?.saturating_mul(1 << 20);
         let solver = Arc::new(solver);
-        Ok(Spawner::new(move |_| Solving { solver: solver.clone(), win: None }))
+        Ok(Spawner::new(move |_| SolverAgent { solver: solver.clone(), win: None }))
     }
 
     fn is_deterministic(&self, _: &Settings) -> bool {
@@ -58,12 +62,12 @@ impl AgentKind for SolverKind {
     }
 }
 
-struct Solving {
+struct SolverAgent {
     solver: Arc<Solver>,
     win: Option<Proof>,
 }
 
-impl Agent for Solving {
+impl Agent for SolverAgent {
     fn choose(&mut self, game: &Game, limits: &Limits) -> Result<Choice, AgentError> {
         let over = || AgentError::Failed("there is no move to choose: the game is over".into());
         let any_move = *game.legal_moves().first().ok_or_else(over)?;
@@ -73,9 +77,12 @@ impl Agent for Solving {
         }
         let solution = self.solver.solve(game, limits, &());
         let proof = solution.proof.ok();
-        let mut guess = Choice::from(solution.guess.unwrap_or(any_move));
-        guess.score = proof.as_ref().and_then(Proof::plies).map(Score::LossIn);
-        let mut choice = proof.as_ref().and_then(|it| choice_from(it, game)).unwrap_or(guess);
+        let mut choice = proof.as_ref().and_then(|it| choice_from(it, game)).unwrap_or_else(|| {
+            // A proof that gives no move is of a loss.
+            let mut guess = Choice::from(solution.guess.unwrap_or(any_move));
+            guess.score = proof.as_ref().and_then(Proof::plies).map(Score::LossIn);
+            guess
+        });
         choice.nodes = Some(solution.nodes);
         self.win = proof.filter(|proof| proof.value() == Value::Win);
         Ok(choice)
@@ -104,16 +111,11 @@ impl AgentKind for ProofKind {
     }
 
     fn files(&self, settings: &Settings) -> Vec<String> {
-        let file = |given: String| match settings.base_dir().join(&given).is_dir() {
-            true => format!("{}/{}", given.trim_end_matches('/'), crate::folder::proof_name(1)),
-            false => given,
-        };
-        Vec::from_iter(settings.get("file").ok().map(file))
+        Vec::from_iter(proof_file(settings).ok())
     }
 
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
-        settings.get::<String>("file")?;
-        let path = settings.base_dir().join(self.files(settings).concat());
+        let path = settings.base_dir().join(proof_file(settings)?);
         let fault = |error: &dyn std::fmt::Display| {
             ConfigError::new(format!("{}: {error}", path.display())).at("file")
         };
@@ -121,7 +123,7 @@ impl AgentKind for ProofKind {
         let proof = Arc::new(Proof::read(file).map_err(|flaw| fault(&flaw))?);
         let searcher = Registry::builtin().prepare(&AgentSpec::new("alphabeta"), "".as_ref())?;
         Ok(Spawner::fallible(move |rng| {
-            Ok(Following { proof: proof.clone(), searcher: searcher.spawn(rng)? })
+            Ok(ProofAgent { proof: proof.clone(), searcher: searcher.spawn(rng)? })
         }))
     }
 
@@ -130,12 +132,21 @@ impl AgentKind for ProofKind {
     }
 }
 
-struct Following {
+/// The path of the proof that the key `file` names, or whose folder it names.
+fn proof_file(settings: &Settings) -> Result<String, ConfigError> {
+    let given: String = settings.get("file")?;
+    if settings.base_dir().join(&given).is_dir() {
+        return Ok(format!("{}/{}", given.trim_end_matches('/'), proof_name(1)));
+    }
+    Ok(given)
+}
+
+struct ProofAgent {
     proof: Arc<Proof>,
     searcher: Box<dyn Agent>,
 }
 
-impl Agent for Following {
+impl Agent for ProofAgent {
     fn choose(&mut self, game: &Game, limits: &Limits) -> Result<Choice, AgentError> {
         self.proof.check_fits(game).map_err(AgentError::Failed)?;
         choice_from(&self.proof, game).map_or_else(|| self.searcher.choose(game, limits), Ok)

@@ -1,11 +1,11 @@
 //! Finding the move at which a game was really lost.
 
 use loa_agents::Limits;
-use loa_core::Game;
+use loa_core::{Color, Game};
 use loa_proof::Value;
 use serde::Serialize;
 
-use crate::{Row, Solver};
+use crate::{solutions::Row, solver::Solver};
 
 /// Going back, the positions only get harder, so it stops after this many unknown in a row.
 const PATIENCE: usize = 2;
@@ -22,6 +22,14 @@ pub struct Postmortem {
     pub exact: bool,
 }
 
+/// What is proved of a position.
+#[derive(Clone, Copy, PartialEq)]
+enum Prospect {
+    WonBy(Color),
+    Drawn,
+    Unknown,
+}
+
 impl Solver {
     /// Solves a game's positions from the last one back, with `limits` on each, and tells `report`
     /// how many are done.
@@ -31,29 +39,38 @@ impl Solver {
         limits: &Limits,
         mut report: impl FnMut(usize),
     ) -> Postmortem {
-        let (mut game, mut positions, mut winners) = (game.clone(), Vec::new(), Vec::new());
+        let mut game = game.clone();
+        // Both lists run backwards from the last position.
+        let (mut positions, mut prospects) = (Vec::new(), Vec::new());
         loop {
             let solution = self.solve(&game, limits, &());
-            positions.push(Row::new(game.moves().len() as u64 + 1, &game, &solution));
-            winners.push(solution.proof.ok().map(|proof| match proof.value() {
-                Value::Win => Some(game.turn()),
-                Value::Loss => Some(!game.turn()),
-                Value::Draw => None,
-            }));
+            let row = Row::new(game.moves().len() as u64 + 1, &game, &solution);
+            prospects.push(match row.value.proved() {
+                Some(Value::Win) => Prospect::WonBy(game.turn()),
+                Some(Value::Loss) => Prospect::WonBy(!game.turn()),
+                Some(Value::Draw) => Prospect::Drawn,
+                None => Prospect::Unknown,
+            });
+            positions.push(row);
             report(positions.len());
-            if winners.ends_with(&[None; PATIENCE]) || game.undo().is_none() {
+            if prospects.ends_with(&[Prospect::Unknown; PATIENCE]) || game.undo().is_none() {
                 break;
             }
         }
-        let winner = winners.iter().flatten().next().copied().flatten();
-        let is_other = |it: &Option<_>| it.is_some_and(|it| it != winner);
-        // An unknown value breaks the run: the game may have changed hands there.
-        let run = (0..winners.len()).skip_while(|&at| winners[at].is_none());
-        let run = run.take_while(|&at| winners[at] == Some(winner));
-        let first = run.last().filter(|_| winner.is_some());
-        let exact = first.is_some_and(|first| winners.get(first + 1).is_none_or(is_other));
-        let lost_at = first.map(|first| positions[first].played);
+        let first_lost = first_of_final_win(&prospects);
+        let exact =
+            first_lost.is_some_and(|first| prospects.get(first + 1) != Some(&Prospect::Unknown));
+        let lost_at = first_lost.map(|first| positions[first].played);
         positions.reverse();
         Postmortem { positions, lost_at, exact }
     }
+}
+
+/// If the last position with a value is won, how far back the same side has been proved to win.
+/// An unknown value breaks that run, since the game may have changed hands there.
+fn first_of_final_win(backwards: &[Prospect]) -> Option<usize> {
+    let last = backwards.iter().position(|&prospect| prospect != Prospect::Unknown)?;
+    let win @ Prospect::WonBy(_) = backwards[last] else { return None };
+    let length = backwards[last..].iter().take_while(|&&prospect| prospect == win).count();
+    Some(last + length - 1)
 }

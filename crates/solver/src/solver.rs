@@ -1,94 +1,26 @@
-//! What a solver is asked, and what it answers.
+//! A solver's settings, and solving one position with them.
 
-use std::{fmt, io::Read, path::Path, time::Instant};
+use std::{path::Path, time::Instant};
 
 use loa_agents::{AgentSpec, ConfigError, Limits, Linear, NETWORK, Network, Param, Settings};
-use loa_core::{Game, Move};
+use loa_core::{Game, Position};
 use loa_network::Activations;
 
 use crate::{
-    Checkpoint, Proof,
     attempt::{Attempt, drawn_by_history},
     checkpoint,
-    dfpn::{Engine, Evaluation, deep_thread},
+    dfpn::{Engine, EngineConfig, Evaluation, deep_thread},
+    observer::{Observer, Progress},
     options::Options,
+    proof::Proof,
+    prove::prove,
+    solution::{Solution, Unknown},
 };
 
 pub(crate) const NAME: &str = "solver";
 /// With no more plies left than this, the search counts them from the start. With more, it does so
 /// only if the proof that it finds is too long.
 const NEAR_LIMIT: u32 = 60;
-
-/// Why a position has no value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unknown {
-    /// The nodes ran out.
-    Nodes,
-    /// The time ran out.
-    Time,
-    /// The stop flag was raised.
-    Stopped,
-    /// The proof did not fit.
-    Memory,
-    /// No win was found that keeps clear of repetition.
-    Repetition,
-    /// No win was found that comes before the move limit.
-    MoveLimit,
-}
-
-impl fmt::Display for Unknown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Nodes => "out of nodes",
-            Self::Time => "out of time",
-            Self::Stopped => "stopped",
-            Self::Memory => "the proof does not fit in memory",
-            Self::Repetition => "every win found repeats a board",
-            Self::MoveLimit => "every win found passes the move limit",
-        })
-    }
-}
-
-/// What a solve came to.
-#[derive(Debug)]
-#[must_use]
-pub struct Solution {
-    /// The proof, or why there is none.
-    pub proof: Result<Proof, Unknown>,
-    /// The most promising move, which may lose.
-    pub(crate) guess: Option<Move>,
-    /// The positions generated, also while the proof was gathered.
-    pub nodes: u64,
-}
-
-/// How far a solve has come.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Progress {
-    /// The nodes so far.
-    pub nodes: u64,
-    /// The move that it is trying to prove, if the side to move is the one attacking.
-    pub attempt: Option<Move>,
-    /// How many of the defender's first replies are refuted, and how many there are.
-    pub refuted: [usize; 2],
-    /// The positions of the proof that have been gathered, once the search has found one.
-    pub gathered: u64,
-}
-
-/// Follows a solve. `()` does nothing.
-pub trait Observer: Sync {
-    /// Is called hundreds of times a second.
-    fn progress(&self, _: Progress) {}
-
-    /// Is called at growing intervals, and when a limit ends the search.
-    fn checkpoint(&self, _: &Checkpoint) {}
-
-    /// The last checkpoint of an earlier solve of the same game with the same settings.
-    fn saved(&self) -> Option<Box<dyn Read>> {
-        None
-    }
-}
-
-impl Observer for () {}
 
 /// A solver's settings.
 #[derive(Clone)]
@@ -149,19 +81,10 @@ impl Solver {
 
     fn solve_here(&self, game: &Game, limits: &Limits, observer: &dyn Observer) -> Solution {
         let avoided = drawn_by_history(game);
-        let mut engine = Engine::new(
-            (&self.options, &self.evaluation),
-            (game.position(), *game.rules()),
-            avoided.is_empty(),
-            (self.memory / 4 * 3, self.threads),
-        );
-        if let Some(saved) = observer.saved() {
-            checkpoint::restore(&mut engine, saved);
-        }
         let mut attempt = Attempt {
             game,
             avoided: &avoided,
-            engine,
+            engine: self.engine(game, &avoided),
             counts_plies: game.plies_left() <= NEAR_LIMIT,
             limits,
             deadline: limits.movetime.and_then(|time| Instant::now().checked_add(time)),
@@ -170,14 +93,45 @@ impl Solver {
             progress: Progress::default(),
             guess: None,
         };
-        let leads =
-            game.outcome().is_some() || self.evaluation.clone().points(game.position()) >= 0;
-        let favourite = if leads { game.turn() } else { !game.turn() };
-        let mut proof = attempt.prove(favourite);
-        if matches!(proof, Err(Unknown::MoveLimit)) {
-            attempt.counts_plies = true;
-            proof = attempt.prove(favourite);
+        let is_resumed =
+            observer.saved().is_some_and(|saved| checkpoint::restore(&mut attempt.engine, saved));
+        let mut proof = self.prove_within_move_limit(&mut attempt);
+        // A win that cannot be played out may be a damaged checkpoint's lie, so it is done without.
+        if is_resumed && matches!(proof, Err(Unknown::Repetition)) {
+            let nodes = attempt.engine.nodes;
+            attempt.engine = self.engine(game, &avoided);
+            attempt.engine.nodes = nodes;
+            proof = self.prove_within_move_limit(&mut attempt);
         }
         Solution { proof, guess: attempt.guess, nodes: attempt.engine.nodes }
+    }
+
+    fn engine(&self, game: &Game, avoided: &[Position]) -> Engine {
+        let mut options = self.options.clone();
+        // The history makes some positions drawn, but not their images.
+        options.symmetry &= avoided.is_empty();
+        let config = EngineConfig {
+            options,
+            evaluation: self.evaluation.clone(),
+            rules: *game.rules(),
+            // The rest is for the proof.
+            most_table_bytes: self.memory / 4 * 3,
+            threads: self.threads,
+        };
+        Engine::new(config, game.position())
+    }
+
+    fn prove_within_move_limit(&self, attempt: &mut Attempt) -> Result<Proof, Unknown> {
+        let game = attempt.game;
+        let mover_leads =
+            game.outcome().is_some() || self.evaluation.clone().points(game.position()) >= 0;
+        let favourite = if mover_leads { game.turn() } else { !game.turn() };
+        match prove(attempt, favourite) {
+            Err(Unknown::MoveLimit) => {
+                attempt.counts_plies = true;
+                prove(attempt, favourite)
+            }
+            other => other,
+        }
     }
 }

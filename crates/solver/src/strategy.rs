@@ -4,7 +4,7 @@ use loa_core::{Action, Move};
 use loa_proof::{Line, NodeKey};
 use rustc_hash::FxHashMap;
 
-/// The most that an entry takes: while the map doubles, when it is least full.
+/// The most bytes that an entry takes. The peak comes while the map doubles, when both copies exist.
 const BYTES_IN_ENTRY: usize = 86;
 
 /// Moves as they are in the canonical image, with the most plies to the win.
@@ -24,7 +24,7 @@ impl Strategy {
     /// The move at the end of `line`, if the proof has one there.
     pub(crate) fn get(&self, line: &Line) -> Option<Move> {
         let (&(image, _), position) = (self.0.get(&line.key_or_hash())?, line.position());
-        // Four times any symmetry is the identity.
+        // Any symmetry applied four times is the identity, so three times is its inverse.
         let action = (0..3).fold(image, |it, _| it.transformed(line.symmetry(), position.size()));
         position.move_for(action).ok()
     }

@@ -2,7 +2,7 @@
 
 use loa_core::{Color, Game};
 use loa_records::move_number;
-use loa_solver::Postmortem;
+use loa_solver::{Postmortem, Value};
 
 use crate::commands::solve::verdict;
 
@@ -14,11 +14,11 @@ fn turn_after(game: &Game, plies: u64) -> Color {
 /// What the solver has proved of the position after this many plies.
 pub(super) fn proved(game: &Game, solved: &Postmortem, plies: u64) -> Option<String> {
     let row = solved.positions.iter().find(|row| row.played == plies)?;
-    match row.value.as_str() {
-        "win" => Some(format!("{} wins", turn_after(game, plies))),
-        "loss" => Some(format!("{} wins", !turn_after(game, plies))),
-        _ => row.is_solved().then(|| "drawn".to_owned()),
-    }
+    Some(match row.value.proved()? {
+        Value::Win => format!("{} wins", turn_after(game, plies)),
+        Value::Loss => format!("{} wins", !turn_after(game, plies)),
+        Value::Draw => "drawn".to_owned(),
+    })
 }
 
 pub(super) fn describe(game: &Game, solved: &Postmortem) -> String {

@@ -59,7 +59,7 @@ impl<'a> Watch<'a> {
 }
 
 impl Observer for Watch<'_> {
-    fn progress(&self, Progress { nodes, attempt, refuted: [done, replies], gathered }: Progress) {
+    fn progress(&self, Progress { nodes, attempt, replies, refuted, gathered }: Progress) {
         self.has_searched.store(true, Relaxed);
         self.meter.set_share((self.done as f64 + self.share_of_limit(nodes)) / self.total as f64);
         let mut message = counted(nodes, "node");
@@ -70,7 +70,7 @@ impl Observer for Watch<'_> {
             message += &format!(", gathering the proof: {}", counted(gathered, "position"));
         } else if replies > 0 {
             let to = attempt.map_or(String::new(), |mv| format!(" to {mv}"));
-            message += &format!(", {done} of {replies} replies{to} refuted");
+            message += &format!(", {refuted} of {replies} replies{to} refuted");
         }
         self.meter.set_message(message);
     }

@@ -28,9 +28,13 @@ impl<C: Cpu> Search<'_, C> {
                 quickest = Some(numbers.height.min(quickest.unwrap_or(HELD)));
             }
         }
-        // A win in two is looked for even where a slower one is known, since its proof is the least.
-        let is_won = quickest.is_none_or(|height| height > 2) && self.count_replies(node, first);
-        if !is_won && quickest.is_none() {
+        // A win in three plies is looked for even where a slower one is known, since its proof is
+        // much smaller.
+        if quickest.is_some_and(|height| height <= 2) {
+            return;
+        }
+        let wins_in_three_plies = self.count_replies(node, first);
+        if !wins_in_three_plies && quickest.is_none() {
             self.estimate(node, first);
         }
     }
@@ -38,17 +42,18 @@ impl<C: Cpu> Search<'_, C> {
     /// Whether nothing but the board decides the next few plies, as the tests for threats assume.
     #[inline(always)]
     fn sees_threats(&self, node: &Node) -> bool {
-        self.options.threats
-            && !self.root.can_meet_avoided(node.pieces)
-            && self.root.plies_left(node.ply) > 3
+        self.shared.options.threats
+            && !self.shared.root.can_meet_avoided(node.pieces)
+            && self.shared.root.plies_left(node.ply) > 3
     }
 
     #[inline(always)]
     fn generate(&mut self, node: &Node, enemy_connecting: Bitboard) {
         let (cpu, position) = (self.cpu, &node.position);
-        let threat = match self.sees_threats(node) {
-            true => position.passed().winning_move_onto(cpu, self.rules, enemy_connecting),
-            false => None,
+        let threat = if self.sees_threats(node) {
+            position.passed().winning_move_onto(cpu, self.shared.rules, enemy_connecting)
+        } else {
+            None
         };
         let (landings, line) = (position.landings(cpu), parrying_line(position, threat));
         if landings.is_empty() {
@@ -59,7 +64,8 @@ impl<C: Cpu> Search<'_, C> {
             !Bitboard::EMPTY,
             #[inline(always)]
             |mv| {
-                if may_parry(mv, line) && (node.ply > 0 || !self.root.excluded.contains(&mv)) {
+                if may_parry(mv, line) && (node.ply > 0 || !self.shared.root.excluded.contains(&mv))
+                {
                     self.add_child(node, mv);
                 }
             },
@@ -68,8 +74,8 @@ impl<C: Cpu> Search<'_, C> {
 
     #[inline(always)]
     fn add_child(&mut self, node: &Node, mv: Move) {
-        let key = self.root.child_key(self.zobrist, node, mv);
-        self.table.prefetch(key);
+        let key = self.shared.root.child_key(self.shared.zobrist, node, mv);
+        self.shared.table.prefetch(key);
         self.worker.children.push(Child { key, numbers: UNVALUED, mv, replies: 0 });
         self.nodes += 1;
     }
@@ -79,31 +85,34 @@ impl<C: Cpu> Search<'_, C> {
     fn known(&self, node: &Node, child: &Child, enemy_connecting: Bitboard) -> Option<Numbers> {
         let (cpu, mv, ply) = (self.cpu, child.mv, node.ply + 1);
         let position = node.position.after(cpu, mv);
-        let drawn = Numbers::solved(position.turn() != self.root.attacker, HELD);
+        let drawn = Numbers::solved(position.turn() != self.shared.root.attacker, HELD);
         let ended = |outcome: Outcome| {
             outcome.winner().map_or(drawn, |winner| Numbers::solved(winner == position.turn(), 0))
         };
         // No node is expanded whose mover can win at once, so only a capture can connect anyone.
         let connecting = match mv.is_capture() {
-            true => match self.rules.judge_connection(&position, true) {
+            true => match self.shared.rules.judge_connection(&position, true) {
                 Some(outcome) => return Some(ended(outcome)),
                 None => position.us().connecting_squares(),
             },
             false => enemy_connecting,
         };
         let repeats = self.worker.path.contains(child.key)
-            || self.root.can_meet_avoided(node.pieces)
-                && self.avoided.contains(&self.zobrist.of(&position).key())
-            || mv.is_pass() && self.rules.repetition() == Repetition::SecondBoard;
-        if let Some(outcome) =
-            self.rules.judge_unconnected(cpu, &position, repeats, self.root.plies_left(ply))
-        {
+            || self.shared.root.can_meet_avoided(node.pieces)
+                && self.shared.avoided.contains(&self.shared.zobrist.of(&position).key())
+            || mv.is_pass() && self.shared.rules.repetition() == Repetition::SecondBoard;
+        if let Some(outcome) = self.shared.rules.judge_unconnected(
+            cpu,
+            &position,
+            repeats,
+            self.shared.root.plies_left(ply),
+        ) {
             return Some(ended(outcome));
         }
-        if position.winning_move_onto(cpu, self.rules, connecting).is_some() {
+        if position.winning_move_onto(cpu, self.shared.rules, connecting).is_some() {
             return Some(Numbers::solved(true, 1));
         }
-        let stored = self.table.probe(child.key);
+        let stored = self.shared.table.probe(child.key);
         // Open numbers from a shorter path must not lead the search deeper still.
         if ply >= MAX_PLY { stored.filter(|it| it.is_solved()).or(Some(drawn)) } else { stored }
     }
@@ -111,7 +120,7 @@ impl<C: Cpu> Search<'_, C> {
     /// Counts the replies to each new child that do not lose at once, and says if one has none.
     #[inline(always)]
     fn count_replies(&mut self, node: &Node, first: usize) -> bool {
-        let (cpu, rules, sees_threats) = (self.cpu, self.rules, self.sees_threats(node));
+        let (cpu, rules, sees_threats) = (self.cpu, self.shared.rules, self.sees_threats(node));
         for child in self.worker.children[first..].iter_mut().filter(|it| it.numbers == UNVALUED) {
             let position = node.position.after(cpu, child.mv);
             let landings = position.landings(cpu);
@@ -154,12 +163,12 @@ impl<C: Cpu> Search<'_, C> {
     /// Gives each new child its first numbers, which grow with the odds against each side.
     #[inline(always)]
     fn estimate(&mut self, node: &Node, first: usize) {
-        let (options, Worker { children, guide, .. }) = (self.options, &mut *self.worker);
+        let (options, Worker { children, guide, .. }) = (self.shared.options, &mut *self.worker);
         let children = &mut children[first..];
         if !children.iter().any(|child| child.numbers == UNVALUED) {
             return;
         }
-        let attacks = node.position.turn() == self.root.attacker;
+        let attacks = node.position.turn() == self.shared.root.attacker;
         let policy_weight = if attacks { options.attack_policy } else { options.defence_policy };
         let policy_weight = options.policy.then_some(policy_weight);
         let proof =
@@ -194,7 +203,8 @@ fn rough_exp(x: f32) -> f32 {
 /// The squares on which a quiet move must begin or end, if it is to stop a threat to connect.
 #[inline(always)]
 fn parrying_line(position: &Position, threat: Option<Move>) -> Bitboard {
-    // A capture's worth also depends on whether it would connect the other side.
+    // A threat that captures also depends on whether it would connect the other side, which any
+    // move may change.
     let line =
         threat.filter(|mv| !mv.is_capture()).and_then(|mv| position.line(mv.origin(), mv.target()));
     line.unwrap_or(!Bitboard::EMPTY)

@@ -35,12 +35,18 @@ pub(super) struct Guide {
 
 impl Guide {
     pub(super) fn new(evaluation: &Evaluation) -> Self {
-        let (cache, moves, guesses) = Default::default();
-        Self { evaluation: evaluation.clone(), cache, moves, guesses }
+        Self {
+            evaluation: evaluation.clone(),
+            cache: Vec::new(),
+            moves: Vec::new(),
+            guesses: Vec::new(),
+        }
     }
 
-    /// Turns to a position's moves. Given a weight, a network looks at the position alone, and takes
-    /// each move to lose that much for each unit by which its logit trails the best.
+    /// Prepares to give the [`logit`](Self::logit) of each of a position's moves.
+    ///
+    /// With a `policy_weight`, a network evaluates only the position itself. Each move is then taken
+    /// to lose that weight in log-odds for each unit by which its policy trails the best move's.
     #[inline(always)]
     pub(super) fn begin<C: Cpu>(
         &mut self,

@@ -13,7 +13,7 @@ impl Images {
         Self(std::array::from_fn(|lane| self.0[lane] ^ other.0[lane]))
     }
 
-    /// The least of the eight, scrambled, since a least is mostly small.
+    /// The least of the eight. It is scrambled, or else most keys would fall in the first buckets.
     #[inline(always)]
     pub(super) fn key(&self) -> u64 {
         self.0.into_iter().fold(u64::MAX, u64::min).wrapping_mul(GOLDEN)

@@ -2,7 +2,7 @@
 
 pub(super) struct Path {
     keys: Vec<u64>,
-    /// How many of them end in each value of their last bits, which settles most questions.
+    /// How many of them end in each value of their last bits. A zero rules a key out without a scan.
     counts: Box<[u16; Self::FILTER]>,
 }
 

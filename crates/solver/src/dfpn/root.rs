@@ -9,13 +9,14 @@ pub(crate) struct Root<'a> {
     /// Unfinished, and with no move that connects.
     pub(crate) position: Position,
     pub(crate) attacker: Color,
-    /// If the move limit is near enough to count.
+    /// The plies left before the move limit, if that is near enough to count.
     pub(crate) plies_left: Option<u32>,
     /// Positions that count as drawn. They all have equally many pieces.
     pub(crate) avoided: &'a [Position],
     /// Moves that may not be made first.
     pub(crate) excluded: &'a [Move],
-    /// Keeps results that depend on those two apart from all others.
+    /// Is mixed into the keys of the nodes whose results depend on `avoided` and `excluded`, so that
+    /// other searches do not take them for their own.
     pub(crate) salt: u64,
 }
 

@@ -2,11 +2,13 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+/// Is told of the nodes so far, and says whether to stop.
+pub(crate) type ShouldStop<'a> = &'a (dyn Fn(u64) -> bool + Sync);
+
 pub(super) struct Round<'a> {
     pub(super) most_nodes: u64,
     pub(super) most_entries: u64,
-    /// Is told of the round's nodes so far, and says whether to stop.
-    pub(super) watch: &'a (dyn Fn(u64) -> bool + Sync),
+    pub(super) should_stop: ShouldStop<'a>,
     pub(super) nodes: AtomicU64,
     pub(super) entries: AtomicU64,
     pub(super) has_ended: AtomicBool,
@@ -26,6 +28,6 @@ impl Round<'_> {
         self.has_ended.load(Relaxed)
             || self.nodes_left() == 0
             || self.entries.load(Relaxed) >= self.most_entries
-            || (self.watch)(self.nodes.load(Relaxed))
+            || (self.should_stop)(self.nodes.load(Relaxed))
     }
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use loa_core::{Game, Rules};
-use loa_solver::{Checkpoint, Observer, Solver, Unknown, Value};
+use loa_solver::{Checkpoint, Observer, Proof, Solver, Unknown, Value};
 
 use crate::{bytes_of, game, nodes, verified};
 
@@ -36,9 +36,9 @@ fn a_table_that_overflows_costs_nodes_and_a_proof_that_does_is_unknown() {
 }
 
 #[derive(Default)]
-struct Keeper(Mutex<Vec<u8>>);
+struct SavedCheckpoint(Mutex<Vec<u8>>);
 
-impl Observer for Keeper {
+impl Observer for SavedCheckpoint {
     fn checkpoint(&self, checkpoint: &Checkpoint) {
         let mut bytes = self.0.lock().unwrap();
         bytes.clear();
@@ -51,26 +51,36 @@ impl Observer for Keeper {
 }
 
 #[test]
-fn a_checkpoint_that_lies_gives_no_false_answer() {
-    let (solver, keeper) = (Solver::new("").unwrap(), Keeper::default());
-    let stopped = solver.solve(&middling(), &nodes(200_000), &keeper);
-    assert_eq!(stopped.proof.unwrap_err(), Unknown::Nodes);
-    let mut bytes = keeper.0.lock().unwrap();
-    assert!(bytes.len() > 1000);
-    // Swapping each entry's φ and δ turns its wins into losses.
-    for entry in bytes.chunks_exact_mut(16).skip(1) {
-        entry[8..14].rotate_left(3);
+fn a_checkpoint_that_lies_is_found_out_and_the_true_value_is_proved() {
+    // Blind to threats it needs more nodes, so that even these positions fill a checkpoint.
+    let solver = Solver::new("threats=false").unwrap();
+    // Bytes 8 to 10 of an entry hold δ, and 11 to 13 hold φ.
+    let lies: [fn(&mut [u8]); 3] = [
+        |entry| entry[8..14].rotate_left(3),
+        |entry| entry[8..14].copy_from_slice(&[5, 0, 0x40, 0, 0, 0]),
+        |entry| entry[8..14].copy_from_slice(&[0, 0, 0, 5, 0, 0x40]),
+    ];
+    for (moves, value) in [("", Value::Win), ("c1-c3", Value::Loss)] {
+        let game = game("5x5", Rules::STANDARD, moves);
+        let honest = solver.solve(&game, &nodes(u64::MAX), &());
+        for (lie, name) in lies.into_iter().zip(["swapped", "all won", "all lost"]) {
+            let saved = SavedCheckpoint::default();
+            let stopped = solver.solve(&game, &nodes(honest.nodes * 3 / 4), &saved);
+            assert_eq!(stopped.proof.unwrap_err(), Unknown::Nodes);
+            saved.0.lock().unwrap().chunks_exact_mut(16).skip(1).for_each(lie);
+            let misled = solver.solve(&game, &nodes(3_000_000), &saved);
+            assert!(misled.nodes > honest.nodes, "{name} did not mislead it after {moves:?}");
+            let checked = Proof::read(&bytes_of(&misled.proof.unwrap())[..]).unwrap();
+            assert_eq!(checked.value(), value, "{name}, after {moves:?}");
+        }
     }
-    drop(bytes);
-    let value = solver.solve(&middling(), &nodes(3_000_000), &keeper).proof.map(|it| it.value());
-    assert!(matches!(value, Ok(Value::Win) | Err(_)), "{value:?}");
 }
 
 #[test]
 fn a_checkpoint_with_numbers_that_are_none_does_not_stall_the_search() {
-    let (solver, keeper) = (Solver::new("").unwrap(), Keeper::default());
-    assert!(solver.solve(&middling(), &nodes(200_000), &keeper).proof.is_err());
-    keeper.0.lock().unwrap().chunks_exact_mut(16).skip(1).for_each(|it| it[8..14].fill(0xff));
-    let solution = solver.solve(&middling(), &nodes(20_000_000), &keeper);
+    let (solver, saved) = (Solver::new("").unwrap(), SavedCheckpoint::default());
+    assert!(solver.solve(&middling(), &nodes(200_000), &saved).proof.is_err());
+    saved.0.lock().unwrap().chunks_exact_mut(16).skip(1).for_each(|it| it[8..14].fill(0xff));
+    let solution = solver.solve(&middling(), &nodes(20_000_000), &saved);
     assert_eq!(solution.proof.unwrap().value(), Value::Win);
 }

@@ -4,6 +4,7 @@ mod damage;
 mod endgames;
 mod every_4x4;
 mod limits;
+mod threads;
 
 use loa_agents::Limits;
 use loa_core::{Game, Position, Rules};
