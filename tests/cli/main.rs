@@ -19,6 +19,7 @@ mod recorded_moves;
 mod records;
 mod release_1;
 mod release_2;
+mod release_2_learning;
 mod releases;
 mod replay;
 mod report;

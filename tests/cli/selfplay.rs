@@ -67,6 +67,22 @@ fn every_move_has_its_row_and_the_other_commands_take_the_folder() {
 }
 
 #[test]
+fn a_random_move_leaves_the_searchs_choice_as_the_policy() {
+    let sandbox = Sandbox::new();
+    // Black wins at once by one move only.
+    let line = words("selfplay mcts:nodes=50 --games 40 --plies 0 --random-moves 0.5 --shard 0/1");
+    sandbox.ok(&[&line[..], &["--layout", "l2l/4/3L/L3 w", "--out", "d"]].concat());
+    let mut first = rows(&sandbox, "d");
+    first.retain(|row| row.ply == 0);
+    let win = first[0].position.winning_move(&loa_core::Rules::STANDARD).unwrap();
+    for row in &first {
+        assert_eq!(row.policy_target(), [(win, 1.0)]);
+        assert!(row.played == Some(win) || row.marks.unwrap().is_random);
+    }
+    assert!(first.iter().filter(|row| row.played != Some(win)).count() > 5);
+}
+
+#[test]
 fn threads_extensions_and_shards_change_no_byte() {
     let sandbox = Sandbox::new();
     play(&sandbox, "--games 2101 --threads 1 --out whole");
@@ -153,6 +169,7 @@ fn positions_that_are_not_the_games_are_found() {
     };
     assert_says(&spoil(|rows| rows[0].score = Some(0.123)), &["game 0: at ply 4, `score`"]);
     assert_says(&spoil(|rows| rows[0].visits[0].1 += 1), &["the policy"]);
+    assert_says(&spoil(|rows| rows[0].marks.as_mut().unwrap().is_random = true), &["a mark"]);
     assert_says(&spoil(|rows| rows[0].result = None), &["`result`"]);
     assert_says(&spoil(|rows| drop(rows.pop())), &["game 3: there are"]);
     assert_says(&sandbox.refused(&words(&line)), &["game 3: there are", "delete that file"]);

@@ -2,7 +2,10 @@
 
 use std::{fs, process::Stdio, thread, time::Duration};
 
-use crate::{experiments::words, support::Sandbox};
+use crate::{
+    experiments::{assert_says, column, words},
+    support::Sandbox,
+};
 
 pub(crate) const TRAINING: &str = r#"
 seed = 2
@@ -88,7 +91,9 @@ fn the_bytes_are_the_same_on_any_threads_and_path_after_a_kill_and_when_extended
     assert!(sandbox.ok(&words("reproduce whole")).contains("(steps: 3, closing matches: 1)"));
     fs::copy(sandbox.path("whole/round-2.safetensors"), sandbox.path("whole/network.safetensors"))
         .unwrap();
-    assert!(sandbox.expect(1, &words("reproduce whole")).1.contains("is not what the tune found"));
+    assert!(
+        sandbox.expect(1, &words("reproduce whole")).1.contains("is not what the training found")
+    );
     sandbox.write(
         "whole/manifest.toml",
         sandbox.read("whole/manifest.toml").replace("rate = 0.003", "rate = 0.002"),
@@ -122,6 +127,58 @@ fn it_goes_on_from_a_network_or_from_stored_positions_and_needs_neither_afterwar
     assert!(sandbox.ok(&words("reproduce first")).contains("(steps: 2, closing matches: 1)"));
     fs::remove_dir_all(sandbox.path("first")).unwrap();
     assert!(sandbox.ok(&words("reproduce second")).contains("(steps: 1, closing matches: 1)"));
+}
+
+#[test]
+fn each_round_reaches_the_history_the_agent_and_the_log_while_it_runs() {
+    let sandbox = Sandbox::new();
+    // The second round is too long ever to end.
+    let endless = TRAINING.replace("[40, 50]", "[40, 100_000_000]");
+    sandbox.write("t.toml", endless);
+    let log = fs::File::create(sandbox.path("log")).unwrap();
+    let mut command = sandbox.command(&words("train t.toml --out t --threads 1"));
+    let mut child = command.stdout(Stdio::null()).stderr(log).spawn().unwrap();
+    while !sandbox.read("log").contains("round 1 of 3") && child.try_wait().unwrap().is_none() {
+        thread::sleep(Duration::from_millis(5));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_says(&sandbox.read("log"), &["Elo against alphabeta:nodes=50 after round 1"]);
+    assert_eq!(column(&sandbox.read("t/history.csv"), "round"), ["0", "1"]);
+    sandbox.ok(&words("analyze --layout 6x6 --agent t/agent.toml:nodes=10"));
+    assert_says(&sandbox.ok(&words("report t")), &["The training is unfinished"]);
+}
+
+#[test]
+fn forfeited_games_are_reported_and_not_learnt_from() {
+    let sandbox = Sandbox::new();
+    // One simulation with a long playout takes more than this clock has.
+    let agent = "mcts:tc=0.001+0,cutoff=1000";
+    let rest = "games = 10\nrounds = 1\nround_games = 0\n[match]\ngames = 2\nnodes = 2";
+    sandbox.write("t.toml", format!("agent = '{agent}'\n[train]\n{rest}"));
+    let output = sandbox.command(&words("train t.toml --out t")).output().unwrap();
+    // Whether a game survives depends on the machine, and either way the forfeits are named.
+    assert_says(&String::from_utf8(output.stderr).unwrap(), &["forfeited", "on its clock"]);
+}
+
+#[test]
+fn a_missing_or_damaged_file_of_positions_is_named_with_its_cure() {
+    let sandbox = Sandbox::new();
+    let rules = "--layout 5x5 --rules standard:max_plies=6 --plies 4";
+    sandbox.ok(&words(&format!("selfplay random {rules} --games 2001 --shard 0/1 --out data")));
+    sandbox.write("t.toml", TRAINING.replace("rounds = 3", "data = 'data'"));
+    for name in ["00001.npz", "00002.npz"] {
+        let part = format!("data/positions/{name}");
+        let bytes = fs::read(sandbox.path(&part)).unwrap();
+        fs::remove_file(sandbox.path(&part)).unwrap();
+        for command in ["train t.toml --out t", "replay data --out all.npz"] {
+            assert_says(&sandbox.refused(&words(command)), &[name, "missing", "self-play again"]);
+        }
+        sandbox.write(&part, &bytes[..bytes.len() / 2]);
+        let refusal = sandbox.refused(&words("train t.toml --out t"));
+        assert_says(&refusal, &[name, "cut short", "delete it"]);
+        sandbox.write(&part, bytes);
+    }
 }
 
 #[test]

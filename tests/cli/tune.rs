@@ -101,7 +101,7 @@ fn threads_and_kills_change_nothing() {
             }
             child.kill().unwrap();
             child.wait().unwrap();
-            was_cut_short |= !sandbox.path("killed/history.csv").exists();
+            was_cut_short |= !sandbox.read("killed/state.toml").contains("[[matches]]");
         }
         assert!(was_cut_short);
         sandbox.ok(&args);

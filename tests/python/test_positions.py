@@ -23,6 +23,13 @@ TYPES = {
     "policy_offsets": "uint64",
     "policy_actions": "uint16",
     "policy_visits": "uint32",
+    "best": "uint16",
+    "random": "bool",
+    "sampled": "bool",
+    "proven": "bool",
+    "stale": "bool",
+    "points": "float32",
+    "forfeit": "bool",
 }
 COMPASS = [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]
 PART = "positions/00000.npz"

@@ -36,6 +36,10 @@ pub struct Choice {
     pub is_score_stale: bool,
     /// Whether `mv` was drawn by chance in place of the best move, whose value `score` still is.
     pub is_exploratory: bool,
+    /// That best move, where chance has replaced it.
+    pub best: Option<Move>,
+    /// Whether the chance was that of [random moves](crate::PreparedAgent::with_random_moves).
+    pub is_random: bool,
     /// The depth searched, in plies.
     pub depth: Option<u32>,
     /// The nodes searched, or simulations run.
@@ -74,6 +78,8 @@ impl From<Move> for Choice {
             score: None,
             is_score_stale: false,
             is_exploratory: false,
+            best: None,
+            is_random: false,
             depth: None,
             nodes: None,
             line: Vec::new(),

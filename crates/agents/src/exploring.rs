@@ -28,6 +28,8 @@ impl Agent for Explorer {
     fn choose(&mut self, game: &Game, limits: &Limits) -> Result<Choice, AgentError> {
         let mut choice = self.player.choose(game, limits)?;
         if self.rng.random_bool(self.chance.clamp(0.0, 1.0)) {
+            choice.best.get_or_insert(choice.mv);
+            choice.is_random = true;
             choice.mv = game.pick_move(|count| self.rng.random_range(0..count));
             choice.is_exploratory = true;
             choice.line.clear();

@@ -45,7 +45,9 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
             "answers to problems are checked by running `loa problems` into another folder",
         )),
         (Contents::Tune, None, _) => reproduce_tune(&args, registry, &options),
-        (Contents::Tune, ..) => Err(bad_input("a tune keeps no games; use --steps, not --game")),
+        (Contents::Tune, ..) => {
+            Err(bad_input("a tune or training keeps no games; use --steps, not --game"))
+        }
         (_, _, Some(_)) => Err(bad_input("--steps is for tunes; use --game")),
         (Contents::Run, ..) => reproduce_run(&args.dir, registry, &options),
         (Contents::Variants(dirs), ..) => {
@@ -65,7 +67,7 @@ fn reproduce_tune(args: &Args, registry: &Registry, options: &ReproduceOptions) 
     outln!("{dir}: identical when run again (steps: {steps}, closing matches: {matches})")?;
     if same.rest_is_not_reproducible {
         outln!(
-            "The rest was played under a clock or by an outside program, and is not reproducible."
+            "The rest is not reproducible: an agent has a clock, or code that the seed does not decide."
         )?;
     }
     Ok(())

@@ -55,6 +55,7 @@ pub(crate) fn of_tune() -> impl Fn(loa_tune::Progress<'_>) + Sync {
             meter.restart_pace();
             RoundMeter { meter, current: round.to_owned() }
         });
+        meter.set_message(progress.result.to_owned());
         if current != round {
             meter.set_stage(current);
             meter.log_now();

@@ -1,12 +1,10 @@
 //! How one manifest differs from another. It works on their serialised form, so that a new field
 //! is compared unless someone decides that it should not be.
 
-use std::{collections::BTreeSet, fmt, path::Path};
+use std::{collections::BTreeSet, fmt};
 
 use serde::Serialize;
 use serde_json::Value;
-
-use crate::{Error, Remedy, Result};
 
 const MOST_SHOWN: usize = 12;
 
@@ -47,26 +45,6 @@ impl Differences {
             _ => [old, new].map(summary),
         };
         self.0.push(format!("{}: {before} -> {after}", path.join(".")));
-    }
-
-    /// Refuses to go on in `dir` if there are any, or if files have `changed` without consent.
-    pub fn refuse_to_resume(
-        &self,
-        dir: &Path,
-        noun: &str,
-        changed: &Self,
-        allow_changed_files: bool,
-    ) -> Result<()> {
-        let dir = dir.display();
-        let (message, remedy) = if !self.0.is_empty() {
-            (format!("{dir} holds a different {noun} (there -> now):{self}"), Remedy::StartOver)
-        } else if !changed.0.is_empty() && !allow_changed_files {
-            let problem = "was played with other files, so old and new games would be pooled";
-            (format!("{dir} {problem} (SHA-256 there -> now):{changed}"), Remedy::AllowChangedFiles)
-        } else {
-            return Ok(());
-        };
-        Err(Error::bad_input(message).with_remedy(remedy))
     }
 }
 

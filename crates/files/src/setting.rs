@@ -123,6 +123,11 @@ impl Setting {
         })
     }
 
+    /// The file that it is from.
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
     /// The folder that paths in this file are relative to.
     pub fn base_dir(&self) -> &Path {
         self.file.parent().unwrap_or(Path::new(""))

@@ -9,6 +9,7 @@ mod host;
 mod kinds;
 mod lanes;
 mod network;
+mod positions;
 mod run;
 mod spares;
 
@@ -33,6 +34,7 @@ mod _loa {
         kinds::Entrant,
         main,
         network::{Network, network_inputs, network_shape},
+        positions::{policy_targets, position_files},
         run::{play, tables, unguard},
     };
 

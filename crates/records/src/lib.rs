@@ -29,7 +29,7 @@ mod termination;
 pub use book::read_book;
 pub use builder::ReadOptions;
 pub use error::ReadError;
-pub use positions::{PositionReader, PositionRow, PositionWriter};
+pub use positions::{Marks, PositionReader, PositionRow, PositionWriter};
 pub use reader::RecordReader;
 pub use record::Record;
 pub use termination::{Termination, Verdict};
@@ -41,10 +41,8 @@ pub use {
     cell::{guard_cell, push_cell, unguard_cell},
     games_csv::{GAMES_HEADER, GameRow, GamesReader, GamesWriter, NewRow, replay_moves},
     notation::{is_board, parse_move},
-    notes::{
-        MOVES, MOVES_HEADER, MoveNote, MoveNotes, POSITIONS, moves_file, part_file, part_numbers,
-        position_rows,
-    },
+    notes::{MOVES, MOVES_HEADER, MoveNote, MoveNotes, moves_file, position_rows},
+    positions::{GAMES_PER_PART, POSITIONS, part_file, part_files, part_numbers},
     rated::RatedGames,
     record::move_number,
     source::{games_file, is_compressed},

@@ -15,24 +15,33 @@
 //! # Ok::<(), loa_runner::Error>(())
 //! ```
 
+mod agent_file;
+mod course;
+mod examples;
+mod file;
 mod fit;
+mod folder;
+mod history;
+mod keys;
+mod method;
+mod methods;
+mod openings;
 mod plan;
+mod progress;
 mod report;
 mod reproduce;
+mod rounds;
 mod run;
-mod samples;
 mod session;
+mod setup;
 mod spsa;
 mod state;
+mod targets;
 mod train;
 mod tuned;
 
-// These serve the command line, and may change in any release.
-#[doc(hidden)]
+pub use progress::Progress;
 pub use reproduce::{Reproduced, reproduce};
 pub use run::Tune;
-pub use session::Progress;
 pub use state::ClosingMatch;
 pub use tuned::Tuned;
-
-type Result<T, E = loa_runner::Error> = std::result::Result<T, E>;

@@ -2,20 +2,20 @@
 
 use std::{io, path::Path};
 
+use loa_files::Versions;
 use loa_plot::{Font, IntervalChart, LineChart, Page, Panels, Series, Table};
 
-use crate::{
-    Tuned,
-    plan::{Method, START},
-    state::Step,
-};
+use crate::{plan::Manifest, state::Step, tuned::Tuned};
 
 impl Tuned {
     /// A fit's rounds or SPSA's values, then the closing matches if there are any.
     pub fn tables(&self) -> Vec<Table> {
-        let progress = Some(round_table(self)).filter(|rounds| !rounds.rows().is_empty());
-        let matches = Some(match_table(self)).filter(|matches| !matches.rows().is_empty());
-        [progress.unwrap_or_else(|| value_table(self))].into_iter().chain(matches).collect()
+        let rounds = round_table(self);
+        let mut tables = vec![if rounds.rows().is_empty() { value_table(self) } else { rounds }];
+        if !self.matches().is_empty() {
+            tables.push(match_table(self));
+        }
+        tables
     }
 
     /// Writes `charts/` and `report.html` in `dir`, and returns warnings about the font.
@@ -39,26 +39,24 @@ impl Tuned {
         if self.state.steps.iter().any(|step| step.training_policy_loss.is_some()) {
             page.chart("policy-loss", policy_loss_chart(self));
         }
-        if self.state.steps.iter().any(|step| step.tally().is_some()) {
+        if self.state.steps.iter().any(|step| step.elo().is_some()) {
             page.chart("elo-by-round", elo_chart(self));
         }
-        if !self.is_training() {
+        if !self.state.last().values.is_empty() {
             page.heading("Values").table(&value_table(self));
-            let what =
-                if matches!(self.plan.method, Method::Fit(_)) { "weights" } else { "parameters" };
-            page.chart(what, overview(self, what));
+            page.chart(self.plan.method().vocabulary().values, overview(self));
         }
-        page.heading("Settings").text("To run it again and compare, in this folder:");
-        page.code("loa reproduce .").code(&self.plan.to_toml());
+        let manifest = Manifest { versions: Versions::default(), plan: self.plan.clone() };
+        let introduction = match self.plan.is_reproducible() {
+            true => "To run it again and compare, in this folder:",
+            false => {
+                "It is not reproducible, because an agent plays by the clock or by code of its \
+                 own. In this folder, this checks that its files agree with each other:"
+            }
+        };
+        page.heading("Settings").text(introduction);
+        page.code("loa reproduce .").code(&loa_files::to_toml(&manifest));
         page
-    }
-
-    /// The opponent of each round's match.
-    fn reference(&self) -> &str {
-        match &self.plan.method {
-            Method::Train(train) => &train.opponent,
-            _ => self.plan.closing.baselines.first().map_or(START, |baseline| &baseline.name),
-        }
     }
 }
 
@@ -72,11 +70,9 @@ fn match_table(tuned: &Tuned) -> Table {
 }
 
 fn value_table(tuned: &Tuned) -> Table {
-    let rows = tuned.plan.names().into_iter().enumerate().map(|(index, name)| {
-        let given = |step: &Step| match &tuned.plan.method {
-            Method::Fit(_) | Method::Train(_) => step.values[index].to_string(),
-            Method::Spsa(spsa) => spsa.parameters[index].value(step.values[index]).to_string(),
-        };
+    let method = tuned.plan.method();
+    let rows = method.names().into_iter().enumerate().map(|(index, name)| {
+        let given = |step: &Step| method.value_text(index, step.values[index]);
         vec![name, given(&tuned.state.steps[0]), given(tuned.state.last())]
     });
     Table::new(&["Name", "Start", "Result"], 1, rows)
@@ -90,20 +86,22 @@ fn round_table(tuned: &Tuned) -> Table {
             step.positions?.to_string(),
             loss(step.training_loss),
             loss(step.validation_loss),
-            step.tally().map_or(String::new(), |tally| format!("{:.0}", tally.elo())),
+            step.elo().map_or(String::new(), |elo| format!("{elo:.0}")),
         ])
     });
-    let elo = format!("Elo against {}", tuned.reference());
+    let elo = format!("Elo against {}", tuned.plan.round_opponent());
     Table::new(&["Round", "Positions", "Training loss", "Validation loss", &elo], 0, rows)
 }
 
 fn match_chart(tuned: &Tuned) -> IntervalChart {
-    let chart = IntervalChart::new("The result's closing matches", "Elo of the result")
-        .subtitle("On openings that the tune never saw, with 95% intervals")
+    let noun = tuned.plan.noun();
+    let mut chart = IntervalChart::new("The result's closing matches", "Elo of the result")
+        .subtitle(format!("On openings that the {noun} never saw, with 95% intervals"))
         .reference(0.0);
-    tuned.matches().iter().fold(chart, |chart, closing| {
-        chart.elo(&format!("against {}", closing.opponent()), closing.tally().elo())
-    })
+    for closing in tuned.matches() {
+        chart = chart.elo(&format!("against {}", closing.opponent()), closing.tally().elo());
+    }
+    chart
 }
 
 fn series(tuned: &Tuned, name: &str, value: impl Fn(&Step) -> Option<f64>) -> Series {
@@ -126,36 +124,45 @@ fn policy_loss_chart(tuned: &Tuned) -> LineChart {
 }
 
 fn elo_chart(tuned: &Tuned) -> LineChart {
-    let played =
-        tuned.state.steps.iter().filter_map(|step| Some((step.number, step.tally()?.elo())));
-    let curve = played.fold(Series::new(""), |curve, (round, elo)| {
-        curve.point_within(round as f64, elo.value(), elo.low(), elo.high())
-    });
+    let mut curve = Series::new("");
+    for step in &tuned.state.steps {
+        if let Some(elo) = step.elo() {
+            curve = curve.point_within(step.number as f64, elo.value(), elo.low(), elo.high());
+        }
+    }
     LineChart::new("Strength by round", "Round", "Elo")
-        .subtitle(format!("Against {}, with 95% intervals", tuned.reference()))
+        .subtitle(format!("Against {}, with 95% intervals", tuned.plan.round_opponent()))
         .reference(0.0, "")
         .series(curve)
 }
 
 /// A panel for each parameter, or for each feature with its two weights.
-fn overview(tuned: &Tuned, what: &str) -> Panels {
-    let feature = |name: &str| name.strip_suffix("_mover").unwrap_or(name).to_owned();
-    let in_order = tuned.plan.names();
-    let mut names: Vec<_> = in_order.iter().cloned().enumerate().collect();
-    let first_of = |name: &str| in_order.iter().position(|n| feature(n) == feature(name));
-    names.sort_by_cached_key(|(_, name)| first_of(name));
-    let unit = if tuned.plan.step_unit() == "round" { "Round" } else { "Pairs of games" };
-    let chart_of = |group: &[(usize, String)]| {
-        let chart = LineChart::new(&feature(&group[0].1), unit, "");
-        group.iter().fold(chart, |chart, (index, name)| {
-            let label = match name.ends_with("_mover") {
-                true => "its _mover weight",
-                false if what == "weights" => "a feature's weight",
-                false => "",
+fn overview(tuned: &Tuned) -> Panels {
+    let (words, names) = (tuned.plan.method().vocabulary(), tuned.plan.method().names());
+    let feature_of = |name: &str| name.strip_suffix("_mover").unwrap_or(name).to_owned();
+    let mut features = Vec::new();
+    for feature in names.iter().map(|name| feature_of(name)) {
+        if !features.contains(&feature) {
+            features.push(feature);
+        }
+    }
+    let panel = |feature: &String| {
+        let mut chart = LineChart::new(feature, words.step_axis, "");
+        for (index, name) in names.iter().enumerate() {
+            if feature_of(name) != *feature {
+                continue;
+            }
+            let label = if name != feature {
+                "its _mover weight"
+            } else if words.values == "weights" {
+                "a feature's weight"
+            } else {
+                ""
             };
-            chart.series(series(tuned, label, |step| Some(step.values[*index])))
-        })
+            chart = chart.series(series(tuned, label, |step| Some(step.values[index])));
+        }
+        chart
     };
-    let panels = names.chunk_by(|a, b| feature(&a.1) == feature(&b.1)).map(chart_of);
-    Panels::new(&format!("How the {what} moved"), panels).subtitle("Each has its own scale")
+    Panels::new(&format!("How the {} moved", words.values), features.iter().map(panel))
+        .subtitle("Each has its own scale")
 }

@@ -1,167 +1,100 @@
-//! A tune at work: what both methods share.
+//! What a method has to work with: its settings, agents, openings and threads, and a place for its steps.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use loa_agents::{PreparedAgent, Value};
-use loa_files::derive_seed;
-use loa_runner::{Error, Match, Openings, Workers};
+use loa_agents::PreparedAgent;
+use loa_core::Color;
+use loa_files::{Error, Result};
+use loa_runner::{Match, Openings, PlayedGame, Workers};
 
 use crate::{
-    Result,
-    plan::{Method, Plan, WEIGHTS, openings::Split},
-    state::{ClosingMatch, Forfeit, State},
+    openings::Split,
+    progress::{Meter, Work},
+    setup::{Closing, Setup},
+    state::{Forfeit, State},
 };
-
-/// How far a tune has come.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Progress<'a> {
-    /// The games played, those before a resume included.
-    pub games: u64,
-    /// The games that the whole tune plays.
-    pub total: u64,
-    /// What is going on, such as `round 2`.
-    pub stage: &'a str,
-    /// A guess at the share of the whole time that has passed, from 0 to 1.
-    pub done: f64,
-}
 
 /// Where a tune's steps go: to its folder, or to be compared with a folder.
 pub(crate) trait Checkpoints {
     /// Called after each step and each closing match.
     fn record(&mut self, state: &State) -> Result<()>;
 
+    /// Brings the files that people read up to a state that has been recorded.
+    fn publish(&mut self, _state: &State) -> Result<()> {
+        Ok(())
+    }
+
     /// Keeps a file that a resume needs.
-    fn keep(&mut self, name: &str, content: &[u8]) -> Result<()>;
+    fn keep(&mut self, _name: &str, _content: &[u8]) -> Result<()> {
+        Ok(())
+    }
 
     /// Such a file, if it is there.
-    fn kept(&self, name: &str) -> Option<Vec<u8>>;
+    fn kept(&self, _name: &str) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Lets go of such a file.
+    fn discard(&mut self, _name: &str) {}
 
     /// The positions that were imported, in their method's format.
     fn imported(&self) -> Result<Vec<u8>>;
 
     /// Whether to go on after this state.
-    fn wants_more(&self, state: &State) -> bool;
+    fn wants_more(&self, _state: &State) -> bool {
+        true
+    }
+}
+
+/// The two agents of a tuning file.
+#[derive(Clone, Debug)]
+pub(crate) struct Agents {
+    /// That of `[agent]`, which plays the games that are learnt from.
+    pub(crate) learner: PreparedAgent,
+    /// That of `[match]`.
+    pub(crate) of_match: PreparedAgent,
 }
 
 pub(crate) struct Session<'a> {
-    pub(crate) plan: &'a Plan,
-    pub(crate) workers: &'a Workers,
+    pub(crate) setup: &'a Setup,
+    pub(crate) closing: &'a Closing,
+    pub(crate) agents: &'a Agents,
     pub(crate) openings: Split,
-    /// Plays the tuning games.
-    pub(crate) player: PreparedAgent,
-    /// Plays the closing matches.
-    pub(crate) closer: PreparedAgent,
-    report: &'a (dyn Fn(Progress<'_>) + Sync),
-    games: AtomicU64,
-    /// A training's games differ in cost, so it sets [`Progress::done`] itself, as these bits.
-    done: AtomicU64,
+    pub(crate) workers: &'a Workers,
+    pub(crate) meter: Meter<'a>,
 }
 
-impl<'a> Session<'a> {
-    pub(crate) fn new(
-        plan: &'a Plan,
-        [player, closer]: [PreparedAgent; 2],
-        openings: Split,
-        workers: &'a Workers,
-        report: &'a (dyn Fn(Progress<'_>) + Sync),
-    ) -> Self {
-        Self {
-            plan,
-            workers,
-            openings,
-            player,
-            closer,
-            report,
-            games: AtomicU64::new(0),
-            done: AtomicU64::new(0),
-        }
-    }
+/// Who meet in a match. Its score is that of `result`.
+pub(crate) struct Pairing {
+    pub(crate) result: PreparedAgent,
+    pub(crate) opponent: PreparedAgent,
+}
 
-    /// Carries `state` on to the end.
-    pub(crate) fn run(&self, state: &mut State, checkpoints: &mut dyn Checkpoints) -> Result<()> {
-        self.games
-            .store(self.games_until(state.last().number, state.matches.len()), Ordering::Relaxed);
-        let trained = match &self.plan.method {
-            Method::Fit(fit) => self.fit(fit, state, checkpoints).map(|()| None)?,
-            Method::Spsa(spsa) => self.spsa(spsa, state, checkpoints).map(|()| None)?,
-            Method::Train(train) => Some(self.train(train, state, checkpoints)?),
-        };
-        for (opponent, weights) in self.plan.opponents().into_iter().skip(state.matches.len()) {
-            if !checkpoints.wants_more(state) {
-                break;
-            }
-            let tuned = trained
-                .clone()
-                .map_or_else(|| self.agent_at(&self.closer, &state.last().values), Ok)?;
-            let stage = format!("against {opponent}");
-            let (pairs, forfeits) = self.play_match(
-                &stage,
-                &tuned,
-                &self.opponent(&self.closer, weights)?,
-                &self.openings.closing,
-            )?;
-            state.matches.push(ClosingMatch { opponent, pairs, forfeits: forfeits.len() as u64 });
-            state.forfeits.extend(forfeits);
-            checkpoints.record(state)?;
-        }
-        Ok(())
-    }
+pub(crate) struct MatchResult {
+    /// The counts of pairs by their points.
+    pub(crate) pairs: [u64; 5],
+    pub(crate) forfeits: Vec<Forfeit>,
+}
 
-    pub(crate) fn agent_at(&self, agent: &PreparedAgent, values: &[f64]) -> Result<PreparedAgent> {
-        agent.with_spec(&self.plan.agent_at(agent.spec(), values)?).map_err(Error::bad_input)
-    }
-
-    /// `agent` with a baseline's weights, or else at the starting point.
-    pub(crate) fn opponent(
-        &self,
-        agent: &PreparedAgent,
-        weights: Option<&Value>,
-    ) -> Result<PreparedAgent> {
-        match weights {
-            Some(weights) => agent
-                .with_spec(&agent.spec().clone().with(WEIGHTS, weights.clone()))
-                .map_err(Error::bad_input),
-            None => self.agent_at(agent, &self.plan.starting_values()),
-        }
-    }
-
-    pub(crate) fn seed(&self, purpose: &str, index: u64) -> u64 {
-        derive_seed(self.plan.seed, &["tune", purpose], index)
-    }
-
-    /// The counts of pairs by their points, and the games forfeited.
+impl Session<'_> {
     pub(crate) fn play_match(
         &self,
         stage: &str,
-        first: &PreparedAgent,
-        second: &PreparedAgent,
+        pairing: &Pairing,
         openings: &Openings,
-    ) -> Result<([u64; 5], Vec<Forfeit>)> {
+        cost_of_game: f64,
+    ) -> Result<MatchResult> {
         let mut counted = 0;
-        let mut count =
-            |games: u64| self.count(stage, games - std::mem::replace(&mut counted, games));
-        let contest = Match::new(first, second, openings)
-            .with_seed(self.seed("match", 0))
-            .with_workers(self.workers);
-        let (tally, forfeits) = contest.play_for_tune(|tally| count(tally.games()))?;
-        count(tally.games());
-        Ok((tally.pairs(), forfeits.iter().filter_map(|game| Forfeit::of(stage, game)).collect()))
-    }
-
-    /// Reports that more games have been played.
-    pub(crate) fn count(&self, stage: &str, more: u64) {
-        let games = self.games.fetch_add(more, Ordering::Relaxed) + more;
-        let total = self.games_until(self.plan.last_step(), 1 + self.plan.closing.baselines.len());
-        let done = match self.plan.method {
-            Method::Train(_) => f64::from_bits(self.done.load(Ordering::Relaxed)),
-            _ => games as f64 / total as f64,
+        let mut count = |games: u64| {
+            self.meter.advance(stage, Work::of_games(games - counted, cost_of_game));
+            counted = games;
         };
-        (self.report)(Progress { games, total, stage, done });
-    }
-
-    pub(crate) fn set_done(&self, share: f64) {
-        self.done.store(share.to_bits(), Ordering::Relaxed);
+        count(0);
+        let (tally, forfeited) = Match::new(&pairing.result, &pairing.opponent, openings)
+            .with_seed(self.setup.seed_for("match", 0))
+            .with_workers(self.workers)
+            .play_for_tune(|tally| count(tally.games()))?;
+        count(tally.games());
+        let forfeits = forfeited.iter().filter_map(|game| Forfeit::of(stage, game)).collect();
+        Ok(MatchResult { pairs: tally.pairs(), forfeits })
     }
 
     /// Runs `work` on a pool of the tune's threads.
@@ -170,15 +103,17 @@ impl<'a> Session<'a> {
         pool.map_err(Error::failed)?.install(work)
     }
 
-    fn games_until(&self, step: u64, matches: usize) -> u64 {
-        let in_round = self.plan.round_games().min(2 * self.openings.rounds.count());
-        self.plan.training_games(step)
-            + step.min(self.plan.last_step()) * in_round
-            + matches as u64 * 2 * self.openings.closing.count()
+    /// The count of nodes that a step keeps, once `more` have been searched since the `earlier` one.
+    pub(crate) fn total_nodes(&self, earlier: Option<u64>, more: u64) -> Option<u64> {
+        // TOML's integers are signed, and an outside engine may claim any count.
+        let total = earlier.unwrap_or(0).saturating_add(more).min(i64::MAX as u64);
+        (!self.setup.is_revision_1()).then_some(total)
     }
 }
 
-/// The file that keeps a round's positions.
-pub(crate) fn positions_file(round: u64) -> String {
-    format!("round-{round}-positions.bin")
+/// The nodes that both sides searched. A side that does not say is charged one for each move.
+pub(crate) fn nodes_of(game: &PlayedGame) -> u64 {
+    let usage = Color::ALL.map(|color| game.usage(color));
+    let [black, white] = usage.map(|usage| usage.nodes.unwrap_or(usage.moves));
+    black.saturating_add(white)
 }

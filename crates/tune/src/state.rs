@@ -1,13 +1,8 @@
 //! How far a tune has come: the content of `state.toml`.
 
-use std::path::Path;
-
-use loa_files::refuse;
 use loa_runner::PlayedGame;
-use loa_stats::Tally;
+use loa_stats::{Elo, Tally};
 use serde::{Deserialize, Serialize};
-
-use crate::{Result, plan::Plan};
 
 pub(crate) const STATE: &str = "state.toml";
 
@@ -21,7 +16,7 @@ pub(crate) struct State {
     pub(crate) forfeits: Vec<Forfeit>,
 }
 
-/// What an outside engine did in a game that it forfeited.
+/// What the loser did in a game that it forfeited.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Forfeit {
     pub(crate) stage: String,
@@ -31,9 +26,11 @@ pub(crate) struct Forfeit {
 
 impl Forfeit {
     pub(crate) fn of(stage: &str, game: &PlayedGame) -> Option<Self> {
-        let (reason, termination) =
-            (game.forfeit_reason()?.into(), game.verdict().termination().name().into());
-        Some(Self { stage: stage.to_owned(), termination, reason })
+        Some(Self {
+            reason: game.forfeit_reason()?.to_owned(),
+            stage: stage.to_owned(),
+            termination: game.verdict().termination().name().to_owned(),
+        })
     }
 }
 
@@ -42,7 +39,7 @@ impl Forfeit {
 pub(crate) struct Step {
     /// The round, or the pairs played. 0 is the starting point.
     pub(crate) number: u64,
-    /// The values, in the order of [`Plan::names`].
+    /// The values, in the order of the method's names.
     pub(crate) values: Vec<f64>,
     /// The positions fitted in this round.
     pub(crate) positions: Option<u64>,
@@ -53,22 +50,33 @@ pub(crate) struct Step {
     /// The same two for a network's policy.
     pub(crate) training_policy_loss: Option<f64>,
     pub(crate) validation_policy_loss: Option<f64>,
-    /// The SHA-256 of the network that this round made, and of the positions that it added.
+    /// The SHA-256 of the network that this round made.
     pub(crate) network: Option<String>,
+    /// The SHA-256 of the positions that it added.
     pub(crate) new_positions: Option<String>,
+    /// The counts of pairs by their points, in the match after this round.
     pub(crate) pairs: Option<[u64; 5]>,
+    /// The nodes searched so far in the games that were learnt from. Revision 1 does not count them.
+    pub(crate) nodes: Option<u64>,
     /// Of SPSA's pairs so far, those whose two games were the same, move for move.
     #[serde(default)]
     pub(crate) idle_pairs: u64,
     /// Of SPSA's games so far, those that an outside engine forfeited.
     #[serde(default)]
     pub(crate) forfeits: u64,
+    /// Of the games of self-play so far, those that were forfeited, and so not learnt from.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) left_out: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Step {
-    /// This round's match against the first baseline or the start, if it had one.
-    pub(crate) fn tally(&self) -> Option<Tally> {
-        self.pairs.map(Tally::from_pairs)
+    /// The result of the match after this round, if it had one.
+    pub(crate) fn elo(&self) -> Option<Elo> {
+        self.pairs.map(|pairs| Tally::from_pairs(pairs).elo())
     }
 }
 
@@ -95,46 +103,9 @@ impl ClosingMatch {
 }
 
 impl State {
-    pub(crate) fn start(plan: &Plan) -> Self {
-        Self {
-            steps: vec![Step { values: plan.starting_values(), ..Step::default() }],
-            matches: Vec::new(),
-            forfeits: Vec::new(),
-        }
-    }
-
-    /// The state stored in `dir`, or the start if there is none yet.
-    pub(crate) fn read(dir: &Path, plan: &Plan) -> Result<Self> {
-        let path = dir.join(STATE);
-        if !path.exists() {
-            return Ok(Self::start(plan));
-        }
-        let state: Self =
-            loa_files::read_toml(&path).map_err(|error| error.within("a damaged file"))?;
-        if !state.could_come_from(plan) {
-            refuse!("{} is damaged: its steps or matches do not fit the manifest", path.display());
-        }
-        Ok(state)
-    }
-
-    fn could_come_from(&self, plan: &Plan) -> bool {
-        let (start, end) = (Self::start(plan), plan.last_step());
-        let follows = |steps: &[Step]| {
-            let (before, step) = (&steps[0], &steps[1]);
-            before.number < end
-                && step.number == end.min(before.number + plan.stride())
-                && step.values.len() == before.values.len()
-                && step.values.iter().all(|value| value.is_finite())
-        };
-        let opponents = plan.opponents().into_iter().map(|(name, _)| name);
-        self.steps.starts_with(&start.steps)
-            && self.steps.windows(2).all(follows)
-            && (self.matches.is_empty() || self.last().number == end)
-            && self
-                .matches
-                .iter()
-                .map(ClosingMatch::opponent)
-                .eq(opponents.take(self.matches.len()))
+    pub(crate) fn start(values: Vec<f64>) -> Self {
+        let steps = vec![Step { values, ..Step::default() }];
+        Self { steps, matches: Vec::new(), forfeits: Vec::new() }
     }
 
     /// Forgets the closing matches, whose player further rounds will replace.

@@ -161,7 +161,7 @@ impl<O: Oracle> Searcher<O> {
         let children = &self.tree.nodes[self.tree.nodes[ROOT].children()];
         match draw_child(children, temperature, &mut self.rng).map(|child| children[child].mv) {
             Some(mv) if mv != best.mv => {
-                Choice { mv, is_exploratory: true, line: vec![mv], ..best }
+                Choice { mv, is_exploratory: true, best: Some(best.mv), line: vec![mv], ..best }
             }
             _ => best,
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use loa_files::refuse;
-use loa_records::{MoveNotes, PositionWriter, Record, position_rows};
+use loa_records::{MoveNotes, POSITIONS, PositionWriter, Record, part_files, position_rows};
 
 use crate::terminal::failure::bad_input;
 
@@ -17,6 +17,10 @@ impl Arrays {
     /// If `source` is a run's games.csv, the run's scores and visits go in too.
     pub(super) fn new(path: &Path, source: &Path) -> Result<Self> {
         let notes = MoveNotes::beside(source).map_err(bad_input)?;
+        if notes.is_some() && source.with_file_name(POSITIONS).is_dir() {
+            // The games of a missing file would lose their scores unnoticed.
+            part_files(&source.with_file_name("")).map_err(bad_input)?;
+        }
         Ok(Self { file: PositionWriter::create(path).map_err(bad_input)?, notes })
     }
 

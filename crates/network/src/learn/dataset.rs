@@ -35,11 +35,11 @@ pub(super) struct Example<'a> {
 impl Dataset {
     /// Adds a position, its value to the mover from 0 to 1, and the weights of its good moves.
     /// Without any, it teaches the value alone.
-    pub fn push(&mut self, position: &Position, value: f32, policy: &[(Move, u32)]) {
-        let total: f64 = policy.iter().map(|&(_, weight)| f64::from(weight)).sum();
-        let share = |&(mv, weight): &(Move, u32)| {
+    pub fn push(&mut self, position: &Position, value: f32, policy: &[(Move, f64)]) {
+        let total: f64 = policy.iter().map(|&(_, weight)| weight).sum();
+        let share = |&(mv, weight): &(Move, f64)| {
             let (origin, target) = mv.squares()?;
-            let part = (f64::from(weight) / total * f64::from(u16::MAX)).round() as u16;
+            let part = (weight / total * f64::from(u16::MAX)).round() as u16;
             (part > 0).then_some(Share([origin.index() as u8, target.index() as u8], part))
         };
         self.add(position, value, policy.iter().filter_map(share).take(u8::MAX.into()));

@@ -9,8 +9,9 @@ const POLICY: Policy = Policy { stride: 1, weight: 0.5 };
 fn dataset(count: usize) -> Dataset {
     let mut data = Dataset::default();
     for position in positions(count) {
-        let captures =
-            Vec::from_iter(position.moves().iter().filter(|mv| mv.is_capture()).map(|&mv| (mv, 1)));
+        let captures = Vec::from_iter(
+            position.moves().iter().filter(|mv| mv.is_capture()).map(|&mv| (mv, 1.0)),
+        );
         let lead = position.us().len() as f32 - position.them().len() as f32;
         data.push(&position, (0.5 + 0.3 * lead).clamp(0.05, 0.95), &captures);
     }

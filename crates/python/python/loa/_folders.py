@@ -131,12 +131,12 @@ class SelfPlay(Run):
 
     @cached_property
     def policies(self) -> NDArray[np.float32]:
-        """[n, 513]: each action's share of the root's visits.
+        """[n, 513]: the search's probabilities, or else each action's share of the root's visits.
 
-        It is all on the move played where there are no visits, and where the search proved the
-        result, since it then stops before its visits favour that move.
+        It is all on the agent's own choice, `best`, where there are neither, and where the search
+        proved the result, since it then stops before its visits favour that move.
         """
-        return _positions.policy_targets(self.arrays)
+        return _loa.policy_targets(self.path, len(self.arrays["action"]))
 
     @property
     def results(self) -> NDArray[np.float32]:

@@ -2,35 +2,55 @@
 
 from __future__ import annotations
 
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._symmetry import ACTIONS
+from . import _loa
+
+Arrays = dict[str, NDArray[Any]]
 
 
-def read_arrays(folder: Path) -> dict[str, NDArray[Any]]:
-    parts = []
-    for file in sorted((folder / "positions").glob("[0-9]*.npz")):
-        with np.load(file) as part:
-            parts.append(dict(part))
+def read_arrays(folder: Path) -> Arrays:
+    """Joins the arrays that all of the folder's files have."""
+    parts = [_read_part(file) for file in _loa.position_files(folder)]
     if not parts:
         raise ValueError(f"{folder} holds no positions yet")
-    arrays = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    lengths = [np.diff(part["policy_offsets"]) for part in parts]
-    arrays["policy_offsets"] = np.cumsum(np.concatenate([np.zeros(1, np.uint64), *lengths]))
+    if any("probabilities" in part for part in parts):
+        parts = [_no_probabilities(len(part["action"])) | part for part in parts]
+    arrays = {}
+    for name in parts[0]:
+        if not all(name in part for part in parts):
+            continue
+        pieces = [part[name] for part in parts]
+        is_offsets = name.endswith("_offsets")
+        arrays[name] = _join_offsets(pieces) if is_offsets else np.concatenate(pieces)
     return arrays
 
 
-def policy_targets(arrays: dict[str, NDArray[Any]]) -> NDArray[np.float32]:
-    count = len(arrays["action"])
-    policies = np.zeros((count, ACTIONS), np.float32)
-    rows = np.repeat(np.arange(count), np.diff(arrays["policy_offsets"]).astype(np.intp))
-    policies[rows, arrays["policy_actions"]] = arrays["policy_visits"]
-    is_played = ~policies.any(axis=1) | np.isin(arrays["score"], (0, 1))
-    policies[is_played] = 0
-    policies[is_played, arrays["action"][is_played]] = 1
-    policies /= policies.sum(axis=1, keepdims=True)
-    return policies
+def _read_part(file: Path) -> Arrays:
+    try:
+        with file.open("rb") as source, np.load(source) as part:
+            return dict(part)
+    except (zipfile.BadZipFile, EOFError, ValueError) as error:
+        raise ValueError(
+            f"{file} is damaged or cut short ({error}); "
+            "delete it and run the same self-play again, which writes it anew"
+        ) from error
+
+
+def _no_probabilities(rows: int) -> Arrays:
+    """A file has these arrays only if one of its rows needs them."""
+    return {
+        "probability_offsets": np.zeros(rows + 1, np.uint64),
+        "probability_actions": np.zeros(0, np.uint16),
+        "probabilities": np.zeros(0, np.float32),
+    }
+
+
+def _join_offsets(pieces: list[NDArray[Any]]) -> NDArray[Any]:
+    lengths = [np.diff(offsets) for offsets in pieces]
+    return np.cumsum(np.concatenate([np.zeros(1, np.uint64), *lengths]))

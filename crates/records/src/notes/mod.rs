@@ -10,12 +10,9 @@ use std::{
 
 use loa_core::{Game, Move, Position};
 
+pub use self::moves_csv::{MOVES, MOVES_HEADER, moves_file};
 use self::{moves_csv::MovesReader, parts::PartsReader};
-pub use self::{
-    moves_csv::{MOVES, MOVES_HEADER, moves_file},
-    parts::{POSITIONS, part_file, part_numbers},
-};
-use crate::{PositionRow, ReadError, Verdict};
+use crate::{Marks, PositionRow, ReadError, Verdict, part_file, part_numbers};
 
 /// What an agent said of one move.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,6 +35,10 @@ pub struct MoveNote {
     pub time: Option<Duration>,
     /// The root's visits.
     pub visits: Vec<(Move, u32)>,
+    /// A policy that is not visits.
+    pub probabilities: Vec<(Move, f32)>,
+    /// How the move and the score came about. moves.csv does not keep it.
+    pub marks: Option<Marks>,
 }
 
 /// Streams the notes on a run's games, which must be asked for in rising order.
@@ -69,7 +70,7 @@ impl MoveNotes {
         Ok(reader.map(|reader| Self { source: Source::Csv(Box::new(reader)), last: None }))
     }
 
-    /// Those in these `.npz` files of a run. They have only scores and visits.
+    /// Those in these `.npz` files of a run. They have no depths, nodes or times.
     pub fn of_positions(files: Vec<PathBuf>) -> Self {
         Self { source: Source::Parts(Box::new(PartsReader::new(files))), last: None }
     }
@@ -109,10 +110,18 @@ pub fn position_rows(
     notes: Vec<MoveNote>,
 ) -> Vec<PositionRow> {
     let mut notes = notes.into_iter().skip_while(|note| note.ply < opening_plies).peekable();
+    let is_forfeit = verdict.is_some_and(|verdict| verdict.termination().is_forfeit());
     let rows = plies_of(game).enumerate().skip(opening_plies).map(|(ply, (position, mv))| {
-        let MoveNote { score, visits, .. } = notes.next_if(|n| n.ply == ply).unwrap_or_default();
-        let result = verdict.map(|verdict| position.turn().points(verdict.winner()) as f32);
-        PositionRow { score, result, visits, ..PositionRow::new(position, number, ply as u32, mv) }
+        let note = notes.next_if(|note| note.ply == ply).unwrap_or_default();
+        PositionRow {
+            score: note.score,
+            result: verdict.map(|verdict| position.turn().points(verdict.winner()) as f32),
+            visits: note.visits,
+            probabilities: note.probabilities,
+            is_forfeit,
+            marks: note.marks,
+            ..PositionRow::new(position, number, ply as u32, mv)
+        }
     });
     rows.collect()
 }

@@ -171,7 +171,7 @@ impl MovesReader {
             depth: self.number("depth")?,
             nodes: self.number("nodes")?,
             time: within("seconds", 1e9)?.map(Duration::from_secs_f64),
-            visits: Vec::new(),
+            ..MoveNote::default()
         })
     }
 

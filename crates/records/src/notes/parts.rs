@@ -1,35 +1,11 @@
-//! The numbered `.npz` files in a run's `positions` folder.
+//! The notes that a run's `.npz` files hold.
 
-use std::{
-    collections::VecDeque,
-    iter::Peekable,
-    path::{Path, PathBuf},
-};
+use std::{collections::VecDeque, iter::Peekable, path::PathBuf};
 
 use loa_core::Game;
 
 use super::{MoveNote, plies_of};
 use crate::{PositionReader, PositionRow, ReadError};
-
-/// The folder of a run's `.npz` files.
-pub const POSITIONS: &str = "positions";
-
-/// File number `part` of the run in `dir`.
-pub fn part_file(dir: &Path, part: u64) -> PathBuf {
-    dir.join(POSITIONS).join(format!("{part:05}.npz"))
-}
-
-/// The numbers of the files that the run in `dir` has, rising.
-pub fn part_numbers(dir: &Path) -> Result<Vec<u64>, ReadError> {
-    let folder = dir.join(POSITIONS);
-    let names = folder.is_dir().then(|| loa_files::entries(&folder)).transpose();
-    let names = names.map_err(|error| ReadError::new(&folder, error))?.unwrap_or_default();
-    let number = |name: &String| {
-        let part = name.strip_suffix(".npz")?.parse().ok()?;
-        part_file(dir, part).ends_with(name).then_some(part)
-    };
-    Ok(names.iter().filter_map(number).collect())
-}
 
 pub(super) struct PartsReader {
     /// The file being read.
@@ -53,7 +29,17 @@ impl PartsReader {
             !row.as_ref().is_ok_and(|row| u64::from(row.game) > number)
         };
         while let Some(row) = self.rows.as_mut().and_then(|rows| rows.next_if(is_due)) {
-            let PositionRow { position, game, ply, played, score, visits, .. } = row?;
+            let PositionRow {
+                position,
+                game,
+                ply,
+                played,
+                score,
+                visits,
+                probabilities,
+                marks,
+                ..
+            } = row?;
             if u64::from(game) < number {
                 continue;
             }
@@ -62,7 +48,14 @@ impl PartsReader {
                 let fault = format!("its row for ply {ply} does not fit the game's moves");
                 return Err(ReadError::new(&self.path, fault).in_game(number));
             }
-            notes.push(MoveNote { ply: ply as usize, score, visits, ..MoveNote::default() });
+            notes.push(MoveNote {
+                ply: ply as usize,
+                score,
+                visits,
+                probabilities,
+                marks,
+                ..MoveNote::default()
+            });
         }
         Ok(notes)
     }

@@ -30,6 +30,10 @@ impl Npz {
         Ok(Self { file, archive })
     }
 
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.archive.index_for_name(&format!("{name}.npy")).is_some()
+    }
+
     pub(super) fn array(&mut self, name: &'static str) -> Result<Option<Array>, String> {
         let Some(index) = self.archive.index_for_name(&format!("{name}.npy")) else {
             return Ok(None);
@@ -95,8 +99,13 @@ pub(super) struct Array {
 }
 
 impl Array {
+    /// The number of values that the file holds.
+    pub(super) fn length(&self) -> u64 {
+        self.layout.length.unwrap_or(1)
+    }
+
     fn next(&mut self) -> Result<Number, String> {
-        if self.taken < self.layout.length.unwrap_or(1) {
+        if self.taken < self.length() {
             let value = self.layout.read_value(&mut self.source);
             self.last = value.map_err(|error| damaged(self.name, error))?;
             self.taken += 1;
@@ -140,6 +149,12 @@ impl Array {
         }
     }
 
+    /// The whole number nearest to the next value, or `None` for NaN.
+    pub(super) fn rounded(&mut self) -> Result<Option<i32>, String> {
+        let value = to_float(self.next()?);
+        Ok((!value.is_nan()).then(|| value.round() as i32))
+    }
+
     /// Passes over the values before the one at `index`.
     pub(super) fn skip_to(&mut self, index: u64) -> Result<(), String> {
         (self.taken..index).try_for_each(|_| self.next().map(drop))
@@ -147,7 +162,7 @@ impl Array {
 
     /// Requires the array to have its checksum.
     pub(super) fn finish(&mut self) -> Result<(), String> {
-        self.skip_to(self.layout.length.unwrap_or(1))?;
+        self.skip_to(self.length())?;
         let after = self.source.read(&mut [0]).map_err(|error| damaged(self.name, error))?;
         if after > 0 || self.source.get_ref().crc().sum() != self.crc {
             return Err(format!("`{}` is damaged: its checksum is wrong", self.name));

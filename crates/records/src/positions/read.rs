@@ -6,14 +6,16 @@ use std::{
     vec,
 };
 
-use loa_core::{Action, Bitboard, Color, Move, Position};
+use loa_core::{Bitboard, Color, Move, Position};
 use loa_files::{counted, entries};
 
 use super::{
-    PositionRow,
     npz::{Array, Npz},
+    parts::{POSITIONS, part_files, run_of},
+    row::{Marks, PositionRow},
+    sparse::{PROBABILITIES, SparseReader, VISITS, read_move},
 };
-use crate::{POSITIONS, ReadError};
+use crate::ReadError;
 
 /// The eighth rank and the h file, which only the full board has.
 const FAR_EDGES: Bitboard = Bitboard(0xff80_8080_8080_8080);
@@ -35,22 +37,28 @@ pub struct PositionReader {
     open: Option<(PathBuf, Arrays)>,
     /// The last row's game and ply, from which a file without `game` gets its numbers.
     last: Option<(u32, u32)>,
+    /// Whether it reads a whole run, which can make a damaged file again.
+    is_of_run: bool,
 }
 
 impl PositionReader {
     /// Opens a file, or the `.npz` files of a folder or of its `positions` folder, in order of name.
     pub fn open(path: &Path) -> Result<Self, ReadError> {
-        let files = Self::files(path)?.into_iter();
-        Ok(Self { files, open: None, last: None })
+        let files = Self::files(path)?;
+        let is_of_run = path.is_dir() && files[0].parent().and_then(run_of).is_some();
+        Ok(Self { files: files.into_iter(), open: None, last: None, is_of_run })
     }
 
-    /// The files that [`open`](Self::open) reads for `path`.
+    /// The files that [`open`](Self::open) reads for `path`. A run's folder must have them all.
     fn files(path: &Path) -> Result<Vec<PathBuf>, ReadError> {
         if !path.metadata().map_err(|error| ReadError::new(path, error))?.is_dir() {
             return Ok(vec![path.to_owned()]);
         }
         let dir = Some(path.join(POSITIONS)).filter(|dir| dir.is_dir());
         let dir = dir.as_deref().unwrap_or(path);
+        if let Some(run) = run_of(dir) {
+            part_files(run)?;
+        }
         let names = entries(dir).map_err(|error| ReadError::new(dir, error))?;
         // macOS puts a hidden `._NAME` beside each file that it copies.
         let is_npz =
@@ -63,21 +71,25 @@ impl PositionReader {
     }
 
     fn read(&mut self) -> Result<Option<PositionRow>, ReadError> {
+        let cure = match self.is_of_run {
+            true => "; delete it and run the same self-play again, which writes it anew",
+            false => "",
+        };
+        let damaged = |path: &Path, fault: String| ReadError::new(path, fault + cure);
         loop {
             if let Some((path, arrays)) = &mut self.open {
                 if arrays.row < arrays.rows {
                     let at = arrays.row;
                     let row = arrays.read(self.last);
-                    let row =
-                        row.map_err(|fault| ReadError::new(path, format!("row {at}: {fault}")))?;
+                    let row = row.map_err(|fault| damaged(path, format!("row {at}: {fault}")))?;
                     self.last = Some((row.game, row.ply));
                     return Ok(Some(row));
                 }
-                arrays.finish().map_err(|fault| ReadError::new(path, fault))?;
+                arrays.finish().map_err(|fault| damaged(path, fault))?;
                 self.open = None;
             }
             let Some(path) = self.files.next() else { return Ok(None) };
-            let arrays = Arrays::open(&path).map_err(|fault| ReadError::new(&path, fault))?;
+            let arrays = Arrays::open(&path).map_err(|fault| damaged(&path, fault))?;
             self.open = Some((path, arrays));
         }
     }
@@ -97,10 +109,21 @@ impl fmt::Debug for PositionReader {
     }
 }
 
+/// One file, at its next row.
 struct Arrays {
-    required: [Array; 3],
-    optional: [Option<Array>; 6],
-    policy: Option<Policy>,
+    black: Array,
+    white: Array,
+    turn: Array,
+    size: Option<Array>,
+    game: Option<Array>,
+    ply: Option<Array>,
+    action: Option<Array>,
+    score: Option<Array>,
+    result: Option<Array>,
+    forfeit: Option<Array>,
+    marks: Option<MarkArrays>,
+    visits: Option<SparseReader>,
+    probabilities: Option<SparseReader>,
     rows: u64,
     row: u64,
     /// Every square that any row has used.
@@ -109,132 +132,141 @@ struct Arrays {
 
 impl Arrays {
     fn open(path: &Path) -> Result<Self, String> {
-        let mut file = Npz::open(path)?;
-        let mut require = |name| file.array(name)?.ok_or(format!("it has no array `{name}`"));
-        let required = [require("black")?, require("white")?, require("turn")?];
-        let mut optional = [const { None }; 6];
-        let names = ["size", "game", "ply", "action", "score", "result"];
-        for (array, name) in optional.iter_mut().zip(names) {
-            *array = file.array(name)?;
-        }
-        let rows = required[0].layout.length.unwrap_or(1);
-        for array in required.iter().chain(optional.iter().flatten()) {
-            if let Some(length) = array.layout.length.filter(|&length| length != rows) {
-                let (name, length) = (array.name, counted(length, "row"));
-                return Err(format!(
-                    "`{name}` has {length}, but `black` has {}",
-                    counted(rows, "row")
-                ));
-            }
-        }
-        let policy = Policy::open(&mut file, rows)?;
-        Ok(Self { required, optional, policy, rows, row: 0, used: Bitboard::EMPTY })
+        let file = &mut Npz::open(path)?;
+        let lacks = |name| format!("it has no array `{name}`");
+        let black = file.array("black")?.ok_or_else(|| lacks("black"))?;
+        let rows = black.length();
+        Ok(Self {
+            black,
+            white: column(file, "white", rows)?.ok_or_else(|| lacks("white"))?,
+            turn: column(file, "turn", rows)?.ok_or_else(|| lacks("turn"))?,
+            size: column(file, "size", rows)?,
+            game: column(file, "game", rows)?,
+            ply: column(file, "ply", rows)?,
+            action: column(file, "action", rows)?,
+            score: column(file, "score", rows)?,
+            result: column(file, "result", rows)?,
+            forfeit: column(file, "forfeit", rows)?,
+            marks: MarkArrays::open(file, rows)?,
+            visits: SparseReader::open(file, &VISITS, rows)?,
+            probabilities: match file.has(PROBABILITIES.offsets) {
+                true => SparseReader::open(file, &PROBABILITIES, rows)?,
+                // Another program's file may have an array `probabilities` of its own.
+                false => None,
+            },
+            rows,
+            row: 0,
+            used: Bitboard::EMPTY,
+        })
     }
 
     fn read(&mut self, last: Option<(u32, u32)>) -> Result<PositionRow, String> {
-        let [black, white, turn] = &mut self.required;
-        let [size, game, ply, action, score, result] = &mut self.optional;
-        let whole = |array: &mut Option<Array>, most: u32| {
-            array
-                .as_mut()
-                .map(|array| Ok::<_, String>(array.whole(most.into())? as u32))
-                .transpose()
-        };
-        let fraction = |array: &mut Option<Array>| array.as_mut().map_or(Ok(None), Array::fraction);
-        let (black, white) = (Bitboard(black.bits()?), Bitboard(white.bits()?));
-        let (size, turn) = (whole(size, 8)?.unwrap_or(8), Color::ALL[turn.whole(1)? as usize]);
+        let (black, white) = (Bitboard(self.black.bits()?), Bitboard(self.white.bits()?));
+        let size = whole(&mut self.size, 8)?.unwrap_or(8);
+        let turn = Color::ALL[self.turn.whole(1)? as usize];
         let position = Position::new(size as u8, black, white, turn).map_err(|e| e.to_string())?;
-        let ply = whole(ply, u32::MAX)?.unwrap_or(0);
-        let game = whole(game, u32::MAX)?.unwrap_or(match last {
+        let ply = whole(&mut self.ply, u32::MAX)?.unwrap_or(0);
+        let game = whole(&mut self.game, u32::MAX)?.unwrap_or(match last {
             Some((game, last_ply)) if ply > last_ply => game,
             Some((game, _)) => game.wrapping_add(1),
             None => 0,
         });
-        let played = action.as_mut().map(|array| read_move(array, &position)).transpose()?;
-        let visits =
-            self.policy.as_mut().map_or(Ok(Vec::new()), |policy| policy.read(&position))?;
-        let (score, result) = (fraction(score)?, fraction(result)?);
-        (self.row, self.used) = (self.row + 1, self.used | position.occupied());
-        Ok(PositionRow { position, game, ply, played, score, result, visits })
+        let mut row = PositionRow::new(position, game, ply, Move::PASS);
+        row.played = self.action.as_mut().map(|array| read_move(array, &position)).transpose()?;
+        if let Some(visits) = &mut self.visits {
+            row.visits = visits.read(&position, |counts| {
+                Ok(Some(counts.whole(u32::MAX.into())? as u32).filter(|&count| count > 0))
+            })?;
+        }
+        if let Some(probabilities) = &mut self.probabilities {
+            row.probabilities = probabilities
+                .read(&position, |shares| Ok(shares.fraction()?.filter(|&share| share > 0.0)))?;
+        }
+        row.score = self.score.as_mut().map_or(Ok(None), Array::fraction)?;
+        row.result = self.result.as_mut().map_or(Ok(None), Array::fraction)?;
+        row.is_forfeit = switch(&mut self.forfeit)?.unwrap_or(false);
+        row.marks = self.marks.as_mut().map(|marks| marks.read(&row)).transpose()?;
+        self.row += 1;
+        self.used = self.used | position.occupied();
+        Ok(row)
     }
 
     fn finish(&mut self) -> Result<(), String> {
-        let [size, ..] = &self.optional;
-        if size.is_none() && self.rows > 0 && (self.used & FAR_EDGES).is_empty() {
+        if self.size.is_none() && self.rows > 0 && (self.used & FAR_EDGES).is_empty() {
             return Err("it has no array `size`, and its pieces do not show an 8×8 board".into());
         }
-        let policy = self.policy.iter_mut().flat_map(|policy| &mut policy.arrays);
-        let optional = self.optional.iter_mut().flatten();
-        self.required.iter_mut().chain(optional).chain(policy).try_for_each(Array::finish)
+        let Self { size, game, ply, action, score, result, forfeit, .. } = self;
+        let mut arrays = vec![&mut self.black, &mut self.white, &mut self.turn];
+        arrays.extend([size, game, ply, action, score, result, forfeit].into_iter().flatten());
+        arrays.extend(self.marks.iter_mut().flat_map(MarkArrays::arrays));
+        arrays.extend(self.visits.iter_mut().flat_map(SparseReader::arrays));
+        arrays.extend(self.probabilities.iter_mut().flat_map(SparseReader::arrays));
+        arrays.into_iter().try_for_each(Array::finish)
     }
 }
 
-struct Policy {
-    arrays: [Array; 3],
-    /// Where the next row's entries start.
-    offset: u64,
-    entries: u64,
+/// The arrays behind [`Marks`]. A file has marks if it has `best`.
+struct MarkArrays {
+    best: Array,
+    random: Option<Array>,
+    sampled: Option<Array>,
+    proven: Option<Array>,
+    stale: Option<Array>,
+    points: Option<Array>,
 }
 
-impl Policy {
+impl MarkArrays {
     fn open(file: &mut Npz, rows: u64) -> Result<Option<Self>, String> {
-        let names = ["policy_offsets", "policy_actions", "policy_visits"];
-        let mut arrays = match names.map(|name| file.array(name)) {
-            [Ok(None), Ok(None), Ok(None)] => return Ok(None),
-            [offsets, actions, visits] => {
-                let lacks = |at: usize| format!("it has a policy, but no array `{}`", names[at]);
-                [offsets?.ok_or(lacks(0))?, actions?.ok_or(lacks(1))?, visits?.ok_or(lacks(2))?]
-            }
-        };
-        let [offsets, entries, visits] = arrays.each_ref().map(|a| a.layout.length.unwrap_or(1));
-        if offsets.checked_sub(1) != Some(rows) {
-            let (offsets, rows) = (counted(offsets, "value"), counted(rows, "row"));
-            return Err(format!(
-                "`policy_offsets` has {offsets}, but needs one more than the {rows}"
-            ));
-        }
-        if entries != visits {
-            return Err("`policy_actions` and `policy_visits` differ in length".into());
-        }
-        // A slice of a file's rows starts further on.
-        let offset = arrays[0].whole(entries)?;
-        arrays[1..].iter_mut().try_for_each(|array| array.skip_to(offset))?;
-        Ok(Some(Self { arrays, offset, entries }))
+        let Some(best) = column(file, "best", rows)? else { return Ok(None) };
+        Ok(Some(Self {
+            best,
+            random: column(file, "random", rows)?,
+            sampled: column(file, "sampled", rows)?,
+            proven: column(file, "proven", rows)?,
+            stale: column(file, "stale", rows)?,
+            points: column(file, "points", rows)?,
+        }))
     }
 
-    fn read(&mut self, position: &Position) -> Result<Vec<(Move, u32)>, String> {
-        let [offsets, actions, counts] = &mut self.arrays;
-        let end = offsets.whole(self.entries)?;
-        let length = end.checked_sub(self.offset).ok_or("`policy_offsets` falls")?;
-        self.offset = end;
-        let mut visits = Vec::with_capacity(length.min(Action::COUNT as u64) as usize);
-        let mut is_listed = [false; Action::COUNT];
-        for _ in 0..length {
-            let action = read_action(actions)?;
-            if std::mem::replace(&mut is_listed[action.index()], true) {
-                return Err(format!("`policy_actions` has {} twice", action.index()));
-            }
-            // A policy over all actions gives the illegal ones no visits.
-            if let count @ 1.. = counts.whole(u32::MAX.into())? {
-                visits.push((legal_move(actions, action, position)?, count as u32));
-            }
-        }
-        Ok(visits)
+    /// What the file leaves out is inferred from the rest of `row`.
+    fn read(&mut self, row: &PositionRow) -> Result<Marks, String> {
+        let best = read_move(&mut self.best, &row.position)?;
+        let is_random = switch(&mut self.random)?.unwrap_or(false);
+        let looks_sampled = !is_random && row.played.is_some_and(|played| played != best);
+        Ok(Marks {
+            best,
+            is_random,
+            is_sampled: switch(&mut self.sampled)?.unwrap_or(looks_sampled),
+            is_proven: switch(&mut self.proven)?.unwrap_or(row.is_proven()),
+            is_stale: switch(&mut self.stale)?.unwrap_or(false),
+            points: self.points.as_mut().map_or(Ok(None), Array::rounded)?,
+        })
+    }
+
+    fn arrays(&mut self) -> impl Iterator<Item = &mut Array> {
+        let Self { best, random, sampled, proven, stale, points } = self;
+        [random, sampled, proven, stale, points].into_iter().flatten().chain([best])
     }
 }
 
-fn read_action(array: &mut Array) -> Result<Action, String> {
-    let index = array.whole(Action::PASS.index() as u64)?;
-    Ok(Action::new(index as usize).expect("the pass is the last action"))
+/// The array of this name, if there is one. It must have a value for each row, or a single value.
+fn column(file: &mut Npz, name: &'static str, rows: u64) -> Result<Option<Array>, String> {
+    let array = file.array(name)?;
+    match array.as_ref().and_then(|array| array.layout.length) {
+        Some(length) if length != rows => Err(format!(
+            "`{name}` has {}, but `black` has {}",
+            counted(length, "row"),
+            counted(rows, "row")
+        )),
+        _ => Ok(array),
+    }
 }
 
-fn read_move(array: &mut Array, position: &Position) -> Result<Move, String> {
-    let action = read_action(array)?;
-    legal_move(array, action, position)
+fn whole(array: &mut Option<Array>, most: u32) -> Result<Option<u32>, String> {
+    let Some(array) = array else { return Ok(None) };
+    Ok(Some(array.whole(most.into())? as u32))
 }
 
-fn legal_move(array: &Array, action: Action, position: &Position) -> Result<Move, String> {
-    position.move_for(action).map_err(|error| {
-        format!("`{}` has {} ({action}), which is illegal: {error}", array.name, action.index())
-    })
+fn switch(array: &mut Option<Array>) -> Result<Option<bool>, String> {
+    Ok(whole(array, 1)?.map(|value| value == 1))
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use loa_core::{Game, Position, Rules};
-use loa_records::{PositionReader, PositionRow, PositionWriter};
+use loa_records::{Marks, PositionReader, PositionRow, PositionWriter};
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 
@@ -86,6 +86,43 @@ fn a_folder_gives_back_its_rows_in_order() {
     fs::write(inner.join("._a.npz"), "a resource fork").unwrap();
     assert_eq!(read(dir.path()).unwrap(), rows);
     assert_eq!(read(&inner).unwrap(), rows);
+}
+
+#[test]
+fn marks_and_probabilities_read_back_unless_a_row_lacks_its_marks() {
+    let (dir, mut rows) = (tempfile::tempdir().unwrap(), sample(5));
+    let (path, mut rng) = (dir.path().join("a.npz"), ChaCha8Rng::seed_from_u64(3));
+    for row in &mut rows {
+        let moves = row.position.moves();
+        let marks = row.marks.insert(Marks::new(*moves.choose(&mut rng).unwrap()));
+        [marks.is_random, marks.is_sampled, marks.is_proven, marks.is_stale] = rng.random();
+        marks.points = rng.random::<bool>().then(|| rng.random_range(-30_000..30_000));
+        row.is_forfeit = row.game == 2;
+        let likely = moves.iter().take(rng.random_range(0..3));
+        row.probabilities = likely.map(|&mv| (mv, rng.random_range(0.1..1.0))).collect();
+    }
+    write(&path, &rows);
+    assert_eq!(read(&path).unwrap(), rows);
+
+    rows[7].marks = None;
+    write(&path, &rows);
+    rows.iter_mut().for_each(|row| row.marks = None);
+    assert_eq!(read(&path).unwrap(), rows);
+}
+
+#[test]
+fn the_policy_is_the_probabilities_or_the_visits_or_the_choice() {
+    let moves = Position::start().moves();
+    let mut row = PositionRow::new(Position::start(), 0, 0, moves[0]);
+    assert_eq!(row.policy_target(), [(moves[0], 1.0)]);
+    row.marks = Some(Marks::new(moves[1]));
+    assert_eq!(row.policy_target(), [(moves[1], 1.0)]);
+    row.visits = vec![(moves[2], 7)];
+    assert_eq!(row.policy_target(), [(moves[2], 7.0)]);
+    row.probabilities = vec![(moves[3], 0.5)];
+    assert_eq!(row.policy_target(), [(moves[3], 0.5)]);
+    row.marks.as_mut().unwrap().is_proven = true;
+    assert_eq!(row.policy_target(), [(moves[1], 1.0)]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::{iter, ops::ControlFlow, path::Path, time::Duration};
 
 use loa_agents::PreparedAgent;
 use loa_files::{counted, refuse};
-use loa_records::{MOVES, MOVES_HEADER, MoveNotes, NewRow, moves_file, position_rows};
+use loa_records::{MOVES, MOVES_HEADER, MoveNotes, NewRow, moves_file};
 use loa_stats::Pair;
 
 use super::{
@@ -173,10 +173,7 @@ impl Plan {
     /// The positions of the game in row `row`, which take its notes.
     pub(crate) fn positions(&self, row: u64, played: &mut PlayedGame) -> GamePositions {
         let Fixture { game: number, opening, .. } = self.schedule.fixture(row);
-        let (plies, notes) =
-            (self.openings.get(opening).1.len(), std::mem::take(&mut played.notes));
-        let positions =
-            position_rows(number as u32, &played.game, Some(played.verdict), plies, notes);
+        let positions = played.take_positions(number as u32, self.openings.get(opening).1.len());
         GamePositions { row, number, positions }
     }
 

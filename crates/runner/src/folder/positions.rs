@@ -12,10 +12,11 @@ use std::{
 };
 
 use loa_files::{Error, Result, refuse, remove_drafts};
-use loa_records::{POSITIONS, PositionReader, PositionRow, PositionWriter, ReadError, part_file};
+pub(crate) use loa_records::GAMES_PER_PART;
+use loa_records::{
+    POSITIONS, PositionReader, PositionRow, PositionWriter, ReadError, part_file, part_numbers,
+};
 
-/// A few megabytes, which are quick to save again.
-pub(crate) const GAMES_PER_PART: u64 = 1000;
 /// A kill loses the games since the last save.
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 /// On a slow disk the interval is this many times as long as a save.
@@ -38,6 +39,8 @@ pub(crate) struct GamePositions {
 pub(crate) struct PartWriter {
     dir: PathBuf,
     open: Option<PositionWriter>,
+    /// A folder that release 2 began goes on without the newer arrays, so that its files agree.
+    keeps_marks: bool,
     is_saved: bool,
     next_save: Instant,
 }
@@ -48,7 +51,13 @@ impl PartWriter {
         fs::create_dir_all(&folder).map_err(|error| Error::unwritable(&folder, error))?;
         remove_drafts(&folder)?;
         let next_save = Instant::now() + SAVE_INTERVAL;
-        Ok(Self { dir: dir.to_owned(), open: None, is_saved: true, next_save })
+        Ok(Self {
+            dir: dir.to_owned(),
+            open: None,
+            keeps_marks: !lacks_marks(dir),
+            is_saved: true,
+            next_save,
+        })
     }
 
     /// Saves the part if this is its last game.
@@ -58,7 +67,13 @@ impl PartWriter {
             none => none.insert(continue_part(&self.dir, game)?),
         };
         self.is_saved = false;
-        game.positions.iter().try_for_each(|row| writer.push(row)).map_err(Error::failed)?;
+        for row in &game.positions {
+            let pushed = match self.keeps_marks {
+                true => writer.push(row),
+                false => writer.push(&row.clone().unmarked()),
+            };
+            pushed.map_err(Error::failed)?;
+        }
         if (game.row + 1).is_multiple_of(GAMES_PER_PART) {
             self.save()?;
             self.open = None;
@@ -83,6 +98,15 @@ impl PartWriter {
         }
         Ok(())
     }
+}
+
+/// Whether the first row that the folder holds has no marks. Damage is for [`PartChecker`] to find.
+fn lacks_marks(dir: &Path) -> bool {
+    let first_row = || {
+        let part = *part_numbers(dir).ok()?.first()?;
+        PositionReader::open(&part_file(dir, part)).ok()?.next()?.ok()
+    };
+    first_row().is_some_and(|row| row.marks.is_none())
 }
 
 /// A writer that holds the part's games before `next`. A kill may have left later ones in the file.
@@ -165,6 +189,7 @@ impl PartChecker {
 }
 
 fn difference(found: &PositionRow, due: &PositionRow, was_searched: bool) -> Option<&'static str> {
+    let has_marks = found.marks.is_some();
     let checks = [
         ("`game` or `ply`", (found.game, found.ply) == (due.game, due.ply)),
         ("the position", found.position == due.position),
@@ -172,6 +197,12 @@ fn difference(found: &PositionRow, due: &PositionRow, was_searched: bool) -> Opt
         ("`result`", found.result == due.result),
         ("`score`", !was_searched || found.score == due.score),
         ("the policy", !was_searched || found.visits == due.visits),
+        ("`forfeit`", !has_marks || found.is_forfeit == due.is_forfeit),
+        (
+            "`probabilities`",
+            !was_searched || !has_marks || found.probabilities == due.probabilities,
+        ),
+        ("`best`, `points` or a mark", !was_searched || !has_marks || found.marks == due.marks),
     ];
     checks.into_iter().find_map(|(name, is_equal)| (!is_equal).then_some(name))
 }

@@ -8,7 +8,7 @@ use std::{
 
 use loa_agents::{Agent, AgentError, Choice, Forfeit, Limits, PreparedAgent, Score};
 use loa_core::{Color, Game};
-use loa_records::{MoveNote, Termination, Verdict};
+use loa_records::{Marks, MoveNote, PositionRow, Termination, Verdict, position_rows};
 
 use super::{
     adjudication::{Adjudication, Adjudicator},
@@ -82,6 +82,12 @@ impl PlayedGame {
     pub fn usage(&self, color: Color) -> Usage {
         self.usage[color.index()]
     }
+
+    /// A row for each move after the opening, which takes that move's note.
+    pub(crate) fn take_positions(&mut self, number: u32, opening_plies: usize) -> Vec<PositionRow> {
+        let notes = std::mem::take(&mut self.notes);
+        position_rows(number, &self.game, Some(self.verdict), opening_plies, notes)
+    }
 }
 
 impl<'a> Referee<'a> {
@@ -119,6 +125,19 @@ impl<'a> Referee<'a> {
     /// Plays on from `opening` to the end. `seed` gives both agents their generators.
     pub fn play(&self, opening: Game, seed: u64) -> Result<PlayedGame> {
         self.play_observed(opening, seed, |_, _| {})
+    }
+
+    /// As [`play`](Self::play), and returns the rows that self-play stores for game `number`.
+    pub fn play_for_positions(
+        &self,
+        opening: Game,
+        seed: u64,
+        number: u32,
+    ) -> Result<(PlayedGame, Vec<PositionRow>)> {
+        let opening_plies = opening.moves().len();
+        let mut played = self.take_notes(true).play(opening, seed)?;
+        let positions = played.take_positions(number, opening_plies);
+        Ok((played, positions))
     }
 
     /// As [`play`](Self::play), and shows `observe` each choice with the game before that move.
@@ -216,6 +235,16 @@ fn note(ply: usize, choice: &mut Choice, time: Duration) -> MoveNote {
         Some(Score::LossIn(plies)) => note.loss_in = Some(plies),
         _ => {}
     }
+    note.probabilities = std::mem::take(&mut choice.policy);
+    note.probabilities.retain(|&(_, share)| share != 0.0);
+    let mut marks = Marks::new(choice.best.unwrap_or(choice.mv));
+    marks.is_random = choice.is_random;
+    marks.is_sampled = choice.is_exploratory && !choice.is_random;
+    marks.is_proven = score.is_some() && note.points.is_none();
+    marks.is_stale = choice.is_score_stale;
+    // As exactly as the file keeps them, so that a stored row equals a fresh one.
+    marks.points = note.points.map(|points| points as f32 as i32);
+    note.marks = Some(marks);
     note
 }
 

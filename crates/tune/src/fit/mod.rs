@@ -1,156 +1,242 @@
-//! Rounds of self-play and regression.
+//! Fitting evaluation weights: rounds of self-play and regression.
 
-pub(crate) mod import;
+mod import;
 mod regression;
+mod samples;
+mod settings;
 
-use std::{collections::VecDeque, ops::ControlFlow};
+use std::{ops::Range, path::PathBuf};
 
-use loa_agents::Weights;
-use loa_runner::{Error, Referee};
+use loa_agents::{AgentSpec, PreparedAgent, Weights};
+use loa_core::Game;
+use loa_files::{Error, Result};
+use loa_records::PositionRow;
 
+pub(crate) use self::settings::Fit;
+use self::{
+    samples::{Sample, samples_of},
+    settings::weights_of,
+};
 use crate::{
-    Result,
-    plan::Fit,
-    samples::{Sample, Samples, is_quiet},
-    session::{Checkpoints, Session, positions_file},
-    state::{Forfeit, State, Step},
+    examples::{ExampleSet, is_in_share},
+    history::{ELO_COLUMNS, LOSS_COLUMNS},
+    method::{Method, Outcome, Schedule, Vocabulary, prepare_at},
+    openings::HeldBack,
+    progress::Work,
+    rounds::{self, Lesson, SelfPlayLearner, warning_on_openings},
+    session::{Checkpoints, Pairing, Session},
+    setup::{Closing, Imported, START, Setup, WEIGHTS},
+    state::{State, Step},
 };
 
-fn read_samples(bytes: &[u8], name: &str) -> Result<Samples> {
-    let damaged =
-        || Error::bad_input(format!("cannot read {name}: it is damaged")).in_earlier_results();
-    Samples::from_bytes(bytes).ok_or_else(damaged)
+const WEIGHTS_FILE: &str = "weights.toml";
+
+impl Fit {
+    /// The starting weights with the free ones set to `values`.
+    fn weights_at(&self, setup: &Setup, values: &[f64]) -> Result<Weights> {
+        let mut weights = weights_of(&setup.agent).unwrap_or_default();
+        for (name, &value) in self.free.iter().zip(values) {
+            weights.set(name, value).map_err(Error::bad_input)?;
+        }
+        Ok(weights)
+    }
+
+    fn values_of(&self, weights: &Weights) -> Vec<f64> {
+        self.free.iter().map(|name| weights.get(name).unwrap_or(0.0)).collect()
+    }
+
+    /// `base` with the weights of the opponent at `index`: the starting point, or a baseline.
+    fn as_opponent(
+        &self,
+        session: &Session<'_>,
+        base: &PreparedAgent,
+        index: usize,
+    ) -> Result<PreparedAgent> {
+        if index == 0 {
+            return prepare_at(self, session.setup, base, &self.starting_values(session.setup));
+        }
+        let weights = session.closing.baselines[index - 1].weights.clone();
+        base.with_spec(&base.spec().clone().with(WEIGHTS, weights)).map_err(Error::bad_input)
+    }
 }
 
-impl Session<'_> {
-    pub(crate) fn fit(
+impl Method for Fit {
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &Vocabulary {
+            noun: "tune",
+            step_column: "round",
+            step_axis: "Round",
+            values: "weights",
+            result_file: WEIGHTS_FILE,
+            text_file: WEIGHTS_FILE,
+            columns: &[LOSS_COLUMNS, ELO_COLUMNS],
+        }
+    }
+
+    fn schedule(&self) -> Schedule {
+        Schedule {
+            last_step: self.rounds,
+            stride: 1,
+            openings: self.rounds * self.games,
+            round_games: self.round_games,
+        }
+    }
+
+    fn training_games(&self, step: u64) -> u64 {
+        step.saturating_sub(self.data.is_some().into()) * self.games
+    }
+
+    fn check(&self) -> Result<()> {
+        self.check_ranges()
+    }
+
+    fn warnings(&self, _: &Setup, _: &PreparedAgent, openings: u64) -> Vec<String> {
+        warning_on_openings(self, openings).into_iter().collect()
+    }
+
+    fn make_comparable(&mut self, _: &Setup, steps: u64) {
+        self.rounds = self.rounds.min(steps);
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.free.clone()
+    }
+
+    fn starting_values(&self, setup: &Setup) -> Vec<f64> {
+        self.values_of(&weights_of(&setup.agent).unwrap_or_default())
+    }
+
+    fn agent_at(&self, setup: &Setup, base: &AgentSpec, values: &[f64]) -> Result<AgentSpec> {
+        Ok(base.clone().with(WEIGHTS, self.weights_at(setup, values)?))
+    }
+
+    fn imported(&self) -> Option<&Imported> {
+        self.data.as_ref()
+    }
+
+    fn import(&mut self, files: &[PathBuf], setup: &Setup, mut held: HeldBack) -> Result<Vec<u8>> {
+        let examples = import::read_games(files, setup, self.validation, &mut held)?;
+        let bytes = ExampleSet::encode(&examples);
+        self.data = Some(held.into_record_of(&bytes));
+        Ok(bytes)
+    }
+
+    fn learn(
         &self,
-        fit: &Fit,
+        session: &Session<'_>,
         state: &mut State,
         checkpoints: &mut dyn Checkpoints,
-    ) -> Result<()> {
-        let done = state.last().number;
-        if done >= fit.rounds {
-            return Ok(());
-        }
-        let mut window = VecDeque::new();
-        for round in (done + 2).saturating_sub(fit.window).max(1)..=done {
-            // A finished fit keeps no positions, so one that is extended plays them again.
-            window.push_back(match checkpoints.kept(&positions_file(round)) {
-                Some(bytes) => read_samples(&bytes, &positions_file(round))?,
-                None => self.samples_of(fit, round, &mut state.clone(), checkpoints)?,
-            });
-        }
-        for round in done + 1..=fit.rounds {
-            if !checkpoints.wants_more(state) {
-                break;
-            }
-            let stage = format!("round {round} of {}", fit.rounds);
-            window.push_back(self.samples_of(fit, round, state, checkpoints)?);
-            window.drain(..window.len().saturating_sub(fit.window as usize));
-            self.count(&format!("{stage}: fitting"), 0);
-            let mut step = self.regress(fit, state.last(), &window)?;
-            if fit.round_games > 0 {
-                let baseline = self.plan.closing.baselines.first().map(|first| &first.weights);
-                let (player, reference) = (
-                    self.agent_at(&self.player, &step.values)?,
-                    self.opponent(&self.player, baseline)?,
-                );
-                let (pairs, forfeits) =
-                    self.play_match(&stage, &player, &reference, &self.openings.rounds)?;
-                step.pairs = Some(pairs);
-                state.forfeits.extend(forfeits);
-            }
-            state.steps.push(step);
-            checkpoints.record(state)?;
-        }
-        Ok(())
+    ) -> Result<PreparedAgent> {
+        let values = rounds::run(self, session, state, checkpoints)?;
+        prepare_at(self, session.setup, &session.agents.of_match, &values)
     }
 
-    fn samples_of(
+    fn opponents(&self, closing: &Closing) -> Vec<String> {
+        let mut names = vec![START.to_owned()];
+        names.extend(closing.baselines.iter().map(|baseline| baseline.name.clone()));
+        names
+    }
+
+    /// The first baseline, or else the starting point.
+    fn round_opponent(&self, closing: &Closing) -> usize {
+        closing.baselines.len().min(1)
+    }
+
+    fn opponent(&self, session: &Session<'_>, index: usize) -> Result<PreparedAgent> {
+        self.as_opponent(session, &session.agents.of_match, index)
+    }
+
+    fn result_text(&self, outcome: &Outcome<'_>, _: &PreparedAgent) -> Result<String> {
+        let advice = "# Fitted by `loa tune`. Use it as weights = \"path/to/weights.toml\".";
+        let weights = self.weights_at(outcome.setup, &outcome.step.values)?;
+        Ok(format!("{advice}\n{}", weights.to_toml()))
+    }
+
+    fn holds_result(&self, outcome: &Outcome<'_>) -> Result<bool> {
+        let found = Weights::load(WEIGHTS_FILE, outcome.dir).map_err(Error::failed)?;
+        Ok(found == self.weights_at(outcome.setup, &outcome.step.values)?)
+    }
+}
+
+impl SelfPlayLearner for Fit {
+    /// The values of the free weights.
+    type Model = Vec<f64>;
+    type Set = Vec<Sample>;
+
+    fn games(&self, round: u64) -> Range<u64> {
+        (round - 1) * self.games..round * self.games
+    }
+
+    fn window(&self, round: u64) -> Range<u64> {
+        rounds::window(round, self.window)
+    }
+
+    /// A finished fit keeps no positions, so one that is extended plays them again.
+    fn first_needed_after(&self, done: u64) -> u64 {
+        if done == self.rounds { done + 1 } else { self.window(done + 1).start }
+    }
+
+    fn model_after(&self, _: &Session<'_>, step: &Step, _: &dyn Checkpoints) -> Result<Vec<f64>> {
+        Ok(step.values.clone())
+    }
+
+    fn self_player(
         &self,
-        fit: &Fit,
-        round: u64,
-        state: &mut State,
-        checkpoints: &mut dyn Checkpoints,
-    ) -> Result<Samples> {
-        if round == 1 && fit.data.is_some() {
-            return read_samples(&checkpoints.imported()?, "the imported positions");
-        }
-        let samples =
-            self.self_play(fit, round, state, &format!("round {round} of {}", fit.rounds))?;
-        checkpoints.keep(&positions_file(round), &samples.to_bytes())?;
-        Ok(samples)
+        session: &Session<'_>,
+        _: u64,
+        values: &Vec<f64>,
+    ) -> Result<PreparedAgent> {
+        let player = prepare_at(self, session.setup, &session.agents.learner, values)?;
+        Ok(player.with_random_moves(self.random_moves))
     }
 
-    fn self_play(&self, fit: &Fit, round: u64, state: &mut State, stage: &str) -> Result<Samples> {
-        let (values, is_new) =
-            (&state.steps[round as usize - 1].values, round > state.last().number);
-        let player = self.agent_at(&self.player, values)?.with_random_moves(fit.random_moves);
-        let mut samples = Samples::default();
-        self.workers.in_order(
-            (round - 1) * fit.games..round * fit.games,
-            |number, cancel| {
-                let mut seen = Vec::new();
-                let played = Referee::new(&player, &player)
-                    .cancel_on(cancel)
-                    .play_observed(
-                        self.openings.training(number),
-                        self.seed("self-play", number),
-                        |game, choice| {
-                            if is_quiet(game.position(), game.rules()) {
-                                seen.push((
-                                    *game.position(),
-                                    choice.score.filter(|_| !choice.is_score_stale),
-                                ));
-                            }
-                        },
-                    )
-                    .map_err(|error| error.within(format!("self-play game {number}")))?;
-                let label =
-                    |(position, score): &(loa_core::Position, Option<loa_agents::Score>)| {
-                        let result = position.turn().points(played.verdict().winner());
-                        let searched = score.map_or(result, |score| score.expected());
-                        Sample::new(position, result + fit.blend * (searched - result))
-                    };
-                // A forfeit says nothing about the positions before it.
-                let forfeit = Forfeit::of(stage, &played);
-                Ok((
-                    number,
-                    seen.iter().filter(|_| forfeit.is_none()).map(label).collect(),
-                    forfeit,
-                ))
-            },
-            |(number, positions, forfeit)| {
-                state.forfeits.extend(forfeit);
-                samples.add_game(self.openings.training_index(number), fit.validation, positions);
-                self.count(stage, is_new.into());
-                Ok(ControlFlow::Continue(()))
-            },
-        )?;
-        Ok(samples)
+    fn openings(&self, session: &Session<'_>) -> Result<impl Fn(u64) -> Game + Sync> {
+        Ok(|number| session.openings.training(number))
     }
 
-    fn regress(&self, fit: &Fit, last: &Step, window: &VecDeque<Samples>) -> Result<Step> {
-        let training: Vec<_> = window.iter().flat_map(|round| &round.training).copied().collect();
-        let validation: Vec<_> =
-            window.iter().flat_map(|round| &round.validation).copied().collect();
-        if training.is_empty() {
-            return Err(Error::bad_input("the games end too soon to give any position to fit"));
+    fn examples(&self, session: &Session<'_>, game: &[PositionRow]) -> Vec<Sample> {
+        samples_of(game, &session.setup.rules, self.blend)
+    }
+
+    /// Games from one opening are alike, or even the same, so they go together.
+    fn is_held_out(&self, session: &Session<'_>, game: u64) -> bool {
+        is_in_share(session.openings.training_index(game), self.validation)
+    }
+
+    fn improve(
+        &self,
+        session: &Session<'_>,
+        values: &Vec<f64>,
+        lesson: &Lesson<'_, Vec<Sample>>,
+        _: &mut dyn Checkpoints,
+    ) -> Result<(Vec<f64>, Step)> {
+        session.meter.advance(&format!("{}: fitting", lesson.stage), Work::default());
+        let (mut training, mut validation) = (Vec::new(), Vec::new());
+        for examples in &lesson.window {
+            training.add_all(&examples.training);
+            validation.add_all(&examples.validation);
         }
-        let start = self.plan.weights_at(&last.values)?;
-        let is_frozen = |name: &&str| !fit.free.iter().any(|free| free == name);
+        let start = self.weights_at(session.setup, values)?;
+        let is_frozen = |name: &&str| !self.free.iter().any(|free| free == name);
         let frozen: Vec<String> = Weights::names().filter(is_frozen).map(String::from).collect();
-        self.in_pool(|| {
-            let weights = regression::fit(&start, &frozen, fit.regularisation, &training);
-            Ok(Step {
-                number: last.number + 1,
-                values: fit.free.iter().map(|name| weights.get(name).unwrap_or(0.0)).collect(),
+        session.in_pool(|| {
+            let weights = regression::fit(&start, &frozen, self.regularisation, &training);
+            let step = Step {
+                values: self.values_of(&weights),
                 positions: Some(training.len() as u64),
                 training_loss: regression::loss(&weights, &training),
                 validation_loss: regression::loss(&weights, &validation),
                 ..Step::default()
-            })
+            };
+            Ok((step.values.clone(), step))
+        })
+    }
+
+    fn round_pairing(&self, session: &Session<'_>, values: &Vec<f64>) -> Result<Pairing> {
+        let learner = &session.agents.learner;
+        Ok(Pairing {
+            result: prepare_at(self, session.setup, learner, values)?,
+            opponent: self.as_opponent(session, learner, self.round_opponent(session.closing))?,
         })
     }
 }

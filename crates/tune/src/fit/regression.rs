@@ -7,7 +7,7 @@ use loa_core::{Color, Position};
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use crate::samples::Sample;
+use super::samples::Sample;
 
 /// Sums run over chunks of this size and then over the chunks, whatever the number of threads.
 const CHUNK: usize = 4096;
@@ -58,7 +58,7 @@ fn values(weights: &Weights) -> Vec<f64> {
 }
 
 /// The mean cross-entropy in nats, or `None` with no samples. Guessing ½ scores 0.693.
-pub(crate) fn loss(weights: &Weights, samples: &[Sample]) -> Option<f64> {
+pub(super) fn loss(weights: &Weights, samples: &[Sample]) -> Option<f64> {
     let weights = values(weights);
     let add = |sums: &mut [f64], x: &[f64], target| {
         sums[0] += cross_entropy(predict(&weights, x), target)
@@ -76,7 +76,7 @@ struct Problem<'a> {
 
 impl Problem<'_> {
     /// The penalised loss, and its slope along each free weight.
-    fn descend_from(&self, weights: &[f64]) -> (f64, DVector<f64>) {
+    fn loss_and_gradient(&self, weights: &[f64]) -> (f64, DVector<f64>) {
         let count = weights.len();
         let sums = mean_over(self.samples, 1, count + 1, |sums, x, target| {
             let predicted = predict(weights, x);
@@ -114,7 +114,7 @@ impl Problem<'_> {
 ///
 /// The penalty is `regularisation`/2 times the sum of squares of the weights, each measured by the
 /// logits that one standard deviation of its feature is worth, so units do not matter.
-pub(crate) fn fit(
+pub(super) fn fit(
     start: &Weights,
     frozen: &[String],
     regularisation: f64,
@@ -141,7 +141,7 @@ pub(crate) fn fit(
             .map(|v| regularisation * v * LOGITS_PER_POINT * LOGITS_PER_POINT)
             .collect(),
     };
-    let (mut loss, mut slopes) = problem.descend_from(&weights);
+    let (mut loss, mut slopes) = problem.loss_and_gradient(&weights);
     for _ in 0..50 {
         let Some(curvature) = problem.curvature(&weights).cholesky() else { break };
         let step = curvature.solve(&slopes);
@@ -153,7 +153,7 @@ pub(crate) fn fit(
             for (&i, change) in problem.free.iter().zip(&step) {
                 moved[i] -= change / f64::from(1 << halvings);
             }
-            let (new_loss, new_slopes) = problem.descend_from(&moved);
+            let (new_loss, new_slopes) = problem.loss_and_gradient(&moved);
             (new_loss < loss).then_some((moved, new_loss, new_slopes))
         };
         let Some(better) = (0..16).find_map(attempt) else { break };

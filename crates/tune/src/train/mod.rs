@@ -1,240 +1,249 @@
-//! Rounds of self-play and gradient descent.
+//! Training a network: rounds of self-play and gradient descent.
 
-mod effort;
+mod descent;
 mod examples;
-pub(crate) mod file;
-pub(crate) mod import;
-pub(crate) mod plan;
-mod selfplay;
+mod import;
+mod settings;
 
-use std::{collections::BTreeMap, ops::ControlFlow};
+use std::{ops::Range, path::PathBuf};
 
-use loa_agents::{FromValue, NETWORK, Network, PreparedAgent};
-use loa_core::Move;
-use loa_network::{Dataset, Learner, Provenance, Schedule};
-use loa_runner::Error;
+use loa_agents::{NETWORK, Network, PreparedAgent};
+use loa_core::Game;
+use loa_files::{Error, Result};
+use loa_network::Dataset;
+use loa_records::PositionRow;
+use loa_runner::OpeningSource;
 
-use self::{effort::Effort, examples::Examples, plan::Train};
+pub(crate) use self::settings::Train;
 use crate::{
-    Result,
-    samples::digest,
-    session::{Checkpoints, Session, positions_file},
+    agent_file::{self, AGENT_FILE},
+    examples::{ExampleSet, is_in_share},
+    history::{ELO_COLUMNS, LOSS_COLUMNS, NETWORK_COLUMNS},
+    method::{Method, Outcome, Schedule, Vocabulary},
+    openings::HeldBack,
+    progress::Costs,
+    rounds::{self, Lesson, SelfPlayLearner, warning_on_openings},
+    session::{Checkpoints, Pairing, Session},
+    setup::{Closing, Imported, Setup, WEIGHTS},
     state::{State, Step},
 };
 
-pub(crate) const NETWORK_FILE: &str = "network.safetensors";
+const NETWORK_FILE: &str = "network.safetensors";
+/// Each of the other layouts has at most this many openings, which then go round.
+const OTHER_OPENINGS: u64 = 100_000;
+/// Learning from one position takes about as long as searching this many nodes.
+const NODES_IN_SAMPLE: f64 = 8.0;
+/// The progress bar assumes this of an agent whose limit is not in nodes.
+const UNKNOWN_NODES: u64 = 1000;
 
 fn network_file(round: u64) -> String {
     format!("round-{round}.safetensors")
 }
 
-/// A search that has proved a result stops early, so its visits need not favour its move.
-fn policy_of(visits: Vec<(Move, u32)>, best: Option<Move>, is_proven: bool) -> Vec<(Move, u32)> {
-    if visits.is_empty() || is_proven { Vec::from_iter(best.map(|mv| (mv, 1))) } else { visits }
+/// The learning agent with this network, and with these nodes as its only limit.
+fn with_network(
+    session: &Session<'_>,
+    network: &Network,
+    nodes: Option<u64>,
+) -> Result<PreparedAgent> {
+    let learner = &session.agents.learner;
+    let mut spec = learner.spec().clone().with(NETWORK, network.clone());
+    if let Some(nodes) = nodes {
+        spec = spec.without("depth").without("movetime").without("tc").with("nodes", nodes as i64);
+    }
+    learner.with_spec(&spec).map_err(Error::bad_input)
 }
 
-impl Session<'_> {
-    /// Returns the agent that plays the closing match.
-    ///
-    /// Each round starts from the last one's integers, with a new optimiser. So a network's file
-    /// is all the state that there is, and a resumed training gives the bytes of an unbroken one.
-    pub(crate) fn train(
+impl Method for Train {
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &Vocabulary {
+            noun: "training",
+            step_column: "round",
+            step_axis: "Round",
+            values: "weights",
+            result_file: NETWORK_FILE,
+            text_file: AGENT_FILE,
+            columns: &[LOSS_COLUMNS, ELO_COLUMNS, NETWORK_COLUMNS],
+        }
+    }
+
+    fn schedule(&self) -> Schedule {
+        let last_step = self.rounds.len() as u64;
+        let openings = self.first_game(last_step + 1);
+        Schedule { last_step, stride: 1, openings, round_games: self.round_games }
+    }
+
+    fn training_games(&self, step: u64) -> u64 {
+        let played = self.rounds[..step as usize].iter().skip(self.data.is_some().into());
+        played.map(|round| round.games).sum()
+    }
+
+    /// The unit is one node at each move of a game.
+    fn costs(&self, step: u64) -> Costs {
+        let (round, window) = (self.round(step), self.window(step));
+        let games_learnt = self.first_game(window.end) - self.first_game(window.start);
+        Costs {
+            training_game: round.nodes.unwrap_or(UNKNOWN_NODES) as f64,
+            learning: games_learnt as f64 * round.passes * NODES_IN_SAMPLE,
+            match_game: self.match_nodes.unwrap_or(UNKNOWN_NODES) as f64,
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        self.check_ranges()
+    }
+
+    fn warnings(&self, _: &Setup, _: &PreparedAgent, openings: u64) -> Vec<String> {
+        warning_on_openings(self, openings).into_iter().collect()
+    }
+
+    fn make_comparable(&mut self, setup: &Setup, steps: u64) {
+        self.rounds.truncate(steps as usize);
+        self.cut_at_sampled_moves = Some(self.target_rules(setup).cut_at_sampled_moves);
+    }
+
+    fn imported(&self) -> Option<&Imported> {
+        self.data.as_ref()
+    }
+
+    fn import(&mut self, files: &[PathBuf], setup: &Setup, mut held: HeldBack) -> Result<Vec<u8>> {
+        let bytes = Dataset::encode(&import::read_positions(files, self, setup, &mut held)?);
+        self.data = Some(held.into_record_of(&bytes));
+        Ok(bytes)
+    }
+
+    fn learn(
         &self,
-        train: &Train,
+        session: &Session<'_>,
         state: &mut State,
         checkpoints: &mut dyn Checkpoints,
     ) -> Result<PreparedAgent> {
-        let mut network = self.network_after(train, state, state.last().number, checkpoints)?;
-        let (mut held, effort) = (BTreeMap::new(), Effort::new(self.plan, train));
-        for round in state.last().number + 1..=self.plan.last_step() {
-            if !checkpoints.wants_more(state) {
-                return self.learner(&network, train.match_nodes);
-            }
-            let stage = format!("round {round} of {}", self.plan.last_step());
-            held.retain(|&earlier, _| earlier >= train.first_needed_after(round - 1));
-            for earlier in
-                Vec::from_iter((train.window(round).start..round).filter(|n| !held.contains_key(n)))
-            {
-                held.insert(earlier, self.earlier_examples(train, state, earlier, checkpoints)?);
-            }
-            let mut games = 0.0;
-            let (examples, new_positions) =
-                self.new_examples(train, round, &network, checkpoints, || {
-                    games += 1.0;
-                    self.set_done(
-                        effort.in_self_play(round, games / train.round(round).games as f64),
-                    );
-                    self.count(&stage, 1);
-                })?;
-            held.insert(round, examples);
-            let window =
-                Vec::from_iter(held.range(train.window(round)).map(|(_, examples)| examples));
-            let mut step;
-            (network, step) = self.learn(train, round, &network, &window, |share| {
-                self.set_done(effort.in_learning(round, share));
-                self.count(&format!("{stage}: learning"), 0);
-            })?;
-            step.new_positions = Some(new_positions);
-            checkpoints.keep(&network_file(round), network.file().bytes())?;
-            if train.round_games > 0 {
-                let player = self.learner(&network, train.match_nodes)?;
-                let (pairs, forfeits) =
-                    self.play_match(&stage, &player, &self.closer, &self.openings.rounds)?;
-                step.pairs = Some(pairs);
-                state.forfeits.extend(forfeits);
-            }
-            state.steps.push(step);
-            checkpoints.record(state)?;
-        }
-        self.set_done(effort.in_self_play(self.plan.last_step() + 1, 0.0));
-        checkpoints.keep(NETWORK_FILE, network.file().bytes())?;
-        self.learner(&network, train.match_nodes)
+        let network = rounds::run(self, session, state, checkpoints)?;
+        with_network(session, &network, self.match_nodes)
     }
 
-    /// The agent with this network, and with these nodes as its only limit.
-    fn learner(&self, network: &Network, nodes: Option<u64>) -> Result<PreparedAgent> {
-        let mut spec = self.player.spec().clone().with(NETWORK, network.clone());
-        if let Some(nodes) = nodes {
-            spec =
-                spec.without("depth").without("movetime").without("tc").with("nodes", nodes as i64);
-        }
-        self.player.with_spec(&spec).map_err(Error::bad_input)
+    fn opponents(&self, _: &Closing) -> Vec<String> {
+        vec![self.opponent.clone()]
     }
 
-    /// The boards of its games, and those that the starting network knew.
-    fn provenance(&self, train: &Train) -> Provenance {
-        let others = train.other_layouts.iter().map(|layout| layout.0.size());
-        let known = self.starting_network().map(|it| it.file().provenance().board_sizes.clone());
-        let mut board_sizes = vec![self.plan.layout.size()];
-        for size in others.chain(known.into_iter().flatten()) {
-            board_sizes.extend(Some(size).filter(|size| !board_sizes.contains(size)));
-        }
-        Provenance { board_sizes, rules: self.plan.rules }
+    fn opponent(&self, session: &Session<'_>, _: usize) -> Result<PreparedAgent> {
+        Ok(session.agents.of_match.clone())
     }
 
-    fn starting_network(&self) -> Option<Network> {
-        self.player.spec().get(NETWORK).and_then(Network::from_value)
+    fn result_text(&self, outcome: &Outcome<'_>, learner: &PreparedAgent) -> Result<String> {
+        let start = agent_file::starting_point(outcome, learner)?;
+        let agent = start.without(WEIGHTS).without("nodes").with(NETWORK, NETWORK_FILE);
+        let advice =
+            "Trained by `loa train`. Load it with file = \"...\"; its network is beside it.";
+        agent_file::text(advice, agent, outcome, learner)
     }
 
-    fn network_after(
+    fn holds_result(&self, outcome: &Outcome<'_>) -> Result<bool> {
+        let found = Network::load(NETWORK_FILE, outcome.dir).map_err(Error::failed)?;
+        Ok(outcome.step.network.as_deref() == Some(found.sha256()))
+    }
+}
+
+impl SelfPlayLearner for Train {
+    type Model = Network;
+    type Set = Dataset;
+
+    fn games(&self, round: u64) -> Range<u64> {
+        self.first_game(round)..self.first_game(round + 1)
+    }
+
+    fn window(&self, round: u64) -> Range<u64> {
+        rounds::window(round, self.round(round).window)
+    }
+
+    /// The last round's window stays, for an extension.
+    fn first_needed_after(&self, done: u64) -> u64 {
+        let last = self.rounds.len() as u64;
+        ((done + 1).min(last)..=last).map(|round| self.window(round).start).min().unwrap_or(1)
+    }
+
+    fn model_after(
         &self,
-        train: &Train,
-        state: &State,
-        round: u64,
+        session: &Session<'_>,
+        step: &Step,
         checkpoints: &dyn Checkpoints,
     ) -> Result<Network> {
-        if round == 0 {
-            let random = || {
-                Learner::random(train.width, self.seed("weights", 0))
-                    .network(&self.provenance(train))
-            };
-            return Ok(self.starting_network().unwrap_or_else(|| random().into()));
+        if step.number == 0 {
+            return Ok(descent::starting_network(self, session));
         }
-        let due = state.steps[round as usize].network.as_deref();
-        let read = |name: &str| loa_network::Network::from_bytes(checkpoints.kept(name)?).ok();
-        let name = network_file(round);
-        let mut found = [&name, NETWORK_FILE].into_iter().filter_map(read);
-        let lost =
-            || Error::bad_input(format!("{name} is missing or damaged")).in_earlier_results();
-        Ok(found.find(|network| Some(network.sha256()) == due).ok_or_else(lost)?.into())
+        let own_file = network_file(step.number);
+        for name in [&own_file, NETWORK_FILE] {
+            let Some(bytes) = checkpoints.kept(name) else { continue };
+            let Ok(network) = loa_network::Network::from_bytes(bytes) else { continue };
+            if step.network.as_deref() == Some(network.sha256()) {
+                return Ok(network.into());
+            }
+        }
+        Err(Error::bad_input(format!("{own_file} is missing or damaged")).in_earlier_results())
     }
 
-    /// A round's positions, imported or played, with their digest.
-    fn new_examples(
+    fn self_player(
         &self,
-        train: &Train,
+        session: &Session<'_>,
         round: u64,
         network: &Network,
-        checkpoints: &mut dyn Checkpoints,
-        count: impl FnMut() + Send,
-    ) -> Result<(Examples, String)> {
-        if let Some(imported) = train.data.as_ref().filter(|_| round == 1) {
-            let examples = Examples::from_bytes(&checkpoints.imported()?);
-            let examples =
-                examples.ok_or_else(|| Error::bad_input("the imported positions are damaged"))?;
-            return Ok((examples, imported.sha256.clone()));
-        }
-        let examples = self.play_round(train, round, network, count)?;
-        let bytes = examples.to_bytes();
-        checkpoints.keep(&positions_file(round), &bytes)?;
-        Ok((examples, digest(&bytes)))
+    ) -> Result<PreparedAgent> {
+        let round = self.round(round);
+        Ok(with_network(session, network, round.nodes)?.with_random_moves(round.random_moves))
     }
 
-    /// From the folder, or played again if they have been deleted or damaged.
-    fn earlier_examples(
-        &self,
-        train: &Train,
-        state: &State,
-        round: u64,
-        checkpoints: &mut dyn Checkpoints,
-    ) -> Result<Examples> {
-        let due = &state.steps[round as usize].new_positions;
-        let kept =
-            checkpoints.kept(&positions_file(round)).filter(|bytes| Some(digest(bytes)) == *due);
-        if let Some(examples) = kept.and_then(|bytes| Examples::from_bytes(&bytes)) {
-            return Ok(examples);
+    /// The other layouts take turns in their share of the games.
+    fn openings(&self, session: &Session<'_>) -> Result<impl Fn(u64) -> Game + Sync> {
+        let setup = session.setup;
+        // A book is for the main layout alone, so the others start with random plies.
+        let source = match setup.openings {
+            OpeningSource::Plies(plies) => OpeningSource::Plies(plies),
+            _ => OpeningSource::default(),
+        };
+        let mut others = Vec::new();
+        for (index, layout) in (0..).zip(&self.other_layouts) {
+            let seed = setup.seed_for("layout", index);
+            others.push(source.openings(layout.0, setup.rules, seed, OTHER_OPENINGS)?);
         }
-        let network = self.network_after(train, state, round - 1, checkpoints)?;
-        let stage = format!("playing round {round} again");
-        Ok(self.new_examples(train, round, &network, checkpoints, || self.count(&stage, 0))?.0)
+        Ok(move |number| {
+            if others.is_empty() || !is_in_share(number, self.other_share) {
+                return session.openings.training(number);
+            }
+            let earlier = (number as f64 * self.other_share) as u64;
+            let layouts = others.len() as u64;
+            others[(earlier % layouts) as usize].game(earlier / layouts)
+        })
     }
 
-    /// Trains `network` on the window, and tells `report` what share of that is done.
-    fn learn(
+    fn examples(&self, session: &Session<'_>, game: &[PositionRow]) -> Dataset {
+        examples::dataset_of(game, &self.target_rules(session.setup))
+    }
+
+    /// It is drawn by lot, since an even spread could fall in step with the other layouts' share.
+    fn is_held_out(&self, session: &Session<'_>, game: u64) -> bool {
+        let lot = session.setup.seed_for("validation", session.openings.training_index(game));
+        f64::from(lot as u32) < self.validation * f64::from(u32::MAX)
+    }
+
+    fn improve(
         &self,
-        train: &Train,
-        round: u64,
+        session: &Session<'_>,
         network: &Network,
-        window: &[&Examples],
-        report: impl Fn(f64) + Sync,
+        lesson: &Lesson<'_, Dataset>,
+        checkpoints: &mut dyn Checkpoints,
     ) -> Result<(Network, Step)> {
-        let (settings, data) =
-            (train.round(round), Vec::from_iter(window.iter().map(|it| &it.training)));
-        let positions: usize = data.iter().map(|set| set.len()).sum();
-        if positions == 0 {
-            return Err(Error::bad_input(
-                "the games end too soon to give any position to learn from",
-            ));
-        }
-        let schedule = Schedule {
-            steps: (settings.passes * positions as f64 / settings.batch as f64).ceil() as usize,
-            batch: settings.batch as usize,
-            rate: settings.rate as f32,
-            decay: train.weight_decay as f32,
-            policy_weight: train.policy_weight as f32,
-            seed: self.seed("order", round),
-        };
-        let mut held_out = Dataset::default();
-        window.iter().for_each(|examples| held_out.append(&examples.validation));
-        let work = |(), cancel: &loa_runner::Cancel| {
-            let (mut learner, mut steps) = (Learner::new(network.file()), 0.0);
-            self.in_pool(|| {
-                let training = learner.train(&data, &schedule, || {
-                    steps += 1.0;
-                    report(steps / schedule.steps as f64);
-                    if cancel.is_set() { Err(Error::interrupted()) } else { Ok(()) }
-                })?;
-                let network = learner.network(&self.provenance(train));
-                Ok((training, Learner::losses(&network, &held_out), network))
-            })
-        };
-        // As a job, so that the stop flag reaches it.
-        let mut learnt = None;
-        self.workers.in_order(std::iter::once(()), work, |done| {
-            learnt = Some(done);
-            Ok(ControlFlow::Break(()))
-        })?;
-        let (training, validation, network) = learnt.ok_or_else(Error::interrupted)?;
-        let step = Step {
-            number: round,
-            positions: Some(positions as u64),
-            training_loss: training.value(),
-            validation_loss: validation.value(),
-            training_policy_loss: training.policy(),
-            validation_policy_loss: validation.policy(),
-            network: Some(network.sha256().to_owned()),
-            ..Step::default()
-        };
-        Ok((network.into(), step))
+        let cost = self.costs(lesson.round).learning;
+        let (network, step) = descent::descend(self, session, network, lesson, cost)?;
+        checkpoints.keep(&network_file(lesson.round), network.file().bytes())?;
+        Ok((network, step))
+    }
+
+    fn round_pairing(&self, session: &Session<'_>, network: &Network) -> Result<Pairing> {
+        let result = with_network(session, network, self.match_nodes)?;
+        Ok(Pairing { result, opponent: self.opponent(session, 0)? })
+    }
+
+    fn publish(&self, network: &Network, checkpoints: &mut dyn Checkpoints) -> Result<()> {
+        checkpoints.keep(NETWORK_FILE, network.file().bytes())
     }
 }
