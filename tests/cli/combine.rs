@@ -80,6 +80,98 @@ fn several_runs_are_rated_as_one_run_of_their_games_would_be() {
 }
 
 #[test]
+fn a_game_and_its_twin_that_ended_otherwise_are_one_observation() {
+    let sandbox = Sandbox::new();
+    sandbox.write("book.txt", "b1-b3\nc1-c3\nd1-d3\nb5-b3\nc5-c3\n");
+    let adjudicated = "[adjudication]\nresign_score = 200\nresign_moves = 1";
+    let book = "openings = { file = 'book.txt' }";
+    for (name, games, rest) in [
+        ("full", 40, ""),
+        ("adjudicated", 40, adjudicated),
+        ("limited", 40, "rules = 'standard:max_plies=10'"),
+        ("book", 10, book),
+        ("book-adjudicated", 10, &format!("seed = 1\n{book}\n{adjudicated}")),
+    ] {
+        let agents = "agents = ['alphabeta:depth=2', 'alphabeta:depth=1']";
+        sandbox.write("e.toml", format!("games = {games}\nlayout = '5x5'\n{agents}\n{rest}"));
+        sandbox.ok(&["run", "e.toml", "--out", name]);
+    }
+    for run in ["adjudicated", "book-adjudicated"] {
+        assert_says(&sandbox.read(&format!("{run}/games.csv")), &[",adjudication,"]);
+    }
+    let pairings = |dir: &str| sandbox.read(&format!("{dir}/pairings.csv"));
+    for (first, second) in [("full", "adjudicated"), ("adjudicated", "full")] {
+        let (stdout, stderr) = sandbox.expect(0, &["report", first, second, "--out", "joint"]);
+        assert_says(&stdout, &["Caveat: the runs differ in their adjudication"]);
+        assert_says(&stderr, &["40 games in common"]);
+        assert_eq!(pairings("joint"), pairings(first));
+    }
+    // These all count, and add no pair to those that the intervals rest on.
+    for (first, second, games) in [("full", "limited", "80"), ("book", "book-adjudicated", "20")] {
+        sandbox.ok(&["report", first, second, "--out", "joint"]);
+        let pairs = |dir| {
+            let count = |name| column(&pairings(dir), name)[0].parse::<u32>().unwrap();
+            ["p0", "p1", "p2", "p3", "p4"].map(count).iter().sum::<u32>()
+        };
+        assert_eq!(
+            (&*column(&pairings("joint"), "games")[0], pairs("joint")),
+            (games, pairs(first))
+        );
+    }
+}
+
+#[test]
+fn each_game_of_a_joint_report_has_its_own_scores() {
+    let sandbox = Sandbox::new();
+    let scores = |dir: &str| {
+        let page = sandbox.read(&format!("{dir}/report.html"));
+        let lists = page.split("\"scores\":[").skip(1);
+        Vec::from_iter(lists.map(|rest| rest.split_once(']').unwrap().0.to_owned()))
+    };
+    for seed in [1, 2] {
+        let flags = format!("--layout 5x5 --games 4 --record-moves --seed {seed} --out {seed}");
+        sandbox.ok(&words(&format!("match alphabeta:depth=1 alphabeta:depth=2 {flags}")));
+    }
+    let (_, stderr) = sandbox.expect(0, &words("report 1 2 --out joint"));
+    assert!(!stderr.contains("moves.csv"), "{stderr}");
+    assert_eq!((scores("joint").len(), scores("joint")), (8, [scores("1"), scores("2")].concat()));
+    assert_says(&sandbox.read("joint/report.html"), &["loa reproduce 2\nloa report 1 2 --out"]);
+}
+
+#[test]
+fn a_difference_is_no_wider_than_its_two_scores_imply() {
+    let sandbox = Sandbox::new();
+    let lists = "rules = ['standard', 'tournament', 'standard:max_plies=10']";
+    let agents = "agents = ['mcts:nodes=4,cutoff=2,epsilon=1', 'greedy']";
+    // From one opening, agents that use chance make a new observation each time.
+    for plies in [0, 4] {
+        let openings = format!("openings = {{ plies = {plies} }}");
+        sandbox
+            .write("c.toml", format!("games = 60\nlayout = '5x5'\n{lists}\n{agents}\n{openings}"));
+        let out = format!("c{plies}");
+        let stdout = sandbox.ok(&["run", "c.toml", "--out", &out]);
+        let half_widths = |file: &str, name: &str| {
+            let table = sandbox.read(&format!("{out}/{file}.csv"));
+            let [low, high] = ["low", "high"].map(|end| column(&table, &format!("{name}_{end}")));
+            let number = |cell: &String| cell.parse::<f64>().unwrap();
+            Vec::from_iter(
+                low.iter().zip(&high).map(|(low, high)| (number(high) - number(low)) / 2.0),
+            )
+        };
+        let (scores, differences) =
+            (half_widths("comparison", "score"), half_widths("differences", "difference"));
+        for (variant, row) in [(1, 0), (2, 4)] {
+            let implied = (scores[0] * scores[0] + scores[variant] * scores[variant]).sqrt();
+            assert!(differences[row] < implied + 1e-3, "{plies}: {differences:?} {scores:?}");
+        }
+        assert_says(
+            &stdout,
+            &["“standard:max_plies=10” in place of “standard”, the share of draws rises"],
+        );
+    }
+}
+
+#[test]
 fn a_comparison_of_layouts_and_rules_has_its_own_report() {
     let sandbox = Sandbox::new();
     let lists = "layout = ['4x4', '5x5']\nrules = ['standard', 'standard:max_plies=6']";
@@ -102,6 +194,10 @@ fn a_comparison_of_layouts_and_rules_has_its_own_report() {
     sandbox.ok(&words("report c --out again --paper"));
     assert_eq!(sandbox.read("again/differences.csv"), differences);
     assert_eq!(sandbox.read("again/report.html"), sandbox.read("c/report.html"));
+    assert_says(
+        &sandbox.read("c/report.html"),
+        &["5x5-standard&#x2f;report.html", "loa reproduce ."],
+    );
     assert!(sandbox.path("again/paper/differences.pdf").exists());
     sandbox.ok(&words("extend c --games 42"));
     assert_eq!(column(&sandbox.read("c/comparison.csv"), "games"), ["42"; 4]);

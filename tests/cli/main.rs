@@ -10,6 +10,7 @@ mod endings;
 mod engines;
 mod experiment_files;
 mod experiments;
+mod matched;
 mod merge;
 mod networks;
 mod play;

@@ -149,6 +149,25 @@ fn families_get_a_scaling_chart_and_their_values_in_the_standings() {
 }
 
 #[test]
+fn agents_that_only_look_alike_are_no_family() {
+    let sandbox = Sandbox::new();
+    let has_scaling = |agents: &str, edit: &dyn Fn(String) -> String| {
+        let run = format!("match {agents} --layout 5x5 --games 8 --out run --fresh");
+        sandbox.ok(&Vec::from_iter(run.split(' ')));
+        sandbox.write("run/manifest.toml", edit(sandbox.read("run/manifest.toml")));
+        sandbox.ok(&["report", "run"]).contains("per doubling")
+    };
+    assert!(!has_scaling("mcts:nodes=8,name=a mcts:nodes=8,name=b", &|same| same));
+    // As a folder keeps Python's agents, whose code it knows only by name and version.
+    let as_python = |manifest: String| {
+        let manifest = manifest.replace("kind = \"mcts\"", "kind = \"python-mcts\"");
+        manifest.replace("[agents.params]\n", "[agents.params]\nversion = \"1\"\n")
+    };
+    assert!(!has_scaling("mcts:nodes=8,name=good mcts:nodes=32,name=bad", &as_python));
+    assert!(has_scaling("mcts:nodes=[8,32],name=net", &as_python));
+}
+
+#[test]
 fn a_paper_gets_pdfs_of_its_columns_width_and_tables() {
     let sandbox = Sandbox::new();
     sandbox.write("club.csv", CLUB.replace("Ada", "A_1 & 5%"));
@@ -161,6 +180,19 @@ fn a_paper_gets_pdfs_of_its_columns_width_and_tables() {
     assert!(pdf.contains("/FontFile2") && !pdf.contains("/Subtype /Image"));
     assert!(sandbox.read("out/paper/standings.tex").contains("\nA\\_1 \\& 5\\% & 3 &"));
     assert!(sandbox.read("out/paper/captions.txt").contains("ratings.pdf\nRatings. Bradley"));
+
+    sandbox.ok(&[&paper[..], &["--outline", "--font-size", "9pt"]].concat());
+    let pdf = fs::read(sandbox.path("out/paper/ratings.pdf")).unwrap();
+    let pdf = String::from_utf8_lossy(&pdf);
+    // pdfTeX warns of a later version, and of a page's transparency group.
+    assert!(pdf.starts_with("%PDF-1.5") && !pdf.contains("/Font") && !pdf.contains("/Group"));
+    assert!(sandbox.read("out/paper/standings.tex").contains("\\fontsize{9}"));
+    let (_, stderr) =
+        sandbox.expect(0, &[&paper[..], &["--font-size", "9", "--width", "2"]].concat());
+    assert!(stderr.contains("cut short") && stderr.contains("win-rates.pdf"), "{stderr}");
+    for (size, cause) in [("0", "from 5 to 24"), ("big", "points"), ("20", "at least 4.5 inches")] {
+        assert!(sandbox.refused(&[&paper[..], &["--font-size", size]].concat()).contains(cause));
+    }
 
     for width in ["0", "nan", "8cm", "240"] {
         assert!(sandbox.refused(&[&paper[..], &["--width", width]].concat()).contains("inches"));

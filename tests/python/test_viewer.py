@@ -139,7 +139,7 @@ def test_a_match_leads_with_the_whole_gap(loa, tmp_path, visit):
     page, pairing = visit(run / "report.html"), rows(run, "pairings.csv")[0]
     elo, low, high = (round(float(pairing[key])) for key in ["elo", "elo_low", "elo_high"])
     expect(page.locator("h1 + p")).to_contain_text(
-        f"alphabeta:depth=2 is stronger than greedy by {elo} Elo (95% interval {low} to {high})"
+        f"“alphabeta:depth=2” is stronger than “greedy” by {elo} Elo (95% interval {low} to {high})"
     )
     expect(page.locator("td[data-heading=Elo]").first).to_have_text(f"+{elo}")
 
@@ -158,13 +158,13 @@ def test_a_decisive_pairing_is_no_tie_where_ratings_overlap(loa, tmp_path, visit
     first, second, _ = rows(tmp_path / "club", "standings.csv")
     assert float(first["elo_low"]) < float(second["elo"])
     page = visit(tmp_path / "club" / "report.html")
-    expect(page.locator("h1 + p")).to_contain_text("a is stronger than b by 108 Elo")
+    expect(page.locator("h1 + p")).to_contain_text("“a” is stronger than “b” by 108 Elo")
     expect(page.locator("td[data-heading=Verdict]")).to_have_text(["stronger", "undecided"])
 
 
 def test_an_sprt_is_explained(loa, tmp_path, visit):
     page = visit(match(loa, tmp_path, "greedy", "random", "--sprt", "0,100") / "report.html")
-    expect(page.locator("h1 + p")).to_contain_text("greedy passes the test")
+    expect(page.locator("h1 + p")).to_contain_text("“greedy” passes the test")
     expect(page.get_by_text("“H1 accepted” means")).to_contain_text("very likely above 0")
 
 

@@ -32,6 +32,9 @@ pub(crate) struct Args {
     /// Spend a round-robin's total of games where they narrow the ratings most
     #[arg(long, conflicts_with = "gauntlet")]
     adaptive: bool,
+    /// Agents meet only at equal limits, and the report has their win rates by budget
+    #[arg(long, conflicts_with = "adaptive")]
+    matched: bool,
     #[command(flatten)]
     setup: GameFlags,
     #[command(flatten)]
@@ -50,7 +53,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
     for agent in &args.agents {
         experiment = experiment.with_agent(agent, registry)?;
     }
-    experiment = args.setup.apply_to(experiment)?;
+    experiment = args.setup.apply_to(experiment)?.with_matched(args.matched);
     if let Some(games) = args.games {
         experiment = experiment.with_games(games);
     }

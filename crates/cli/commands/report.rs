@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use loa_agents::Registry;
 use loa_files::{Contents, MANIFEST, refuse};
-use loa_plot::{ColumnWidth, Page, Report};
+use loa_plot::{Page, PaperStyle, Provenance, Report};
 use loa_problems::Answers;
 use loa_records::games_file;
 use loa_runner::Manifest;
@@ -26,7 +26,8 @@ use crate::terminal::{
 #[command(after_help = "Example:\n  loa report results/demo --anchor random\n  \
                         loa report results/first results/second --out results/both\n  \
                         loa report club-games.pgn --out club-report\n  \
-                        loa report results/demo --paper --width 3.5")]
+                        loa report results/demo --paper --width 3.5\n  \
+                        loa report results/demo --paper --outline --font-size 9")]
 pub(crate) struct Args {
     /// A run's folder, finished or not; a CSV file with black, white and winner columns; PGN, SGF
     /// or move lists; or `-` for standard input. Several runs' folders are rated together
@@ -40,16 +41,31 @@ pub(crate) struct Args {
     paper: bool,
     /// The width of the paper's column, from 2 to 20
     #[arg(long, value_name = "INCHES", default_value = "3.25", requires = "paper")]
-    width: ColumnWidth,
+    #[arg(value_parser = |text: &str| measure(text, "in", "inches"))]
+    width: f64,
+    /// The least size of the paper's text, from 5 to 24 [default: 7.2 in charts, 8 in tables]
+    #[arg(long, value_name = "PT", requires = "paper")]
+    #[arg(value_parser = |text: &str| measure(text, "pt", "points"))]
+    font_size: Option<f64>,
+    /// Draw the text of the paper's charts as outlines, so that they hold no fonts
+    #[arg(long, requires = "paper")]
+    outline: bool,
     #[command(flatten)]
     options: PublishOptions,
     #[command(flatten)]
     setup: Setup,
 }
 
+/// A number, with or without its unit's symbol.
+fn measure(text: &str, symbol: &str, unit: &str) -> Result<f64, String> {
+    let number = text.trim().trim_end_matches(symbol).trim_end();
+    number.parse().map_err(|_| format!("write a number of {unit}"))
+}
+
 pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
-    let Args { sources, out, paper, width, options, setup } = args;
-    let options = PublishOptions { paper: paper.then_some(width), ..options };
+    let Args { sources, out, paper, width, font_size, outline, options, setup } = args;
+    let style = PaperStyle::new(width, font_size, outline).map_err(bad_input)?;
+    let options = PublishOptions { paper: paper.then_some(style), ..options };
     let [source] = &sources[..] else {
         return report_together(&sources, out, &options, &setup, registry);
     };
@@ -96,7 +112,28 @@ fn report_together(
 
 fn report_file(file: &Path, out: &Path, options: &PublishOptions, setup: &Setup) -> Result<()> {
     check_out(out, None, options)?;
-    publish_records(setup.open(file, None)?, file, out, options)
+    let provenance = provenance_of_file(file, options, setup);
+    publish_records(setup.open(file, None)?, file, provenance, out, options)
+}
+
+/// A file's games were played elsewhere, so it is only their report that can be made again.
+fn provenance_of_file(file: &Path, options: &PublishOptions, setup: &Setup) -> Provenance {
+    let file = file.display().to_string();
+    let mut settings = format!("file = {file:?}\n");
+    let mut arguments = vec!["report".to_owned(), file];
+    for (key, value) in [
+        ("anchor", options.anchor.clone()),
+        ("rules", setup.rules.map(|rules| rules.to_string())),
+        ("layout", setup.layout.map(|layout| layout.short_fen())),
+    ] {
+        let Some(value) = value else { continue };
+        settings += &format!("{key} = {value:?}\n");
+        arguments.push(format!("--{key}={value}"));
+    }
+    arguments.extend(["--out", "report"].map(String::from));
+    let introduction = "These games come from a file, which does not say how to play them again. \
+                        From where this report was asked for, this rates them again:";
+    Provenance::new(introduction, &settings).command(arguments)
 }
 
 fn report_folder(dir: &Path, out: &Path, options: &PublishOptions, setup: &Setup) -> Result<()> {
@@ -133,8 +170,8 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions, setup: &Setup
 fn report_tune(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
     let (tuned, font) = (Tuned::read(dir)?, options.load_font()?);
     publish_tune(&tuned, dir, out, &font)?;
-    let Some(width) = options.paper else { return Ok(()) };
-    write_paper(&tuned.page(), out, &font, width)?;
+    let Some(style) = options.paper else { return Ok(()) };
+    write_paper(&tuned.page(), out, &font, style)?;
     Ok(outln!("Paper    {}", out.join("paper").display())?)
 }
 

@@ -30,10 +30,10 @@ pub(crate) struct Selection {
 pub(crate) struct Setup {
     /// Play by these rules [default: the record's own, or else standard]
     #[arg(long, value_name = "R")]
-    rules: Option<Rules>,
+    pub(super) rules: Option<Rules>,
     /// Where a game starts if it does not say: standard, scrambled-eggs, 4x4 to 8x8, or a FEN
     #[arg(long, value_parser = Position::from_layout)]
-    layout: Option<Position>,
+    pub(super) layout: Option<Position>,
 }
 
 impl Setup {

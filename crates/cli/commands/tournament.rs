@@ -203,6 +203,9 @@ fn print_schedule(experiment: &Experiment, dir: &Path) -> Result<()> {
     let what = match manifest.format() {
         Format::SelfPlay => "self-play".to_owned(),
         Format::Adaptive => format!("an adaptive schedule of {} agents", manifest.agents().len()),
+        format if manifest.is_matched() => {
+            format!("a matched {format} of {} agents", manifest.agents().len())
+        }
         format => format!("a {format} of {} agents", manifest.agents().len()),
     };
     outln!(

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use loa_files::{Contents, MANIFEST};
-use loa_plot::{ColumnWidth, Font, Page, Report, Summary, Table, caveat_sentence};
+use loa_plot::{
+    Font, MatchedResults, Page, PaperStyle, Provenance, Report, Summary, Table, caveat_sentence,
+};
 use loa_records::RecordReader;
 use loa_runner::ComparisonReport;
 use loa_tune::Tuned;
@@ -25,7 +27,7 @@ pub(crate) struct PublishOptions {
     pub(crate) anchor: Option<String>,
     /// Only `loa report` has the flag.
     #[arg(skip)]
-    pub(crate) paper: Option<ColumnWidth>,
+    pub(crate) paper: Option<PaperStyle>,
 }
 
 impl PublishOptions {
@@ -45,6 +47,7 @@ pub(crate) fn publish_run(dir: &Path, out: &Path, options: &PublishOptions) -> R
 pub(crate) fn publish_records(
     records: RecordReader,
     games: &Path,
+    provenance: Provenance,
     out: &Path,
     options: &PublishOptions,
 ) -> Result<()> {
@@ -54,7 +57,8 @@ pub(crate) fn publish_records(
         return Err(bad_input(anyhow!("{} holds no games", games.display())));
     }
     let title = games.file_name().unwrap_or_default().to_string_lossy();
-    let report = Report::new(&title, summary, options.anchor.as_deref()).map_err(bad_input)?;
+    let mut report = Report::new(&title, summary, options.anchor.as_deref()).map_err(bad_input)?;
+    report.set_provenance(provenance);
     write_and_print(&report, out, &font, options.paper)
 }
 
@@ -63,11 +67,11 @@ pub(crate) fn write_and_print(
     report: &Report,
     out: &Path,
     font: &Font,
-    paper: Option<ColumnWidth>,
+    paper: Option<PaperStyle>,
 ) -> Result<()> {
     let font_warnings = report.write(out, font)?;
-    if let Some(width) = paper {
-        write_paper(&report.page(), out, font, width)?;
+    if let Some(style) = paper {
+        write_paper(&report.page(), out, font, style)?;
     }
     for warning in report.warnings().into_iter().chain(font_warnings) {
         note!("warning: {warning}");
@@ -87,26 +91,32 @@ pub(crate) fn write_and_print(
 
 fn print_ratings(report: &Report, out: &Path) -> Result<()> {
     let mut paragraphs = vec![lay_out(&report.standings())];
-    paragraphs.push(match report.crosstable() {
-        Some(crosstable) => lay_out(&crosstable),
-        None => "There are too many agents for a crosstable; see pairings.csv.".to_owned(),
-    });
+    if report.matched().is_empty() {
+        paragraphs.push(match report.crosstable() {
+            Some(crosstable) => lay_out(&crosstable),
+            None => "There are too many agents for a crosstable; see pairings.csv.".to_owned(),
+        });
+    }
+    paragraphs.extend(report.matched().tables().iter().map(lay_out));
     paragraphs.extend(report.scaling_table().as_ref().map(lay_out));
     paragraphs.extend([report.match_result(), report.sprt_verdict()].into_iter().flatten());
     print_verdict(&paragraphs.join("\n\n"), &report.caveats())?;
     for note in report.notes() {
         outln!("{note}")?;
     }
-    outln!(
-        "\nTables  {}, {}",
-        out.join("standings.csv").display(),
-        out.join("pairings.csv").display()
-    )?;
-    Ok(())
+    Ok(outln!(
+        "\nTables  {}",
+        table_files(out, ["standings.csv", "pairings.csv"], report.matched())
+    )?)
 }
 
-pub(crate) fn write_paper(page: &Page, out: &Path, font: &Font, width: ColumnWidth) -> Result<()> {
-    page.write_paper(out, font, width)?.iter().for_each(|warning| note!("warning: {warning}"));
+fn table_files(out: &Path, names: [&str; 2], matched: &MatchedResults) -> String {
+    let names = names.into_iter().chain((!matched.is_empty()).then_some(MatchedResults::FILE));
+    Vec::from_iter(names.map(|name| out.join(name).display().to_string())).join(", ")
+}
+
+pub(crate) fn write_paper(page: &Page, out: &Path, font: &Font, style: PaperStyle) -> Result<()> {
+    page.write_paper(out, font, style)?.iter().for_each(|warning| note!("warning: {warning}"));
     Ok(())
 }
 
@@ -132,16 +142,17 @@ pub(crate) fn publish_comparison(dir: &Path, out: &Path, options: &PublishOption
     runs.retain(|run| run.join(MANIFEST).exists());
     let (report, font) = (ComparisonReport::read(&runs)?, options.load_font()?);
     report.write(out, &font)?.iter().for_each(|warning| note!("warning: {warning}"));
-    if let Some(width) = options.paper {
-        write_paper(&report.page(), out, &font, width)?;
+    if let Some(style) = options.paper {
+        write_paper(&report.page(), out, &font, style)?;
     }
     let tables = report.tables().into_iter().filter(|table| !table.rows().is_empty());
-    let paragraphs = Vec::from_iter(tables.map(|table| lay_out(&table)).chain([report.verdict()]));
+    let mut paragraphs = Vec::from_iter(tables.map(|table| lay_out(&table)));
+    paragraphs.push(report.verdict());
+    paragraphs.extend(report.matched().tables().iter().map(lay_out));
     print_verdict(&format!("\n{}", paragraphs.join("\n\n")), &report.caveats())?;
     outln!(
-        "Tables  {}, {}",
-        out.join("comparison.csv").display(),
-        out.join("differences.csv").display()
+        "Tables  {}",
+        table_files(out, ["comparison.csv", "differences.csv"], report.matched())
     )?;
     Ok(outln!("Report  {}", out.join("report.html").display())?)
 }
@@ -158,5 +169,9 @@ pub(crate) fn note_moved(aside: Option<&Path>) {
 
 pub(crate) fn lay_out(cells: &Table) -> String {
     let header: Vec<_> = cells.header().iter().map(String::as_str).collect();
-    table(&header, cells.text_columns(), cells.rows().iter().cloned())
+    let rows = table(&header, cells.text_columns(), cells.rows().iter().cloned());
+    match cells.note() {
+        Some(note) => format!("{rows}\n{note}"),
+        None => rows,
+    }
 }

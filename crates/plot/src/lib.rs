@@ -18,6 +18,7 @@
 mod chart;
 mod diagram;
 mod draw;
+mod matched;
 mod page;
 mod report;
 mod summary;
@@ -33,7 +34,8 @@ pub use summary::Summary;
 #[doc(hidden)]
 pub use {
     chart::{Chart, IntervalChart, LineChart, Panels, Series},
-    page::{ColumnWidth, Page, caveat_sentence},
+    matched::{Budget, Contender, MatchedResults, Meeting},
+    page::{Page, PaperStyle, Provenance, caveat_sentence, listed, quoted},
     report::{Effort, SprtStatus},
     viewer::{BOARD_FILES, Scores, ShownGame, Viewer, connected_sides},
 };

@@ -237,24 +237,65 @@ fn a_difference_of_ratings_has_the_interval_of_an_anchored_rating() {
     assert_eq!(summary.results().contrasts(&differences), [Some(anchored), None]);
 }
 
+/// The paragraphs that a page opens with, as plain text.
+fn answer(report: &Report) -> String {
+    let page = read(&written(report), "report.html");
+    let paragraphs = page.lines().filter(|line| line.starts_with("<p class=\"answer\">"));
+    let text = |html: &str| {
+        String::from_iter(html.split('<').filter_map(|tag| Some(tag.split_once('>')?.1)))
+    };
+    Vec::from_iter(paragraphs.map(text)).join("\n")
+}
+
+fn report_of(pairings: &[(&str, &str, [u64; 5])]) -> Report {
+    let rows = pairings.iter().map(|&(a, b, counts)| pairs(a, b, counts).concat());
+    report(&(HEADER.to_owned() + &String::from_iter(rows)))
+}
+
+const CLEAR: [u64; 5] = [0, 0, 20, 0, 20];
+const SLIGHT: [u64; 5] = [4, 0, 4, 0, 5];
+const PERFECT: [u64; 5] = [0, 0, 0, 0, 20];
+
 #[test]
 fn the_page_leads_with_who_is_stronger() {
-    let lead = |rows: &[(&str, &str, [u64; 5])]| {
-        let rows: String =
-            rows.iter().map(|&(a, b, counts)| pairs(a, b, counts).concat()).collect();
-        let page = read(&written(&report(&(HEADER.to_owned() + &rows))), "report.html");
-        page.split_once("<p class=\"answer\">").unwrap().1.lines().next().unwrap().to_owned()
-    };
-    let (clear, slight) = ([0, 0, 20, 0, 20], [4, 0, 4, 0, 5]);
+    let chain = [("a", "c", CLEAR), ("b", "d", SLIGHT), ("c", "d", [4, 0, 4, 0, 4])];
     for (rows, expected) in [
-        (&[("b", "a", clear)][..], "b is stronger than a by 191 Elo (95% interval 1"),
-        (&[("b", "a", slight)], "b leads a by 27 Elo, which may be chance (95% interval −"),
-        (&[("a", "c", clear), ("b", "c", slight)], " b by 164 Elo"),
+        (&[("b", "a", CLEAR)][..], "“b” is stronger than “a” by 191 Elo (95% interval 1"),
+        (&[("b", "a", SLIGHT)], "“b” leads “a” by 27 Elo (95% interval −"),
+        (&[("b", "a", PERFECT)], "“b” is stronger than “a” by at least 287 Elo (with"),
+        (&chain, " “b” by 164 Elo"),
     ] {
-        let lead = lead(rows);
+        let lead = answer(&report_of(rows));
         assert!(lead.contains(expected), "{lead}");
-        assert_eq!(lead.contains("never met"), rows.len() == 2, "{lead}");
+        assert_eq!(lead.contains("never met"), rows.len() == 3, "{lead}");
     }
+}
+
+#[test]
+fn an_ablation_leads_with_the_removals_that_hurt() {
+    let removals = [("no pvs", SLIGHT), ("no table", CLEAR), ("no eval", PERFECT)];
+    assert_eq!(
+        answer(&report_of(&removals.map(|(name, counts)| ("all", name, counts)))),
+        "2 of 3 agents are weaker than “all”: “no eval” by at least 287 Elo and “no table” by 191 Elo.\n\
+         The games do not tell the other one from it. The best score against it is 46.2%, by “no pvs”."
+    );
+}
+
+#[test]
+fn a_scaling_study_leads_with_its_slope_or_with_a_bound() {
+    let study = |top| {
+        let mut report = report_of(&[("b", "a", CLEAR), ("c", "b", top)]);
+        for (name, nodes) in [("a", 10.0), ("b", 40.0), ("c", 160.0)] {
+            report.set_effort(name, Effort { node_limit: Some(nodes), ..Effort::default() });
+        }
+        report.add_family("tree", &["a", "b", "c"]);
+        report
+    };
+    assert!(answer(&study(CLEAR)).starts_with("“tree” gains 95 Elo (95% interval "));
+    let unbounded = study(PERFECT);
+    assert!(answer(&unbounded).starts_with("“tree” gains at least "));
+    assert!(unbounded.scaling_table().unwrap().rows()[0][1].starts_with("at least +"));
+    assert!(read(&written(&unbounded), "charts/scaling.svg").contains("tree: at least +"));
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! A run's folder as a report.
 
 mod effort;
+mod kin;
+mod matched;
 
 use std::{
     collections::BTreeMap,
@@ -9,7 +11,7 @@ use std::{
 
 use loa_agents::Registry;
 use loa_files::{Differences, grouped, refuse};
-use loa_plot::{Report, Summary};
+use loa_plot::{MatchedResults, Provenance, Report, Summary};
 
 use crate::{
     Error, Format, Manifest, ManifestAgent, Result,
@@ -33,7 +35,7 @@ pub fn report(dir: &Path, anchor: Option<&str>) -> Result<Report> {
     let mut report = Report::new(&title, summary, anchor).map_err(Error::bad_input)?;
     describe_experiment(&mut report, &manifest);
     status.flatten().into_iter().for_each(|status| report.set_sprt_status(status));
-    describe_agents(&mut report, &[(manifest, dir)]);
+    describe_agents(&mut report, &[(manifest, dir)])?;
     Ok(report)
 }
 
@@ -56,10 +58,16 @@ pub fn joint_report(dirs: &[PathBuf], anchor: Option<&str>, registry: &Registry)
         names.join(" + ")
     };
     let mut report = Report::new(&title, summary, anchor).map_err(Error::bad_input)?;
-    let settings = runs
-        .iter()
-        .map(|(manifest, _)| format!("# {}\n{}", manifest.name(), manifest.settings_text()));
-    report.set_settings(&Vec::from_iter(settings).join("\n"));
+    report.set_provenance(joint_provenance(&runs, anchor));
+    if differ(&runs, |run| run.adjudication) {
+        report.add_caveat(
+            "the runs differ in their adjudication, and so in how games end".to_owned(),
+        );
+    }
+    if differ(&runs, |run| run.time_margin) {
+        report
+            .add_caveat("the runs differ in their time margin, and so in how games end".to_owned());
+    }
     for (manifest, dir) in &runs {
         if manifest.sprt.is_some() {
             report.add_caveat(format!(
@@ -72,11 +80,47 @@ pub fn joint_report(dirs: &[PathBuf], anchor: Option<&str>, registry: &Registry)
             report.add_caveat(format!("{} is unfinished", manifest.name()));
         }
     }
-    describe_agents(&mut report, &runs);
+    describe_agents(&mut report, &runs)?;
     Ok(report)
 }
 
 type Runs<'a> = [(Manifest, &'a Path)];
+
+fn differ<T: PartialEq>(runs: &Runs, setting: impl Fn(&Manifest) -> T) -> bool {
+    runs.windows(2).any(|two| setting(&two[0].0) != setting(&two[1].0))
+}
+
+/// The settings of several runs, one after the other.
+pub(crate) fn settings_of<'a>(runs: impl Iterator<Item = &'a Manifest>) -> String {
+    let settings = runs.map(|run| format!("# {}\n{}", run.name(), run.settings_text()));
+    Vec::from_iter(settings).join("\n")
+}
+
+/// For the folder of a `kind` that holds this run, or others like it.
+pub(crate) fn provenance(kind: &str, run: &Manifest, settings: &str) -> Provenance {
+    let effect = if run.is_reproducible() {
+        "plays every game again and compares"
+    } else {
+        "checks that the games are legal. They are not reproducible, \
+         because an agent plays by the clock or by code of its own"
+    };
+    Provenance::of_folder(kind, run.program_version(), run.seed(), effect, settings)
+}
+
+fn joint_provenance(runs: &Runs, anchor: Option<&str>) -> Provenance {
+    let mut provenance = Provenance::new(
+        "From where this report was asked for, these check each run and rate them together again:",
+        &settings_of(runs.iter().map(|(manifest, _)| manifest)),
+    );
+    let mut arguments = vec!["report".to_owned()];
+    for (_, dir) in runs {
+        provenance = provenance.command(["reproduce", &dir.to_string_lossy()]);
+        arguments.push(dir.display().to_string());
+    }
+    arguments.extend(anchor.map(|anchor| format!("--anchor={anchor}")));
+    arguments.extend(["--out", "joint-report"].map(String::from));
+    provenance.command(arguments)
+}
 
 fn check_agents(runs: &Runs, registry: &Registry) -> Result<()> {
     let mut known = BTreeMap::new();
@@ -116,29 +160,20 @@ fn summarize(runs: &Runs) -> Result<Summary> {
     }
     // A run may have been killed at its very start.
     let files = files.iter().filter(|file| file.metadata().is_ok_and(|file| file.len() > 0));
-    Summary::read_together(&Vec::from_iter(files.map(PathBuf::as_path))).map_err(Error::bad_input)
+    let files = Vec::from_iter(files.map(PathBuf::as_path));
+    Summary::read_together(&files, differ(runs, |run| run.adjudication)).map_err(Error::bad_input)
 }
 
 fn describe_experiment(report: &mut Report, manifest: &Manifest) {
     report.set_scheduled_games(manifest.scheduled_games());
-    report.set_settings(&manifest.settings_text());
+    report.set_provenance(provenance("run", manifest, &manifest.settings_text()));
     if let Some((test, first)) = manifest.sprt().zip(manifest.agents().first()) {
         report.set_sprt(test, first.name());
     }
-    let outcome = if manifest.is_reproducible() {
-        "this plays every game again and compares"
-    } else {
-        "this checks that the games are legal. They are not reproducible, \
-         because an agent plays by the clock or by code of its own"
-    };
-    let (version, seed) = (manifest.program_version(), manifest.seed());
-    let introduction =
-        format!("Played by loa {version} with seed {seed}. In the run's folder, {outcome}:");
-    report.set_reproduction(&introduction, "loa reproduce .");
 }
 
 /// What holds of each run's agents and games, whichever others it is reported with.
-fn describe_agents(report: &mut Report, runs: &Runs) {
+fn describe_agents(report: &mut Report, runs: &Runs) -> Result<()> {
     let mut agents: Vec<&ManifestAgent> = Vec::new();
     for agent in runs.iter().flat_map(|(manifest, _)| manifest.agents()) {
         match agents.iter_mut().find(|known| known.name == agent.name) {
@@ -154,6 +189,30 @@ fn describe_agents(report: &mut Report, runs: &Runs) {
     }
     runs.iter().for_each(|(manifest, _)| add_caveats(report, manifest));
     effort::describe(report, &agents, runs.iter().map(|&(_, dir)| dir));
+    if runs.iter().all(|(manifest, _)| manifest.matched) {
+        report.set_matched(matched_results(report.summary(), runs, &agents)?);
+    }
+    Ok(())
+}
+
+/// `pooled` has the games of all the runs, but each board's win rates come from its own.
+fn matched_results(
+    pooled: &Summary,
+    runs: &Runs,
+    agents: &[&ManifestAgent],
+) -> Result<MatchedResults> {
+    let (mut results, mut rest) = (MatchedResults::default(), runs.to_vec());
+    while let Some(board) = rest.first().map(|(run, _)| (run.layout, run.rules)) {
+        let alike =
+            Vec::from_iter(rest.extract_if(.., |(run, _)| (run.layout, run.rules) == board));
+        let meetings = matched::meetings(&Vec::from_iter(alike.iter().map(|(run, _)| run)), agents);
+        if alike.len() == runs.len() {
+            results.add(pooled, meetings);
+        } else {
+            results.add(&summarize(&alike)?, meetings);
+        }
+    }
+    Ok(results)
 }
 
 fn add_caveats(report: &mut Report, manifest: &Manifest) {

@@ -27,6 +27,16 @@ impl ClusterSums {
 
     /// The square of half the 95% interval's width.
     pub(crate) fn squared_margin(&self) -> f64 {
+        self.squared_margin_of(|observed, clusters| observed.max(FLOOR * self.ceilings / clusters))
+    }
+
+    /// The same with no floor, and with `variance` added to the clusters' own.
+    pub(crate) fn squared_margin_adding(&self, variance: f64) -> f64 {
+        self.squared_margin_of(|observed, _| observed + variance)
+    }
+
+    /// `variance` is given the clusters' own, and their effective count.
+    fn squared_margin_of(&self, variance: impl Fn(f64, f64) -> f64) -> f64 {
         if self.squared_ceilings == 0.0 {
             return 0.0;
         }
@@ -37,7 +47,7 @@ impl ClusterSums {
         // often zero, and from ten openings on they cover up to 99%. G² / 4 agrees with G − 1 for
         // the first few, and was chosen on real games: `just coverage` checks it.
         let t = student_95((clusters * clusters / 4.0).max(1.0));
-        t * t * observed.max(FLOOR * self.ceilings / clusters)
+        t * t * variance(observed, clusters)
     }
 }
 

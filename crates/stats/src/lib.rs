@@ -37,7 +37,7 @@ pub use {
     allocation::{Encounter, allocate},
     difference::{ByOpening, Difference},
     pair::{Fingerprint, Pair, PairCounter, PairedGame},
-    results::{Pairing, Results, ResultsBuilder},
+    results::{Measure, Pairing, Results, ResultsBuilder},
     spsa::{SpsaSchedule, SpsaStep},
 };
 

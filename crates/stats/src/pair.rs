@@ -41,6 +41,7 @@ pub struct Pair {
     pub(crate) for_black: [Option<GameResult>; 2],
     pub(crate) fingerprints: [Option<Fingerprint>; 2],
     forfeits: [bool; 2],
+    pub(crate) is_twin: bool,
     pub(crate) is_repeat: bool,
 }
 
@@ -52,6 +53,7 @@ impl Pair {
             for_black: games.map(|game| Some(game?.for_black)),
             fingerprints: games.map(|game| game?.fingerprint),
             forfeits: games.map(|game| game.is_some_and(|game| game.is_forfeit)),
+            is_twin: false,
             is_repeat: false,
         }
     }
@@ -60,6 +62,13 @@ impl Pair {
     #[must_use]
     pub fn without_opening(self) -> Self {
         Self { opening: None, ..self }
+    }
+
+    /// Says whether an earlier pair had the same players, seeds and opening, under other rules.
+    /// Then it is a repeat however it went, and no sign that the players use chance.
+    #[must_use]
+    pub fn twin_if(self, is_twin: bool) -> Self {
+        Self { is_twin, ..self }
     }
 
     /// The same games with the second player first.

@@ -11,7 +11,7 @@ use super::{
     plot::{Frame, Plot},
     wrap_labels,
 };
-use crate::draw::{Drawn, INK, LEADING, MUTED, SMALL, Sheet, TEXT, at, units};
+use crate::draw::{Drawn, INK, LEADING, MUTED, Medium, Point, SMALL, Sheet, TEXT, at, units};
 
 /// Orange to blue through near-white, which every common kind of colour blindness tells apart.
 const RAMP: [[f64; 3]; 5] = [
@@ -32,6 +32,8 @@ pub(crate) struct Cell {
     pub(crate) brief: String,
     /// The figure's interval, printed under it if there is room.
     pub(crate) detail: String,
+    /// The address that it leads to on a page.
+    pub(crate) link: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,16 +62,19 @@ enum Print {
 impl Heatmap {
     pub(super) fn draw(&self, sheet: &mut Sheet<'_>) -> Drawn {
         let (margin, names) = (sheet.margin(), self.columns.as_ref().unwrap_or(&self.rows));
-        let labels = wrap_labels(sheet, self.rows.iter());
+        let mut labels = wrap_labels(sheet, self.rows.iter());
         let axis_name = if self.names_row_axis(sheet) { 24.0 } else { 0.0 };
-        let labels_end = margin + axis_name + sheet.font.longest(labels.iter().flatten(), TEXT);
+        let mut labels_end = margin + axis_name + sheet.font.longest(labels.iter().flatten(), TEXT);
         let longest = |text: fn(&Cell) -> &String, size| {
             sheet.font.longest(self.cells.iter().flatten().flatten().map(text), size)
         };
         let figure_width = longest(|cell| &cell.figure, SMALL);
-        let cell_width_from = |left: f64| match sheet.is_paper() {
-            true => ((sheet.width - margin - left) / names.len() as f64).min(130.0),
-            false => {
+        let least_cell_width = longest(|cell| &cell.brief, SMALL) + 1.5;
+        let room_from = |left: f64| ((sheet.width - margin - left) / names.len() as f64).min(130.0);
+        let cell_width_from = |left: f64| match sheet.medium {
+            Medium::Paper(_) => room_from(left),
+            Medium::Phone => room_from(left).max(least_cell_width),
+            Medium::Screen => {
                 (560.0 / names.len() as f64).clamp(34.0, 130.0).max(figure_width + 8.0).round()
             }
         };
@@ -78,9 +83,17 @@ impl Heatmap {
             && sheet.font.longest(names, TEXT) > cell_width_from(labels_end + 10.0) - 6.0;
         let number_width = sheet.font.width(&names.len().to_string(), TEXT);
         let gutter = if is_numbered { 19.0 + number_width } else { 10.0 };
+        // Where the names would leave a narrow sheet no room for the figures, they are listed below.
+        let has_list = is_numbered
+            && sheet.medium != Medium::Screen
+            && room_from(labels_end + gutter) < least_cell_width;
+        if has_list {
+            labels.fill(Vec::new());
+            labels_end = margin - 10.0;
+        }
         let left = (labels_end + gutter).round();
         let cell_width = cell_width_from(left);
-        let detail_size = if sheet.is_paper() { SMALL } else { 11.0 };
+        let detail_size = if sheet.medium == Medium::Screen { 11.0 } else { SMALL };
         let print = if longest(|cell| &cell.detail, detail_size) < cell_width - 6.0 {
             Print::Detailed(detail_size)
         } else if figure_width < cell_width - 4.0 {
@@ -98,7 +111,7 @@ impl Heatmap {
             }
         };
         let height_of = |labels: &[Vec<String>]| {
-            LEADING * labels.iter().map(Vec::len).max().unwrap_or(1) as f64
+            LEADING * labels.iter().map(Vec::len).fold(1, usize::max) as f64
         };
         let cell_height = match (print, sheet.is_paper()) {
             (Print::Detailed(_), is_paper) => {
@@ -108,9 +121,11 @@ impl Heatmap {
             (_, false) => (height_of(&labels) + 6.0).max(28.0),
         };
         let right = left + cell_width * names.len() as f64;
-        if !sheet.is_paper() {
-            sheet.width = (right.max(left + KEY_WIDTH + 20.0) + margin).max(480.0);
-        }
+        sheet.width = match sheet.medium {
+            Medium::Screen => (right.max(left + KEY_WIDTH + 20.0) + margin).max(480.0),
+            Medium::Phone => sheet.width.max((right + margin).round()),
+            Medium::Paper(width) => width,
+        };
 
         let mut heading = self.heading.clone();
         if let Print::Detailed(_) = print {
@@ -138,12 +153,32 @@ impl Heatmap {
         let axes =
             [Axis::between(0.0, names.len() as f64), Axis::between(labels.len() as f64, 0.0)];
         self.draw_cells(sheet, &mut Plot::new(sheet, frame, axes)?, print)?;
-        self.draw_key(sheet, frame)
+        self.link_cells(sheet, frame, (cell_width, cell_height));
+        self.draw_key(sheet, frame)?;
+        if has_list {
+            sheet.height += 6.0;
+            for (number, name) in (1..).zip(names) {
+                sheet.paragraph(&format!("{number}. {name}"), TEXT, INK)?;
+            }
+        }
+        Ok(())
     }
 
-    /// Where the rows are also the columns, a paper has better use for the room.
+    fn link_cells(&self, sheet: &mut Sheet<'_>, grid: Frame, (width, height): Point) {
+        for (row, cells) in self.cells.iter().enumerate() {
+            for (column, cell) in cells.iter().enumerate() {
+                if let Some(Cell { link: Some(address), .. }) = cell {
+                    let corner =
+                        (grid.left + width * column as f64, grid.top + height * row as f64);
+                    sheet.link(corner, (width, height), address);
+                }
+            }
+        }
+    }
+
+    /// Where the rows are also the columns, a phone and a paper have better use for the room.
     fn names_row_axis(&self, sheet: &Sheet<'_>) -> bool {
-        self.columns.is_some() || !sheet.is_paper()
+        self.columns.is_some() || sheet.medium == Medium::Screen
     }
 
     fn draw_axis_names(&self, sheet: &Sheet<'_>, frame: Frame) -> Drawn {
@@ -171,7 +206,7 @@ impl Heatmap {
                     EmptyElement::at((x + 0.5, y + 0.5))
                         + Text::new(text.to_owned(), at((0.0, drop)), style)
                 };
-                let Some(Cell { shade, figure, brief, detail }) = cell else {
+                let Some(Cell { shade, figure, brief, detail, .. }) = cell else {
                     plot.chart.draw_series([text("·", 0.0, TEXT, MUTED)])?;
                     continue;
                 };

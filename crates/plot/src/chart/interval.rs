@@ -44,7 +44,7 @@ pub struct IntervalChart {
     scale: Scale,
     reference: Option<f64>,
     has_bars: bool,
-    series_names: Vec<&'static str>,
+    series_names: Vec<String>,
     rows: Vec<Row>,
 }
 
@@ -125,8 +125,8 @@ impl IntervalChart {
         Self { has_bars: true, ..self }
     }
 
-    pub(crate) fn series_names(self, names: &[&'static str]) -> Self {
-        Self { series_names: names.to_vec(), ..self }
+    pub(crate) fn series_names(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { series_names: names.into_iter().map(Into::into).collect(), ..self }
     }
 
     fn push(mut self, label: &str, mut marks: Vec<Mark>) -> Self {
@@ -205,7 +205,7 @@ impl IntervalChart {
         if let Some(x) = self.reference {
             plot.dashed([(x, top), (x, frame.bottom)])?;
         }
-        legend(sheet, &self.series_names, left)
+        legend(sheet, &Vec::from_iter(self.series_names.iter().map(String::as_str)), left)
     }
 
     fn draw_mark(&self, plot: &mut Plot<'_>, mark: &Mark, y: f64, padding: f64) -> Drawn {

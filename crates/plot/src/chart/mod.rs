@@ -69,11 +69,6 @@ impl Chart {
         })
     }
 
-    /// A grid keeps its width, and a phone shrinks it.
-    pub(crate) fn has_phone_layout(&self) -> bool {
-        !matches!(self.0, Kind::Heatmap(_))
-    }
-
     pub(crate) fn heatmap(chart: Heatmap) -> Self {
         Self(Kind::Heatmap(chart))
     }
@@ -182,5 +177,7 @@ fn wrap_labels<'a>(
     labels: impl Iterator<Item = &'a String>,
 ) -> Vec<Vec<String>> {
     let width = LABEL_WIDTH.min(0.42 * sheet.width);
-    labels.map(|label| sheet.font.wrap(label, TEXT, width, LABEL_LINES)).collect()
+    // A paper's lines are short, and no table beside the figure spells a name out.
+    let lines = if sheet.is_paper() { 2 * LABEL_LINES } else { LABEL_LINES };
+    labels.map(|label| sheet.font.wrap(label, TEXT, width, lines)).collect()
 }

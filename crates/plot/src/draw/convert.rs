@@ -1,7 +1,8 @@
 //! From SVG to PNG and PDF.
 
-use std::io;
+use std::{collections::HashMap, io};
 
+use pdf_writer::{Content, Name, Rect, Ref};
 use resvg::{
     tiny_skia::{Pixmap, Transform},
     usvg,
@@ -16,11 +17,32 @@ const PIXELS_PER_METRE: u32 = 11_811;
 /// A drawn figure, whose text stays text.
 pub(crate) struct Svg {
     pub(crate) text: String,
+    pub(crate) width: f64,
     pub(crate) height: f64,
     pub(crate) caption: String,
+    pub(super) links: String,
+}
+
+/// A figure for a paper.
+pub(crate) struct Pdf {
+    pub(crate) bytes: Vec<u8>,
+    /// Whether some text runs past the left or the right edge.
+    pub(crate) overflows: bool,
 }
 
 impl Svg {
+    /// The text for a page, in which parts of the figure are links. A table has the same ones for
+    /// the keyboard and for screen readers.
+    pub(crate) fn with_links(self) -> String {
+        match self.text.rsplit_once("</svg>") {
+            Some((shapes, _)) if !self.links.is_empty() => format!(
+                r#"{shapes}<g class="links" fill="transparent" aria-hidden="true">{}</g></svg>"#,
+                self.links
+            ),
+            _ => self.text,
+        }
+    }
+
     fn tree(&self, font: &Font) -> io::Result<usvg::Tree> {
         let mut options = usvg::Options::default();
         font.load_into(options.fontdb_mut());
@@ -31,11 +53,16 @@ impl Svg {
         usvg::Tree::from_str(&text, &options).map_err(io::Error::other)
     }
 
-    /// Vectors and text, with the glyphs that it uses embedded.
-    pub(crate) fn pdf(&self, font: &Font, pixels_per_inch: f64) -> io::Result<Vec<u8>> {
-        let page = svg2pdf::PageOptions { dpi: pixels_per_inch as f32 };
-        svg2pdf::to_pdf(&self.tree(font)?, svg2pdf::ConversionOptions::default(), page)
-            .map_err(|error| io::Error::other(format!("cannot make a PDF: {error}")))
+    /// Vectors and text, with the glyphs that it uses embedded, or else drawn as outlines.
+    pub(crate) fn pdf(&self, font: &Font, pixels_per_inch: f64, outline: bool) -> io::Result<Pdf> {
+        let tree = self.tree(font)?;
+        let options = svg2pdf::ConversionOptions { embed_text: !outline, ..Default::default() };
+        let (figure, root) = svg2pdf::to_chunk(&tree, options)
+            .map_err(|error| io::Error::other(format!("cannot make a PDF: {error}")))?;
+        let size = [self.width, self.height].map(|side| (72.0 * side / pixels_per_inch) as f32);
+        let drawn = tree.root().abs_bounding_box();
+        let overflows = drawn.left() < -1.0 || drawn.right() > tree.size().width() + 1.0;
+        Ok(Pdf { bytes: on_a_page(&figure, root, size), overflows })
     }
 
     pub(crate) fn png(&self, font: &Font) -> io::Result<Vec<u8>> {
@@ -63,4 +90,34 @@ impl Svg {
         writer.finish()?;
         Ok(file)
     }
+}
+
+/// A PDF file of one page, which `figure` fills.
+///
+/// svg2pdf can write the page too, but pdfTeX warns of its version, 1.7, and of its transparency
+/// group wherever two figures share a page.
+fn on_a_page(figure: &pdf_writer::Chunk, root: Ref, [width, height]: [f32; 2]) -> Vec<u8> {
+    const FIGURE: Name<'_> = Name(b"Figure");
+    let mut next = Ref::new(1);
+    let [catalog, pages, page, content] = std::array::from_fn(|_| next.bump());
+    let mut numbers = HashMap::new();
+    let figure = figure.renumber(|old| *numbers.entry(old).or_insert_with(|| next.bump()));
+
+    let mut pdf = pdf_writer::Pdf::new();
+    pdf.set_version(1, 5);
+    pdf.catalog(catalog).pages(pages);
+    pdf.pages(pages).kids([page]).count(1);
+    pdf.page(page)
+        .media_box(Rect::new(0.0, 0.0, width, height))
+        .parent(pages)
+        .contents(content)
+        .resources()
+        .x_objects()
+        .pair(FIGURE, numbers[&root]);
+    // The figure is one unit square.
+    let mut drawing = Content::new();
+    drawing.transform([width, 0.0, 0.0, height, 0.0, 0.0]).x_object(FIGURE);
+    pdf.stream(content, &drawing.finish());
+    pdf.extend(&figure);
+    pdf.finish()
 }

@@ -16,6 +16,15 @@ const MAX_FONT_BYTES: u64 = 128 << 20;
 /// A reader's own fonts draw an SVG's text. These are no wider than the built-in one.
 const BUILT_IN_FAMILIES: &str = "DejaVu Sans, Verdana, Arial, sans-serif";
 
+/// The widths of ASCII's characters from the space on, in hundredths of an em and rounded up, as
+/// LaTeX sets them in Computer Modern at 8 pt. Times is narrower.
+const COMPUTER_MODERN: [u8; 95] = [
+    36, 30, 54, 89, 54, 89, 83, 30, 42, 42, 54, 83, 30, 36, 30, 54, 54, 54, 54, 54, 54, 54, 54, 54,
+    54, 54, 30, 30, 83, 83, 83, 51, 83, 80, 76, 77, 82, 73, 70, 84, 80, 39, 55, 83, 67, 98, 80, 83,
+    73, 83, 79, 60, 77, 80, 80, 110, 80, 80, 65, 30, 54, 30, 54, 42, 30, 54, 60, 48, 60, 48, 33,
+    54, 60, 30, 33, 57, 30, 89, 60, 54, 60, 57, 42, 42, 42, 60, 57, 77, 57, 57, 48, 54, 30, 54, 54,
+];
+
 /// The typeface of charts. The default, DejaVu Sans, is built in.
 #[derive(Clone)]
 pub struct Font {
@@ -76,7 +85,12 @@ impl Font {
 
     pub(crate) fn metrics(&self) -> Metrics<'_> {
         let faces = self.files.iter().flat_map(|file| Face::parse((**file).as_ref(), 0));
-        Metrics(faces.collect())
+        Metrics { faces: faces.collect(), is_latex: false }
+    }
+
+    /// Measures the text of a table as LaTeX will set it.
+    pub(crate) fn latex_metrics(&self) -> Metrics<'_> {
+        Metrics { is_latex: true, ..self.metrics() }
     }
 
     /// A warning, if some of these characters come out as boxes.
@@ -97,12 +111,15 @@ impl Font {
 }
 
 /// Measures text in a [`Font`], which plotters can only guess at.
-pub(crate) struct Metrics<'a>(Vec<Face<'a>>);
+pub(crate) struct Metrics<'a> {
+    faces: Vec<Face<'a>>,
+    is_latex: bool,
+}
 
 impl Metrics<'_> {
     /// In ems, in each face that has `c`.
     fn advances(&self, c: char) -> impl Iterator<Item = f64> {
-        self.0.iter().filter_map(move |face| {
+        self.faces.iter().filter_map(move |face| {
             let advance = face.glyph_hor_advance(face.glyph_index(c)?)?;
             Some(f64::from(advance) / f64::from(face.units_per_em()))
         })
@@ -114,6 +131,9 @@ impl Metrics<'_> {
     }
 
     fn widest(&self, c: char) -> f64 {
+        if self.is_latex && (' '..='~').contains(&c) {
+            return f64::from(COMPUTER_MODERN[c as usize - ' ' as usize]) / 100.0;
+        }
         self.advances(c).reduce(f64::max).unwrap_or(1.0)
     }
 
@@ -143,16 +163,33 @@ impl Metrics<'_> {
                 lines.push(format!("…{}", &rest[cut.map_or(0, |(_, end)| end)..]));
                 return lines;
             }
-            let gap = rest[..start]
-                .rfind([' ', ',', ':', '-', '_', '/', '='])
-                .filter(|&at| at > start / 3);
-            let cut = gap.map_or(if start == 0 { end } else { start }, |at| at + 1);
+            let cut = line_break(rest, start).unwrap_or(if start == 0 { end } else { start });
             lines.push(rest[..cut].trim_end().to_owned());
             rest = rest[cut..].trim_start();
         }
         lines.extend((!rest.is_empty()).then(|| rest.to_owned()));
         lines
     }
+}
+
+/// Where to end a line of `text` that has room for `room` bytes: between words or settings if that
+/// fills a third of it, and failing that anywhere but within a number.
+fn line_break(text: &str, room: usize) -> Option<usize> {
+    let is_in_number = |at: usize| {
+        let is_numeric = |c: char| c.is_ascii_digit() || ",.-".contains(c);
+        text[..at].ends_with(is_numeric) && text[at..].starts_with(|c: char| c.is_ascii_digit())
+    };
+    let after = |marks: &[char], least: usize| {
+        let places = text[..room].rmatch_indices(marks).map(|(at, _)| at + 1);
+        places.take_while(|&at| at > least).find(|&at| !is_in_number(at))
+    };
+    if room > 0 && text[room..].starts_with(' ') {
+        return Some(room);
+    }
+    after(&[' ', ',', ':'], room / 3 + 1)
+        .or_else(|| after(&['-', '_', '/', '='], room / 3 + 1))
+        .or_else(|| after(&[' '], 0))
+        .or_else(|| after(&[',', ':', '='], 0).filter(|_| is_in_number(room)))
 }
 
 #[cfg(test)]
@@ -171,5 +208,7 @@ mod tests {
             assert!(text.starts_with(&lines[0]) && lines[2].ends_with("end"));
         }
         assert_eq!(font.wrap("one two three", 13.0, 60.0, 9), ["one two", "three"]);
+        assert_eq!(font.wrap("in all 1,000 games", 13.0, 60.0, 9), ["in all", "1,000", "games"]);
+        assert_eq!(font.wrap("c=1600000000", 13.0, 90.0, 9), ["c=", "1600000000"]);
     }
 }

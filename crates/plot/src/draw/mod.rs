@@ -69,6 +69,8 @@ pub(crate) struct Sheet<'a> {
     pub(crate) height: f64,
     /// What a paper must say beside the figure.
     pub(crate) caption: String,
+    /// SVG for the places that lead elsewhere in a page.
+    links: String,
 }
 
 impl<'a> Sheet<'a> {
@@ -86,11 +88,11 @@ impl<'a> Sheet<'a> {
         let mut text = String::new();
         let area = SVGBackend::with_string(&mut text, BOUNDLESS).into_drawing_area();
         let (families, font) = (font.families(), font.metrics());
-        let mut sheet =
-            Sheet { area, font, families, medium, width, height: 0.0, caption: String::new() };
+        let (caption, links) = (String::new(), String::new());
+        let mut sheet = Sheet { area, font, families, medium, width, height: 0.0, caption, links };
         paint(&mut sheet).and_then(|()| sheet.area.present()).map_err(io::Error::other)?;
         let (width, height) = (sheet.width, sheet.height.ceil());
-        let caption = std::mem::take(&mut sheet.caption);
+        let [caption, links] = [&mut sheet.caption, &mut sheet.links].map(std::mem::take);
         drop(sheet);
         let (_boundless_root, shapes) = text.split_once('\n').unwrap_or_default();
         let (right, bottom) = at((width, height));
@@ -99,7 +101,7 @@ impl<'a> Sheet<'a> {
              viewBox=\"0 0 {right} {bottom}\" xmlns=\"http://www.w3.org/2000/svg\">\n\
              <rect width=\"{right}\" height=\"{bottom}\" fill=\"#FFFFFF\"/>\n{shapes}"
         );
-        Ok(Svg { text, height, caption })
+        Ok(Svg { text, width, height, caption, links })
     }
 
     pub(crate) fn is_paper(&self) -> bool {
@@ -144,6 +146,15 @@ impl<'a> Sheet<'a> {
             self.height += size * 1.4;
         }
         Ok(())
+    }
+
+    /// On a page, makes this rectangle a link.
+    pub(crate) fn link(&mut self, top_left: Point, size: Point, address: &str) {
+        let ((x, y), (width, height)) = (at(top_left), at(size));
+        self.links.push_str(&format!(
+            r#"<a href="{}" tabindex="-1"><rect x="{x}" y="{y}" width="{width}" height="{height}"/></a>"#,
+            minijinja::HtmlEscape(address)
+        ));
     }
 
     pub(crate) fn rect(&self, top_left: Point, bottom_right: Point, color: RGBColor) -> Drawn {

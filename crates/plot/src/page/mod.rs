@@ -2,14 +2,18 @@
 
 mod latex;
 mod paper;
+mod provenance;
 mod table;
+mod words;
 
 use std::{collections::BTreeSet, io, path::Path};
 
 use loa_files::write_atomically;
 use minijinja::{Environment, Value, context};
-pub use paper::ColumnWidth;
+pub use paper::PaperStyle;
+pub use provenance::Provenance;
 pub use table::Table;
+pub use words::{caveat_sentence, listed, quoted};
 
 use crate::{Chart, Font, draw::Medium};
 
@@ -23,6 +27,9 @@ enum Block {
 }
 
 /// A report.html that loads nothing from the network, and the files of its charts.
+///
+/// Whatever the order of the calls, it opens with its [`answer`](Self::answer) and ends with its
+/// [`provenance`](Self::provenance).
 ///
 /// ```
 /// use loa_plot::{Font, LineChart, Page, Series};
@@ -40,12 +47,13 @@ pub struct Page {
     title: String,
     blocks: Vec<Block>,
     caveat: Option<String>,
+    provenance: Option<Provenance>,
 }
 
 impl Page {
     /// A page with only a title.
     pub fn new(title: &str) -> Self {
-        Self { title: title.to_owned(), blocks: Vec::new(), caveat: None }
+        Self { title: title.to_owned(), blocks: Vec::new(), caveat: None, provenance: None }
     }
 
     /// Starts a section, which the page's contents list.
@@ -54,9 +62,16 @@ impl Page {
         self
     }
 
-    /// Adds the paragraph that gives the result, which stands right under the title.
+    /// Adds a paragraph that answers the page's own question, right under the title. Names in it
+    /// should be [`quoted`].
     pub fn answer(&mut self, text: &str) -> &mut Self {
         self.push("answer", text.into())
+    }
+
+    /// Gives the settings behind the page, and the commands that repeat it.
+    pub fn provenance(&mut self, provenance: Provenance) -> &mut Self {
+        self.provenance = Some(provenance);
+        self
     }
 
     /// Adds a paragraph.
@@ -119,7 +134,9 @@ impl Page {
             blocks.push(match block {
                 Block::Ready(kind, content) => context! { kind, content },
                 Block::Heading(content) => context! { kind => "heading", content },
-                Block::Table(content) => context! { kind => "table", content },
+                Block::Table(content) => {
+                    context! { kind => "table", content, links => content.links(), note => content.note() }
+                }
                 Block::Chart(name, chart) => {
                     let draw = |medium| chart.draw(font, medium, self.caveat.as_deref());
                     let svg = draw(Medium::Screen)?;
@@ -127,19 +144,21 @@ impl Page {
                     let path = dir.join("charts").join(name);
                     write_atomically(&path.with_extension("svg"), svg.text.as_bytes())?;
                     write_atomically(&path.with_extension("png"), &svg.png(font)?)?;
-                    let phone =
-                        chart.has_phone_layout().then(|| draw(Medium::Phone)).transpose()?;
-                    let [content, phone] = [Some(svg), phone]
-                        .map(|svg| svg.map(|svg| Value::from_safe_string(svg.text)));
-                    context! { kind => "chart", name, content, phone }
+                    let [wide, narrow] = [svg, draw(Medium::Phone)?].map(|svg| {
+                        context! { width => svg.width, svg => Value::from_safe_string(svg.with_links()) }
+                    });
+                    context! { kind => "chart", name, wide, narrow }
                 }
             });
         }
         // The template's extension turns on escaping.
-        let script = Value::from_safe_string(include_str!("save.js").to_owned());
-        let page = context! { title => self.title, blocks, script };
+        let script = Value::from_safe_string(include_str!("page.js").to_owned());
+        let page = context! { title => self.title, blocks, provenance => self.provenance, script };
         let mut templates = Environment::new();
-        templates.add_filter("figures", figures);
+        templates.add_filter("figures", words::figures);
+        templates.add_filter("breakable", words::breakable);
+        templates.add_filter("with_bold_names", words::with_bold_names);
+        templates.add_test("unwieldy", words::is_unwieldy);
         let html = templates.render_named_str("page.html", include_str!("page.html"), page);
         write_atomically(&dir.join("report.html"), html.map_err(io::Error::other)?.as_bytes())?;
         Ok(font.missing_glyphs(&characters).into_iter().collect())
@@ -148,16 +167,4 @@ impl Page {
 
 fn file_stem(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")
-}
-
-/// The parts of a cell between which a line may break: before an interval, and after a slash.
-fn figures(cell: &str) -> Vec<String> {
-    let (value, interval) = cell.split_at(cell.find(" [").map_or(cell.len(), |at| at + 1));
-    value.split_inclusive('/').chain(interval.lines()).map(String::from).collect()
-}
-
-/// Clauses that weaken a result, as the sentence that stands beside it.
-pub fn caveat_sentence(caveats: &[String]) -> Option<String> {
-    let label = if caveats.len() == 1 { "Caveat" } else { "Caveats" };
-    (!caveats.is_empty()).then(|| format!("{label}: {}.", caveats.join("; ")))
 }

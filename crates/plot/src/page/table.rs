@@ -7,6 +7,11 @@ pub struct Table {
     text_columns: usize,
     rows: Vec<Vec<String>>,
     dispensable: &'static [&'static str],
+    /// By row and then by column, the address that a cell leads to. It is empty for most.
+    #[serde(skip)]
+    links: Vec<Vec<String>>,
+    #[serde(skip)]
+    note: Option<String>,
 }
 
 impl Table {
@@ -18,13 +23,44 @@ impl Table {
         rows: impl IntoIterator<Item = Vec<String>>,
     ) -> Self {
         let header = header.iter().map(|name| name.as_ref().to_owned()).collect();
-        Self { header, text_columns, rows: rows.into_iter().collect(), dispensable: &[] }
+        let rows = Vec::from_iter(rows);
+        let links = rows.iter().map(|row| vec![String::new(); row.len()]).collect();
+        Self { header, text_columns, rows, dispensable: &[], links, note: None }
     }
 
     /// Names the columns that a paper leaves out, in this order, until the table fits.
     #[doc(hidden)]
     pub fn dispensing_with(self, dispensable: &'static [&'static str]) -> Self {
         Self { dispensable, ..self }
+    }
+
+    /// On a page, makes each row's cell in `column` a link to that row's address, if it has one.
+    #[doc(hidden)]
+    pub fn linking(
+        mut self,
+        column: usize,
+        addresses: impl IntoIterator<Item = Option<String>>,
+    ) -> Self {
+        for (links, address) in self.links.iter_mut().zip(addresses) {
+            links[column] = address.unwrap_or_default();
+        }
+        self
+    }
+
+    /// Gives the sentence that the table cannot be read without, and which goes wherever it does.
+    #[doc(hidden)]
+    pub fn with_note(self, note: String) -> Self {
+        Self { note: Some(note), ..self }
+    }
+
+    /// That sentence.
+    #[doc(hidden)]
+    pub fn note(&self) -> Option<&str> {
+        self.note.as_deref()
+    }
+
+    pub(super) fn links(&self) -> &[Vec<String>] {
+        &self.links
     }
 
     pub(super) fn dispensable(&self) -> &[&str] {

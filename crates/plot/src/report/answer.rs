@@ -1,9 +1,10 @@
-//! Who is stronger than whom, by how much and how surely.
+//! The answer that a report opens with: most often, who is stronger than whom and how surely.
 
 use loa_stats::{Elo, Tally};
 
 use super::{
     Report,
+    phrases::{Verdict, lead_with_interval},
     tables::{los, percent},
 };
 use crate::{Table, counted};
@@ -19,16 +20,32 @@ struct Step {
     tally: Option<Tally>,
 }
 
-impl Step {
-    /// Which of the two the interval shows to be the stronger.
-    fn stronger(&self) -> Option<usize> {
-        let is_first = self.elo.low().is_some_and(|low| low > 0.0);
-        let is_second = self.elo.high().is_some_and(|high| high < 0.0);
-        (is_first || is_second).then(|| self.agents[usize::from(is_second)])
-    }
-}
-
 impl Report {
+    /// The paragraphs that answer the question which the run's design asks.
+    pub(super) fn answer(&self) -> Vec<String> {
+        if let Some(result) = self.self_play_result() {
+            return vec![result];
+        }
+        if self.summary.games() == 0 {
+            return vec!["No games have been played yet.".to_owned()];
+        }
+        let mut paragraphs = Vec::from_iter(self.sprt_answer());
+        if !self.matched.is_empty() {
+            // Those results bring their own.
+            return paragraphs;
+        }
+        match self.gauntlet_answer() {
+            Some(gauntlet) => paragraphs.extend(gauntlet),
+            None => paragraphs.extend(self.top_of_the_standings()),
+        }
+        // A match of two asks only who is stronger.
+        if self.ranking.len() > 2 {
+            let place = if self.is_scaling_study() { 0 } else { paragraphs.len() };
+            paragraphs.splice(place..place, self.scaling_answer());
+        }
+        paragraphs
+    }
+
     /// The first `most` steps down the standings. Two who met are judged by their own games, which
     /// can be decisive where the intervals of their ratings overlap.
     fn steps(&self, most: usize) -> Vec<Step> {
@@ -46,10 +63,10 @@ impl Report {
         neighbours.filter_map(step).collect()
     }
 
-    /// The result in a sentence or two, if two agents have played.
-    pub(super) fn answer(&self) -> Option<String> {
+    /// The highest rated agent against the next, if two agents have played.
+    fn top_of_the_standings(&self) -> Option<String> {
         let mut step = self.steps(1).pop()?;
-        let [top, next] = step.agents.map(|agent| self.name(agent));
+        let [top, next] = step.agents.map(|agent| self.quoted(agent));
         let place = match (self.ranking.len(), self.has_groups()) {
             (2, _) => String::new(),
             (_, true) => format!("In the first group, {top} is rated highest, then {next}. "),
@@ -59,12 +76,17 @@ impl Report {
             let agents = [step.agents[1], step.agents[0]];
             step = Step { agents, elo: tally.elo(), tally: Some(tally) };
         }
-        let [ahead, behind] = step.agents.map(|agent| self.name(agent));
-        let (lead, interval) = (step.elo.value().abs(), interval(step.elo));
-        let finding = match step.stronger() {
-            Some(_) => format!("{ahead} is stronger than {behind} by {lead:.0} Elo"),
-            None if lead < 0.5 => format!("The games do not tell {ahead} and {behind} apart"),
-            None => format!("{ahead} leads {behind} by {lead:.0} Elo, which may be chance"),
+        let [ahead, behind] = step.agents.map(|agent| self.quoted(agent));
+        let lead = lead_with_interval(step.elo);
+        let finding = match (Verdict::of_elo(step.elo), step.elo.low().zip(step.elo.high())) {
+            (Verdict::Stronger, _) => format!("{ahead} is stronger than {behind} by {lead}"),
+            (_, Some(_)) if step.elo.value() >= 0.5 => {
+                format!("{ahead} leads {behind} by {lead}, which may be chance")
+            }
+            (_, Some(_)) => {
+                format!("The games do not tell {ahead} and {behind} apart: the gap is {lead}")
+            }
+            (_, None) => format!("The games are too few to tell {ahead} and {behind} apart"),
         };
         let evidence = match step.tally {
             Some(tally) => format!(
@@ -75,7 +97,7 @@ impl Report {
             ),
             None => "They never met, so this rests on their games against others.".to_owned(),
         };
-        Some(format!("{place}{finding} ({interval}). {evidence}"))
+        Some(format!("{place}{finding}. {evidence}"))
     }
 
     /// Each agent against the next in the standings. With two agents, the answer has said it.
@@ -83,26 +105,15 @@ impl Report {
         let steps =
             Some(self.ranking.len()).filter(|&agents| agents > 2).map(|_| self.steps(MAX_STEPS))?;
         let rows = steps.iter().map(|step| {
-            let verdict = match step.stronger() {
-                Some(agent) if agent == step.agents[0] => "stronger",
-                Some(_) => "weaker",
-                None => "undecided",
-            };
+            let verdict = Verdict::of_elo(step.elo).word();
             let [agent, next] = step.agents.map(|agent| self.name(agent));
             let basis = step.tally.map_or("joint ratings".into(), |t| counted(t.games(), "game"));
             vec![agent, next, format!("{:.0}", step.elo), basis, verdict.to_owned()]
         });
         let table = Table::new(&["Agent", "Next below", "Elo ahead", "From", "Verdict"], 2, rows);
-        Some(table.dispensing_with(&["From", "Verdict"]))
-    }
-}
-
-fn interval(elo: Elo) -> String {
-    let whole = |end: f64| (end.round() as i64).to_string().replace('-', "−");
-    match (elo.low().map(whole), elo.high().map(whole)) {
-        (Some(low), Some(high)) => format!("95% interval {low} to {high}"),
-        (Some(low), None) => format!("at least {low}, with 95% confidence"),
-        (None, Some(high)) => format!("at most {high}, with 95% confidence"),
-        (None, None) => "the games set no bounds on it".to_owned(),
+        let links = steps.iter().map(|Step { agents: [agent, next], tally, .. }| {
+            tally.and_then(|_| self.link(*agent, Some(*next)))
+        });
+        Some(table.linking(3, links).dispensing_with(&["From", "Verdict"]))
     }
 }

@@ -80,7 +80,13 @@ impl Report {
             let brief = format!("{value:.0}");
             let figure = if is_crowded { brief.clone() } else { percent(score.value()) };
             let detail = format!("[{low:.1}, {high:.1}]");
-            Some(Cell { shade: score.value(), figure, brief, detail })
+            Some(Cell {
+                shade: score.value(),
+                figure,
+                brief,
+                detail,
+                link: self.link(agent, Some(opponent)),
+            })
         };
         let row = |&agent: &usize| leaders.iter().map(|&opponent| cell(agent, opponent)).collect();
         Chart::heatmap(Heatmap {
@@ -128,7 +134,7 @@ impl Report {
             .subtitle(format!(
                 "Black won {wins}, drew {draws} and lost {losses}. 95% intervals.{cut}"
             ))
-            .series_names(&["as Black", "as White"])
+            .series_names(["as Black", "as White"])
             .reference(0.5)
             .scores("All games", &[Some(overall), Some(overall.reversed())]);
         leaders.iter().fold(chart, |chart, &index| {

@@ -70,11 +70,11 @@ impl Report {
     }
 }
 
-fn score_cells(score: Score) -> [String; 3] {
+pub(crate) fn score_cells(score: Score) -> [String; 3] {
     [score.value(), score.low(), score.high()].map(|share| format!("{share:.6}"))
 }
 
-fn elo_cells(elo: Option<Elo>) -> String {
+pub(crate) fn elo_cells(elo: Option<Elo>) -> String {
     // Adding zero turns -0 into 0.
     let cell = |elo: f64| format!("{:.2}", (elo * 100.0).round() / 100.0 + 0.0);
     let values = elo.map_or([None; 3], |elo| [Some(elo.value()), elo.low(), elo.high()]);

@@ -4,7 +4,9 @@ mod answer;
 mod caveats;
 mod charts;
 mod csv_files;
+mod gauntlet;
 mod notes;
+mod phrases;
 mod scaling;
 mod self_play;
 mod sprt;
@@ -18,13 +20,19 @@ use std::{
     sync::Arc,
 };
 
+pub(crate) use csv_files::{elo_cells, score_cells};
 use loa_core::did_you_mean;
 use loa_files::{Draft, write_atomically};
 use loa_stats::{Elo, Ratings, Score};
+pub(crate) use phrases::Verdict;
 pub use scaling::Effort;
 pub use sprt::SprtStatus;
+pub(crate) use tables::percent;
 
-use crate::{Font, Page, Summary, counted, draw::printable, summary::openings};
+use crate::{
+    Font, MatchedResults, Page, Provenance, Summary, counted, draw::printable, quoted,
+    summary::openings, viewer::games_link,
+};
 
 const OPENINGS: &str = "openings.csv";
 
@@ -51,8 +59,8 @@ pub struct Report {
     sweeps: Vec<sweeps::Sweep>,
     efforts: Vec<Effort>,
     families: Vec<scaling::Family>,
-    reproduction: Option<(String, String)>,
-    settings: Option<String>,
+    matched: MatchedResults,
+    provenance: Option<Provenance>,
     added_warnings: Vec<String>,
 }
 
@@ -82,8 +90,8 @@ impl Report {
             sprt: None,
             scheduled_games: None,
             sweeps: Vec::new(),
-            reproduction: None,
-            settings: None,
+            matched: MatchedResults::default(),
+            provenance: None,
             added_warnings: Vec::new(),
         })
     }
@@ -94,10 +102,28 @@ impl Report {
         self.scheduled_games = Some(games);
     }
 
-    /// Gives the command that reproduces the run, and a sentence to introduce it.
+    /// Gives the run's settings, and the commands that repeat it.
     #[doc(hidden)]
-    pub fn set_reproduction(&mut self, introduction: &str, command: &str) {
-        self.reproduction = Some((introduction.to_owned(), command.to_owned()));
+    pub fn set_provenance(&mut self, provenance: Provenance) {
+        self.provenance = Some(provenance);
+    }
+
+    /// Says that agents met only at equal limits, with these results.
+    #[doc(hidden)]
+    pub fn set_matched(&mut self, matched: MatchedResults) {
+        self.matched = matched;
+    }
+
+    /// Those results. They are empty for any other run.
+    #[doc(hidden)]
+    pub fn matched(&self) -> &MatchedResults {
+        &self.matched
+    }
+
+    /// The counts that it was made from.
+    #[doc(hidden)]
+    pub fn summary(&self) -> &Summary {
+        &self.summary
     }
 
     /// Adds to the [`warnings`](Self::warnings).
@@ -106,17 +132,12 @@ impl Report {
         self.added_warnings.push(printable(&warning));
     }
 
-    /// Gives the run's settings, which the page shows as they are.
-    #[doc(hidden)]
-    pub fn set_settings(&mut self, settings: &str) {
-        self.settings = Some(settings.to_owned());
-    }
-
     /// Writes `standings.csv`, `pairings.csv`, `openings.csv`, `charts/` and `report.html` in `dir`, and returns
     /// warnings about the font.
     pub fn write(&self, dir: &Path, font: &Font) -> io::Result<Vec<String>> {
         write_atomically(&dir.join("standings.csv"), &self.standings_csv()?)?;
         write_atomically(&dir.join("pairings.csv"), &self.pairings_csv()?)?;
+        self.matched.write_csv(dir)?;
         // Users may have a book of that name there.
         let path = dir.join(OPENINGS);
         if !self.summary.openings.is_empty()
@@ -135,6 +156,7 @@ impl Report {
         let marks = [
             ("standings.csv", "agent,games,wins,draws,losses,score,elo,elo_low,"),
             ("pairings.csv", "agent,opponent,games,distinct_games,"),
+            (MatchedResults::FILE, MatchedResults::MARK),
             ("report.html", r#"<meta name="generator" content="loa">"#),
         ];
         if marks.iter().all(|(name, _)| !dir.join(name).exists()) {
@@ -162,21 +184,23 @@ impl Report {
     fn lay_out(&self, note_on_ratings: Option<&str>) -> Page {
         let (summary, self_play) = (&self.summary, self.self_play_result());
         let mut page = Page::new(&self.title);
-        let answers: Vec<_> = [self.sprt_answer(), self.answer()].into_iter().flatten().collect();
-        if !answers.is_empty() {
-            page.answer(&answers.join(" "));
+        for paragraph in self.answer() {
+            page.answer(&paragraph);
         }
         page.set_caveats(&self.caveats());
-        let games = self_play.clone().unwrap_or_else(|| {
+        let mut legend =
+            "A win is 1 point and a draw ½. Brackets and bars are 95% intervals.".to_owned();
+        if self_play.is_none() {
             let agents = counted(summary.agents.len() as u64, "agent");
-            format!("{} among {agents}.", counted(summary.games(), "game"))
-        });
-        page.caveats().text(&format!(
-            "{games} A win is 1 point and a draw ½. Brackets and bars are 95% intervals."
-        ));
+            let links = if summary.viewer.is_some() { notes::LINKS } else { "" };
+            legend =
+                format!("{} among {agents}. {legend}{links}", counted(summary.games(), "game"));
+        }
+        page.caveats().text(&legend);
         for warning in self.lesser_warnings() {
             page.warning(&format!("Warning: {warning}."));
         }
+        self.matched.add_to(&mut page);
         if let Some((verdict, trace)) = self.sprt_verdict().zip(self.sprt_trace()) {
             page.heading("SPRT").text(&verdict).caveats();
             self.sprt_explanation().iter().for_each(|text| _ = page.text(text));
@@ -201,11 +225,8 @@ impl Report {
         if let Some(viewer) = &summary.viewer {
             page.heading("Games").html(viewer.clone());
         }
-        if let Some((introduction, command)) = &self.reproduction {
-            page.heading("Reproduce").text(introduction).code(command);
-        }
-        if let Some(settings) = &self.settings {
-            page.heading("Settings").code(settings);
+        if let Some(provenance) = &self.provenance {
+            page.provenance(provenance.clone());
         }
         page
     }
@@ -216,11 +237,13 @@ impl Report {
         for note in self.notes().iter().map(String::as_str).chain(note_on_ratings) {
             page.text(note);
         }
-        if let Some(steps) = self.steps_table() {
+        if let Some(gauntlet) = self.gauntlet_table() {
+            page.table(&gauntlet);
+        } else if let Some(steps) = self.steps_table().filter(|_| self.matched.is_empty()) {
             page.text(notes::STEPS).table(&steps);
         }
         page.chart("win-rates", self.win_rates()).chart("ratings", self.ratings_chart());
-        if let Some(chart) = self.strength_against_time() {
+        if let Some(chart) = self.strength_against_time().filter(|_| self.matched.is_empty()) {
             page.chart("strength-vs-time", chart);
         }
         if let Some((table, chart)) = self.scaling_table().zip(self.scaling_chart()) {
@@ -248,6 +271,16 @@ impl Report {
     /// An agent's name as it is safe to show.
     fn name(&self, index: usize) -> String {
         printable(&self.summary.agents[index].name)
+    }
+
+    fn quoted(&self, index: usize) -> String {
+        quoted(&self.summary.agents[index].name)
+    }
+
+    /// The address of an agent's games, or of a pairing's, if the page has a viewer.
+    fn link(&self, agent: usize, opponent: Option<usize>) -> Option<String> {
+        let name = |index: usize| self.summary.agents[index].name.as_str();
+        self.summary.viewer.as_ref().map(|_| games_link(name(agent), opponent.map(name)))
     }
 
     fn elo(&self, index: usize) -> Elo {

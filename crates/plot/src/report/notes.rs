@@ -19,7 +19,11 @@ pub(super) const STEPS: &str = "Two ratings' intervals can overlap although one 
 
 pub(super) const SCALING: &str = "A family is the agents that differ only in their limit. Elo per \
     doubling is the least-squares slope of their ratings. Nodes are the limit where that is in \
-    nodes, and otherwise the mean searched. For mcts they are simulations.";
+    nodes, and otherwise the mean searched. For mcts they are simulations. Where an agent won or \
+    lost every game, the slope has only a bound.";
+
+pub(super) const LINKS: &str = " An underlined cell of a table, or any cell of the head-to-head chart, \
+    leads to its games.";
 
 pub(super) const CENTRED_IN_CSV: &str = "Here one rating is the whole gap between the two. \
     standings.csv and the terminal centre the two on zero, with half of the gap each.";
@@ -30,6 +34,12 @@ impl Report {
         let summary = &self.summary;
         let mut notes =
             vec![format!("Elo is a joint Bradley–Terry rating, {}.", self.zero_point())];
+        if self.has_groups() && !self.matched.is_empty() {
+            notes.push(
+                "Agents met only at equal limits, so ratings compare only within a group."
+                    .to_owned(),
+            );
+        }
         if self.ratings.used_virtual_draws() {
             notes.push(
                 "Some agents took every point from others, so maximum likelihood is infinite. \
@@ -90,7 +100,8 @@ impl Report {
         warnings.extend_from_slice(&summary.file_warnings);
         warnings.extend(self.repeats());
         warnings.extend(self.deciding_openings());
-        if self.has_groups() {
+        // In a matched run they are meant not to.
+        if self.has_groups() && self.matched.is_empty() {
             warnings.push(format!(
                 "the agents form {} groups that never met; ratings compare only within a group",
                 self.ratings.groups().len()

@@ -4,11 +4,16 @@ use std::time::Duration;
 
 use loa_stats::Elo;
 
-use super::Report;
-use crate::{LineChart, Panels, Series, Table, draw::printable};
+use super::{
+    Report,
+    phrases::{estimate_or_bound, lead, lead_with_interval},
+};
+use crate::{LineChart, Panels, Series, Table, draw::printable, quoted};
 
 /// As many as differ in colour or marker.
 const MAX_LINES: usize = 35;
+/// How many families the answer names.
+const MAX_NAMED: usize = 5;
 /// Over a smaller ratio of effort, a slope would mostly show the noise in the timings.
 const MIN_SPAN: f64 = 1.5;
 
@@ -65,8 +70,14 @@ impl Report {
     /// Says that these agents differ only in how long they may search.
     #[doc(hidden)]
     pub fn add_family(&mut self, name: &str, members: &[&str]) {
-        let members = members.iter().filter_map(|agent| self.summary.index_of(agent)).collect();
-        self.families.push(Family { name: printable(name), members });
+        let members = members.iter().filter_map(|agent| self.summary.index_of(agent));
+        // Ratings compare only within a group.
+        for group in self.ratings.groups() {
+            let members = Vec::from_iter(members.clone().filter(|agent| group.contains(agent)));
+            if members.len() > 1 {
+                self.families.push(Family { name: printable(name), members });
+            }
+        }
     }
 
     fn scaling_lines(&self) -> Vec<Lines<'_>> {
@@ -84,10 +95,28 @@ impl Report {
         let weights =
             lines.iter().flat_map(|line| &line.points).map(|points| slope_weights(points));
         let slopes = self.summary.results.contrasts(&weights.collect::<Vec<_>>());
-        for (line, slopes) in lines.iter_mut().zip(slopes.as_chunks().0) {
-            line.slopes = *slopes;
+        for (line, slopes) in lines.iter_mut().zip(slopes.as_chunks::<2>().0) {
+            let has_a_bound = |slope: &Elo| slope.low().or(slope.high()).is_some();
+            line.slopes = [0, 1].map(|axis| slopes[axis].filter(has_a_bound));
         }
         lines
+    }
+
+    /// Whether the families hold every agent, but perhaps for one common opponent.
+    pub(super) fn is_scaling_study(&self) -> bool {
+        let members: usize = self.families.iter().map(|family| family.members.len()).sum();
+        members + 1 >= self.ranking.len()
+    }
+
+    /// What a doubling buys, in a sentence for each family.
+    pub(super) fn scaling_answer(&self) -> Vec<String> {
+        let lines = self.scaling_lines();
+        let mut sentences = Vec::from_iter(lines.iter().filter_map(Lines::sentence));
+        if sentences.len() > MAX_NAMED {
+            let more = sentences.split_off(MAX_NAMED).len();
+            sentences.push(format!("The table under Scaling has {more} more."));
+        }
+        sentences
     }
 
     /// Each family's Elo per doubling of its nodes and of its time, if there are families.
@@ -95,7 +124,10 @@ impl Report {
     pub fn scaling_table(&self) -> Option<Table> {
         let lines = Some(self.scaling_lines()).filter(|lines| !lines.is_empty())?;
         let rows = lines.iter().map(|line| {
-            let slopes = line.slopes.map(|slope| slope.map_or("n/a".into(), |s| format!("{s:.0}")));
+            let slopes = line.slopes.map(|slope| match slope {
+                Some(slope) if slope.low().and(slope.high()).is_some() => format!("{slope:.0}"),
+                _ => slope.and_then(|it| estimate_or_bound(it, signed)).unwrap_or("n/a".into()),
+            });
             [line.name.to_owned()].into_iter().chain(slopes).collect()
         });
         let work = format!("Elo per doubling of {}", units(&lines));
@@ -126,16 +158,33 @@ impl Report {
 }
 
 impl Lines<'_> {
+    fn sentence(&self) -> Option<String> {
+        let slopes = self.slopes.into_iter().zip([self.unit, "time"]);
+        let mut slopes = slopes.filter_map(|(slope, unit)| Some((slope?, unit)));
+        let (slope, unit) = slopes.next()?;
+        let of_time =
+            slopes.next().map(|(slope, _)| format!(", and {} for one of time", lead(slope)));
+        Some(format!(
+            "{} gains {} for each doubling of {unit}{}.",
+            quoted(self.name),
+            lead_with_interval(slope),
+            of_time.unwrap_or_default()
+        ))
+    }
+
     /// Such as `mcts: +160 Elo per doubling of simulations, +150 of time`.
     fn label(&self) -> String {
         let slopes = self.slopes.iter().zip([self.unit, "time"]);
-        let mut slopes = slopes.filter_map(|(slope, unit)| {
-            Some((slope.as_ref()?.texts(0)[0].replace('-', "−"), unit))
-        });
+        let mut slopes =
+            slopes.filter_map(|(slope, unit)| Some((estimate_or_bound((*slope)?, signed)?, unit)));
         let first = slopes.next().map(|(elo, unit)| format!(": {elo} Elo per doubling of {unit}"));
         let second = slopes.next().map(|(elo, unit)| format!(", {elo} of {unit}"));
         [Some(self.name.to_owned()), first, second].into_iter().flatten().collect()
     }
+}
+
+fn signed(elo: f64) -> String {
+    format!("{:+}", elo.round() as i64).replace('-', "−")
 }
 
 fn units(lines: &[Lines<'_>]) -> &'static str {

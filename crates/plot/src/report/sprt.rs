@@ -86,7 +86,7 @@ impl Report {
     /// What the test's outcome means, in a sentence.
     pub(super) fn sprt_answer(&self) -> Option<String> {
         let test = self.sprt.as_ref()?;
-        let (name, model) = (self.name(test.agent), test.sprt.model());
+        let (name, model) = (self.quoted(test.agent), test.sprt.model());
         let (elo0, elo1) = (test.sprt.elo0(), test.sprt.elo1());
         let favours = |outcome, accepted, rejected| {
             format!(

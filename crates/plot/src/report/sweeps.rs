@@ -73,7 +73,13 @@ impl Report {
     pub(super) fn sweep_charts(&self) -> Vec<(String, Chart)> {
         let caption = self.rating_caption();
         let mut charts = Vec::new();
-        for (index, sweep) in self.sweeps.iter().map(|sweep| self.rated(sweep)).enumerate() {
+        // Ratings compare only within a group.
+        let is_linked = |Sweep { points, .. }: &&Sweep| {
+            let is_with_first = |point: &(_, usize)| self.group(point.1) == self.group(points[0].1);
+            !self.has_groups() || points.len() > 1 && points.iter().all(is_with_first)
+        };
+        let sweeps = self.sweeps.iter().filter(is_linked);
+        for (index, sweep) in sweeps.map(|sweep| self.rated(sweep)).enumerate() {
             let name = if index == 0 { "sweep".to_owned() } else { format!("sweep-{}", index + 1) };
             let grid = (sweep.keys.len() == 2).then(|| sweep.grid(&self.zero_point()));
             match sweep.curves(&caption) {
@@ -165,7 +171,7 @@ impl RatedSweep {
             let elo = self.elo_at(&[(0, row), (1, column)])?;
             let [figure, detail] = elo.texts(0).map(|text| text.replace('-', "−"));
             let (shade, brief) = (0.5 + (elo.value() - middle) / range, figure.replace('+', ""));
-            Some(Cell { shade, figure, brief, detail })
+            Some(Cell { shade, figure, brief, detail, link: None })
         };
         let key = |share: f64| format!("{:+}", (middle + share * range).round() as i64);
         Chart::heatmap(Heatmap {

@@ -29,7 +29,9 @@ impl Report {
             row.extend(self.has_groups().then(|| self.group(index).to_string()));
             row
         });
-        Table::new(&header, 1, rows).dispensing_with(&["Draws", "Losses", "Wins", "Games", "Score"])
+        let links = || self.ranking.iter().map(|&index| self.link(index, None));
+        let table = Table::new(&header, 1, rows).linking(0, links()).linking(1, links());
+        table.dispensing_with(&["Draws", "Losses", "Wins", "Games", "Score"])
     }
 
     /// Each row's score against each column. None with more than 24 agents.
@@ -77,7 +79,9 @@ impl Report {
         let below = |rank: usize| self.ranking[rank + 1..].iter().map(move |&other| (rank, other));
         let once = (0..self.ranking.len()).flat_map(below);
         let once = once.filter_map(|(rank, other)| self.summary.pairing(self.ranking[rank], other));
-        let rows = once.take(MAX_PAIRINGS_SHOWN).map(|pairing| {
+        let shown = Vec::from_iter(once.take(MAX_PAIRINGS_SHOWN));
+        let links = shown.iter().map(|pairing| self.link(pairing.agent, Some(pairing.opponent)));
+        let rows = shown.iter().map(|&pairing| {
             let Pairing { agent, opponent, by_color, distinct_games, tally } = pairing;
             let Wdl { wins, draws, losses } = Wdl::total(by_color);
             let mut row = vec![self.name(agent), self.name(opponent)];
@@ -90,7 +94,7 @@ impl Report {
             ]);
             row
         });
-        Table::new(&header, 2, rows).dispensing_with(&[
+        Table::new(&header, 2, rows).linking(2, links).dispensing_with(&[
             "Distinct",
             "Pairs",
             "LOS",
@@ -106,7 +110,7 @@ fn pair_counts(pairs: [u64; 5]) -> String {
 }
 
 /// Rounds to 0% or 100% only what is exactly so.
-pub(super) fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     match 100.0 * share {
         percent if percent >= 99.95 && share < 1.0 => ">99.9%".to_owned(),
         percent if percent < 0.05 && share > 0.0 => "<0.1%".to_owned(),

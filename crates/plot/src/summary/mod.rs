@@ -1,6 +1,7 @@
 //! Everything that a report needs from a file of games.
 
 pub(crate) mod openings;
+mod overlap;
 mod read;
 mod setup;
 

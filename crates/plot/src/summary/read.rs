@@ -1,7 +1,7 @@
 //! The pass over the rows, which matches games into pairs.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, HashMap},
     path::Path,
 };
 
@@ -9,8 +9,11 @@ use loa_core::Color;
 use loa_records::{GameRow, RatedGames, ReadError, ReadOptions, RecordReader};
 use loa_stats::{Fingerprint, GameResult, Pair, PairedGame, ResultsBuilder};
 
-use super::{Agent, Summary};
-use crate::{Scores, Viewer, counted};
+use super::{
+    Agent, Summary,
+    overlap::{Kinship, Overlap},
+};
+use crate::{Scores, Viewer};
 
 /// Ratings take time that grows with the cube of this.
 const MAX_AGENTS: usize = 500;
@@ -24,56 +27,55 @@ impl Summary {
     /// the same agents in swapped colours. With a `moves` column, deterministic agents' repeats
     /// narrow no interval.
     pub fn read(path: &Path) -> Result<Self, ReadError> {
-        Self::read_together(&[path])
+        Self::read_together(&[path], false)
     }
 
-    /// The same for several runs' files. A game that an earlier one holds too counts once.
+    /// The same for several runs' files. A game that an earlier one holds too counts once. Where
+    /// their `adjudications_differ`, so does a game that one of them stopped sooner.
     #[doc(hidden)]
-    pub fn read_together(paths: &[&Path]) -> Result<Self, ReadError> {
+    pub fn read_together(paths: &[&Path], adjudications_differ: bool) -> Result<Self, ReadError> {
         let open = |path: &&Path| {
             Ok((RecordReader::open(path, ReadOptions::default())?, Scores::beside(path)))
         };
-        Self::of_files(paths.iter().map(open))
+        let overlap = match paths {
+            [] | [_] => None,
+            _ if adjudications_differ => Some(Overlap::of_adjudicated(paths)?),
+            _ => Some(Overlap::default()),
+        };
+        Self::of_files(paths.iter().map(open), overlap)
     }
 
     /// The same from a reader that has given no game yet.
     #[doc(hidden)]
     pub fn of_records(records: RecordReader) -> Result<Self, ReadError> {
-        Self::of_files([Ok((records, Scores::default()))].into_iter())
+        Self::of_files([Ok((records, Scores::default()))].into_iter(), None)
     }
 
     fn of_files(
-        files: impl ExactSizeIterator<Item = Result<(RecordReader, Scores), ReadError>>,
+        files: impl Iterator<Item = Result<(RecordReader, Scores), ReadError>>,
+        mut overlap: Option<Overlap>,
     ) -> Result<Self, ReadError> {
         let (mut builder, mut viewer) = (Builder::default(), Viewer::for_report());
-        let (are_several, mut seen, mut doubled) = (files.len() > 1, HashSet::new(), 0);
         let mut file_warnings = Vec::new();
         for file in files {
             let (records, mut scores) = file?;
             let (mut rows, mut last) = (RatedGames::new(records), None);
             while let Some(row) = rows.next_row()? {
-                // A seed belongs to one opening and two names, so it is the same game and not a chance repeat.
-                let identity =
-                    || Fingerprint::of((row.seed(), row.fen(), row.moves(), row.rules().ok()));
-                if are_several && !seen.insert(identity()) {
-                    doubled += 1;
+                let kinship = overlap.as_mut().map_or(Kinship::New, |overlap| overlap.add(&row));
+                if kinship == Kinship::Copy {
                     continue;
                 }
                 last = last.max(row.game());
                 viewer.add_row(&row, builder.first_number, &mut scores);
-                builder.add_row(&row)?;
+                let common_part = overlap.as_ref().and_then(|overlap| overlap.common_part(&row));
+                builder.add_row(&row, common_part, kinship)?;
             }
             builder.end_file();
             builder.first_number +=
                 last.map_or(0, |last| last.saturating_add(1)).min(u32::MAX.into());
             file_warnings.extend(rows.warnings().into_iter().chain(scores.warning()));
         }
-        if doubled > 0 {
-            file_warnings.push(format!(
-                "the runs have {} in common, and each counts once",
-                counted(doubled, "game")
-            ));
-        }
+        file_warnings.extend(overlap.iter().flat_map(Overlap::warnings));
         Ok(Self { file_warnings, viewer: viewer.fragment(), ..builder.finish() })
     }
 }
@@ -95,6 +97,8 @@ struct Played {
     /// Whether play began at a layout's start, which is an opening only to a run's pairs. The
     /// games of a club all begin there, and have nothing else in common.
     is_from_start: bool,
+    /// Whether it was played before, under other rules.
+    is_twin: bool,
     /// Its pair's number, or else its own place in the file.
     number: u64,
 }
@@ -111,9 +115,17 @@ struct Builder {
 }
 
 impl Builder {
-    fn add_row(&mut self, row: &GameRow<'_>) -> Result<(), ReadError> {
+    /// A `common_part` stands for the game in place of all its moves.
+    fn add_row(
+        &mut self,
+        row: &GameRow<'_>,
+        common_part: Option<Fingerprint>,
+        kinship: Kinship,
+    ) -> Result<(), ReadError> {
         let place = self.summary.games();
-        let played = self.describe(row, place);
+        let mut played = self.describe(row, place);
+        played.game.fingerprint = common_part.or(played.game.fingerprint);
+        played.is_twin = kinship == Kinship::Twin;
         let seats = self.count(row, played.game)?;
         let by_opening = played.opening.filter(|_| !played.is_from_start).map(Link::Opening);
         let Some(link) = row.pair().map(Link::Number).or(by_opening) else {
@@ -130,7 +142,7 @@ impl Builder {
                 if opening.is_some() {
                     self.summary.openings.add_pair([first.game.for_black, played.game.for_black]);
                 }
-                self.results.add(swapped, first.number, pair);
+                self.results.add(swapped, first.number, pair.twin_if(first.is_twin));
             }
             None => drop(self.awaiting_partner.insert((link, seats, place), played)),
         }
@@ -161,6 +173,7 @@ impl Builder {
             game,
             opening,
             is_from_start,
+            is_twin: false,
             number: row.pair().map_or(place, |pair| pair.saturating_add(self.first_number)),
         }
     }
@@ -209,7 +222,8 @@ impl Builder {
     fn add_single(&mut self, seats: Seats, played: Played) {
         let opening = played.opening.filter(|_| !played.is_from_start);
         self.summary.lone_games += u64::from(opening.is_none());
-        self.results.add(seats, played.number, Pair::new(opening, [Some(played.game), None]));
+        let single = Pair::new(opening, [Some(played.game), None]);
+        self.results.add(seats, played.number, single.twin_if(played.is_twin));
     }
 
     fn end_file(&mut self) {

@@ -189,7 +189,6 @@ fn players(record: &Record) -> [&str; 2] {
 }
 
 /// The link within a report that opens an agent's games in its viewer, or a pairing's.
-#[allow(dead_code)]
 pub(crate) fn games_link(agent: &str, opponent: Option<&str>) -> String {
     let encoded = |name: &str| -> String {
         let spelling = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._".contains(&byte) {
@@ -266,7 +265,8 @@ pub fn connected_sides(game: &Game) -> Vec<&'static str> {
 }
 
 fn game_json(number: u64, record: &Record, scores: &mut Scores) -> String {
-    let scores = scores.of_game(number, record.game());
+    // A joint report numbers the games anew, and the scores go by each run's own numbers.
+    let scores = scores.of_game(record.number(), record.game());
     embed(&ShownGame { number, scores, ..ShownGame::of(record) })
 }
 

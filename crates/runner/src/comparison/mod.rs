@@ -1,5 +1,7 @@
 //! The same experiment under several rules or layouts, side by side.
 
+mod answer;
+mod contrast;
 mod report;
 mod summary;
 

@@ -1,21 +1,24 @@
 //! What one variant's games come to.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::Path,
+};
 
-use loa_core::{Color, Position, Rules};
+use loa_core::{Color, Position};
 use loa_files::derive_seed;
+use loa_plot::MatchedResults;
 use loa_records::Termination;
-use loa_stats::{ByOpening, Fingerprint, Pair, ResultsBuilder, Score};
+use loa_stats::{ByOpening, Fingerprint, Measure, Pair, ResultsBuilder, Score};
 
 use crate::{Manifest, Result, folder::stored::StoredGames, play::score::paired_game};
 
 /// How the games went in one variant.
 #[derive(Clone, Debug)]
 pub(super) struct VariantSummary {
-    /// The rules.
-    pub(super) rules: Rules,
-    /// The position that its openings start from.
-    pub(super) layout: Position,
+    pub(super) manifest: Manifest,
+    /// The address of its own report, from the comparison's.
+    pub(super) page: String,
     /// The games of all pairings.
     pub(super) games: u64,
     /// The score of the side that moves first, whichever agent that was.
@@ -28,15 +31,25 @@ pub(super) struct VariantSummary {
     pub(super) mean_plies: f64,
     /// The games that ended each way.
     pub(super) endings: BTreeMap<Termination, u64>,
+    pub(super) openings: HashSet<Fingerprint>,
+    /// The figures that variants are compared by, where they have games.
+    pub(super) figures: Vec<(Figure, ByOpening)>,
+    /// Empty unless agents met only at equal limits.
+    pub(super) matched: MatchedResults,
 }
 
-/// The scores that variants are compared by.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Measures {
-    pub(super) first_player: ByOpening,
-    pub(super) draws: ByOpening,
-    /// With each one's score and its interval.
-    pub(super) agents: Vec<(String, ByOpening, Score)>,
+impl VariantSummary {
+    pub(super) fn figure(&self, wanted: &Figure) -> Option<&ByOpening> {
+        self.figures.iter().find(|(figure, _)| figure == wanted).map(|(_, scores)| scores)
+    }
+}
+
+/// What variants are compared by.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Figure {
+    FirstPlayer,
+    Draws,
+    Agent(String),
 }
 
 /// `8x8`, `scrambled-eggs`, or a size with a hash of the FEN.
@@ -51,13 +64,12 @@ pub fn layout_name(layout: &Position) -> String {
     }
 }
 
-pub(super) fn summarize(dir: &Path) -> Result<(VariantSummary, Measures)> {
+pub(super) fn summarize(dir: &Path) -> Result<VariantSummary> {
     let manifest = Manifest::read(dir)?;
     let mut stored = StoredGames::open(dir)?;
     let (mut results, mut endings) = (ResultsBuilder::default(), BTreeMap::new());
     let (mut games, mut draws, mut plies) = (0, 0, 0);
-    let (mut measures, mut agents) =
-        (Measures::default(), vec![ByOpening::default(); manifest.agents.len()]);
+    let mut openings = HashSet::new();
     while let Some(pair) = stored.next_pair(manifest.format.games_per_pair()).transpose()? {
         // The statistics are told that Black is whoever moves first.
         let paired = [0, 1].map(|half| {
@@ -72,14 +84,7 @@ pub(super) fn summarize(dir: &Path) -> Result<(VariantSummary, Measures)> {
         let index = |name: &String| manifest.agents.iter().position(|agent| agent.name == *name);
         let players = index(&first.names[0]).zip(index(&first.names[1])).filter(|(a, b)| a != b);
         let opening = Fingerprint::of((first.start, opening));
-        for game in &pair {
-            let points = |color: Color| color.points(game.verdict.winner());
-            measures.first_player.add(opening, points(game.start.turn()));
-            measures.draws.add(opening, game.verdict.winner().is_none().into());
-            for (name, color) in game.names.iter().zip(Color::ALL) {
-                index(name).into_iter().for_each(|agent| agents[agent].add(opening, points(color)));
-            }
-        }
+        openings.insert(opening);
         // With the colours' names swapped, so are the players'.
         let players =
             players.map(|(a, b)| if first.start.turn() == Color::Black { (a, b) } else { (b, a) });
@@ -87,19 +92,25 @@ pub(super) fn summarize(dir: &Path) -> Result<(VariantSummary, Measures)> {
         results.add(players.map(|(a, b)| [a as u16, b as u16]), first.pair, pair);
     }
     let results = results.finish(manifest.agents.len());
-    let scored = agents.into_iter().enumerate().filter(|_| !manifest.is_self_play());
-    measures.agents = scored
-        .map(|(at, scores)| (manifest.agents[at].name.clone(), scores, results.score(at)))
-        .collect();
-    let summary = VariantSummary {
-        rules: manifest.rules(),
-        layout: manifest.layout,
+    let mut measures =
+        vec![(Figure::FirstPlayer, Measure::BlackScore), (Figure::Draws, Measure::Draws)];
+    for (index, agent) in manifest.agents.iter().enumerate() {
+        measures.push((Figure::Agent(agent.name.clone()), Measure::ScoreOf(index)));
+    }
+    let figures =
+        measures.into_iter().filter_map(|(figure, it)| Some((figure, results.by_opening(it)?)));
+    let report = crate::report(dir, None)?;
+    Ok(VariantSummary {
+        page: format!("{}/report.html", dir.file_name().unwrap_or_default().display()),
         games,
         first_player: results.black_score(),
-        caveats: crate::report(dir, None)?.caveats(),
+        caveats: report.caveats(),
         draws,
         mean_plies: plies as f64 / games.max(1) as f64,
         endings,
-    };
-    Ok((summary, measures))
+        openings,
+        figures: figures.collect(),
+        matched: report.matched().clone(),
+        manifest,
+    })
 }

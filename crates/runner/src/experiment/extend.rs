@@ -60,6 +60,7 @@ impl Experiment {
             seed: old.seed,
             games: games.or(Some(old.games)),
             format: old.format,
+            matched: old.matched,
             rules: old.rules,
             layout: old.layout,
             // The manifest has a book in the order of play.

@@ -12,11 +12,12 @@ use crate::{
     play::adjudication::Adjudication,
 };
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 15] = [
     "name",
     "seed",
     "games",
     "format",
+    "matched",
     "rules",
     "layout",
     "anchor",
@@ -53,6 +54,7 @@ impl Experiment {
             seed: table.read("seed", |seed| seed.whole(0..=u64::MAX))?.unwrap_or(0),
             games: table.read("games", |games| read_games(games, format))?,
             format,
+            matched: table.read("matched", Setting::switch)?.unwrap_or_default(),
             record_moves: table.read("record_moves", Setting::switch)?.unwrap_or_default(),
             random_moves: table.read("random_moves", |it| read_chance(it, format))?.flatten(),
             sprt: table.read("sprt", read_sprt)?,
@@ -67,8 +69,10 @@ impl Experiment {
             table.require("games")?;
         }
         // Each key is judged once those that it depends on are known to be right.
-        let mut trial = Self { sprt: None, anchor: None, ..common.clone() };
+        let mut trial = Self { sprt: None, anchor: None, matched: false, ..common.clone() };
         trial.manifest().map_err(|error| table.get("agents").unwrap_or(&file).error(error))?;
+        trial.matched = common.matched;
+        trial.manifest().map_err(|error| table.get("matched").unwrap_or(&file).error(error))?;
         trial.anchor.clone_from(&common.anchor);
         trial.manifest().map_err(|error| table.get("anchor").unwrap_or(&file).error(error))?;
         common.manifest().map_err(|error| table.get("sprt").unwrap_or(&file).error(error))?;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     adaptive::Adaptive,
+    matched,
     schedule::{Fixture, Schedule},
 };
 use crate::{Format, OpeningSource, Result, Shard, limits, play::adjudication::Adjudication};
@@ -36,6 +37,9 @@ pub struct Manifest {
     pub(crate) seed: u64,
     pub(crate) games: u64,
     pub(crate) format: Format,
+    /// Whether agents meet only at equal limits.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) matched: bool,
     #[serde(with = "stored_forms::layout")]
     pub(crate) layout: Position,
     pub(crate) anchor: Option<String>,
@@ -109,11 +113,8 @@ impl Manifest {
 
     /// The most that any pairing can play.
     pub(crate) fn most_openings(&self) -> u64 {
-        let pairings = if self.format == Format::Adaptive {
-            self.format.pairings(self.agents.len()).len()
-        } else {
-            1
-        };
+        let pairings =
+            if self.format == Format::Adaptive { self.pairing_indices().len() } else { 1 };
         self.scheduled_openings() * pairings as u64
     }
 
@@ -139,8 +140,22 @@ impl Manifest {
 
     /// The names of the agents that meet, in the order that they play each opening.
     pub fn pairings(&self) -> Vec<[&str; 2]> {
-        let pairings = self.format.pairings(self.agents.len()).into_iter();
+        let pairings = self.pairing_indices().into_iter();
         pairings.map(|pairing| pairing.map(|agent| self.agents[agent].name())).collect()
+    }
+
+    /// The same as indices into [`agents`](Self::agents).
+    pub(crate) fn pairing_indices(&self) -> Vec<[usize; 2]> {
+        if self.matched {
+            matched::pairings(self.format, &self.agents)
+        } else {
+            self.format.pairings(self.agents.len())
+        }
+    }
+
+    /// Whether agents meet only at equal limits.
+    pub fn is_matched(&self) -> bool {
+        self.matched
     }
 
     /// The agent whose rating is zero, if one was named.
@@ -220,12 +235,12 @@ impl Manifest {
         Schedule {
             seed: self.seed,
             names: self.agents.iter().map(|agent| agent.name.clone()).collect(),
-            pairings: self.format.pairings(self.agents.len()),
+            pairings: self.pairing_indices(),
             games_per_pair: self.format.games_per_pair(),
             openings: self.scheduled_openings(),
             shard: self.shard,
             adaptive: (self.format == Format::Adaptive)
-                .then(|| Adaptive::new(self.agents.len(), self.format.pairings(self.agents.len()))),
+                .then(|| Adaptive::new(self.agents.len(), self.pairing_indices())),
         }
     }
 
@@ -282,7 +297,11 @@ impl FolderKind for Manifest {
         if self.format != Format::Adaptive
             && self.agents.iter().all(|agent| new.agent(&agent.name).is_some())
         {
-            let is_host = |name: &str| new.format == Format::Gauntlet && name == new.agents[0].name;
+            // An agent that takes over as a gauntlet's host is a difference.
+            let pairings = if new.format == Format::Gauntlet { new.pairings() } else { Vec::new() };
+            let is_host = |name: &str| {
+                pairings.iter().any(|&[host, guest]| host == name && self.agent(guest).is_some())
+            };
             cut.agents.retain(|agent| self.agent(&agent.name).is_some() || is_host(&agent.name));
         }
         Ok(self.differences(&cut))
@@ -309,7 +328,10 @@ impl FolderKind for Manifest {
         }
         check_games(self.games, self.format)?;
         self.random_moves.map_or(Ok(()), |chance| check_random_moves(chance, self.format))?;
-        let total = self.games * self.format.pairings(agents).len() as u64;
+        if self.matched {
+            matched::check(self)?;
+        }
+        let total = self.games * self.pairing_indices().len() as u64;
         if total > limits::GAMES {
             refuse!("that makes {total} games in all, and the limit is {}", limits::GAMES);
         }

@@ -4,6 +4,7 @@ pub(crate) mod adaptive;
 mod extend;
 mod file;
 pub(crate) mod manifest;
+mod matched;
 pub(crate) mod opening_source;
 pub(crate) mod schedule;
 mod stored_sprt;
@@ -38,6 +39,7 @@ pub struct Experiment {
     seed: u64,
     games: Option<u64>,
     format: Format,
+    matched: bool,
     rules: Rules,
     layout: Position,
     /// `None` for the format's usual ones.
@@ -115,6 +117,12 @@ impl Experiment {
     /// Sets which agents meet.
     pub fn with_format(self, format: Format) -> Self {
         Self { format, ..self }
+    }
+
+    /// Has agents meet only where their `nodes`, `depth`, `movetime` and `tc` are equal. In a
+    /// gauntlet, the first agent with each budget meets the others with that budget.
+    pub fn with_matched(self, matched: bool) -> Self {
+        Self { matched, ..self }
     }
 
     /// Sets the rules.
@@ -215,6 +223,7 @@ impl Experiment {
             seed: self.seed,
             games,
             format: self.format,
+            matched: self.matched,
             layout: self.layout,
             anchor: self.anchor.clone(),
             shard: self.shard,
@@ -272,6 +281,7 @@ impl Experiment {
         let usual = Self::default();
         let settings = [
             (self.format != usual.format).then(|| self.format.to_string()),
+            self.matched.then(|| "matched".to_owned()),
             (self.rules != usual.rules).then(|| self.rules.to_string()),
             (self.layout != usual.layout)
                 .then(|| format!("layout {}", hash(&self.layout.short_fen()))),

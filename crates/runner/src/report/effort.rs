@@ -2,16 +2,14 @@
 
 use std::{collections::BTreeMap, path::Path, time::Duration};
 
-use loa_agents::{AgentSpec, Value};
-use loa_plot::{Effort, Report};
+use loa_agents::AgentSpec;
+use loa_plot::{Budget, Effort, Report};
 
+use super::kin::{self, Series};
 use crate::{
     ManifestAgent, Result,
     folder::timings::{Timing, Timings},
 };
-
-/// The keys that limit a search. Of several, the first is taken to be the one that binds.
-const LIMITS: [&str; 4] = ["tc", "movetime", "nodes", "depth"];
 
 #[derive(Clone, Copy, Default)]
 struct Totals {
@@ -31,52 +29,51 @@ pub(super) fn describe<'a>(
         report.add_warning(format!("there is no chart of strength against time: {error}"));
         BTreeMap::new()
     });
-    let mut families: Vec<((&str, AgentSpec), Vec<&ManifestAgent>)> = Vec::new();
     for &agent in agents {
-        let (spec, used) =
-            (agent.stored.spec(), totals.get(agent.name()).copied().unwrap_or_default());
-        let limit = limit_of(agent, &spec);
-        let node_limit = match (limit, spec.get("nodes")) {
-            (Some("nodes"), Some(&Value::Integer(nodes))) => Some(nodes as f64),
-            _ => None,
-        };
+        let used = totals.get(agent.name()).copied().unwrap_or_default();
+        let node_limit = agent.budget().nodes.filter(|_| limit_of(agent) == Some("nodes"));
         let effort = Effort {
             time: Duration::try_from_secs_f64(used.seconds / used.moves).ok(),
             nodes: (used.counted_moves > 0.0).then(|| used.nodes / used.counted_moves),
-            node_limit,
-            counts_simulations: spec.kind().ends_with("mcts"),
+            node_limit: node_limit.map(|nodes| nodes as f64),
+            counts_simulations: agent.counts_simulations(),
         };
         report.set_effort(agent.name(), effort);
-        let Some(traits) = limit.map(|limit| (limit, spec.without(limit))) else { continue };
-        let is_kin = |first: &ManifestAgent| first.stored.files() == agent.stored.files();
-        match families.iter_mut().find(|(its, members)| *its == traits && is_kin(members[0])) {
-            Some((_, members)) => members.push(agent),
-            None => families.push((traits, vec![agent])),
+    }
+    for series in kin::series(agents) {
+        add_families(report, &series);
+    }
+}
+
+/// A family is those of a series that differ in one limit alone.
+fn add_families(report: &mut Report, series: &Series<'_>) {
+    let mut families: Vec<((&str, AgentSpec), Series<'_>)> = Vec::new();
+    for &agent in &series.members {
+        let Some(limit) = limit_of(agent) else { continue };
+        let traits = (limit, agent.stored.spec().without(limit));
+        match families.iter_mut().find(|(its, _)| *its == traits) {
+            Some((_, family)) => family.members.push(agent),
+            None => families.push((traits, Series { members: vec![agent] })),
         }
     }
-    for ((limit, _), members) in families {
-        let names: Vec<_> = members.iter().map(|agent| agent.name()).collect();
-        report.add_family(&family_name(&names, limit), &names);
+    families.retain(|(_, family)| family.members.len() > 1);
+    for ((limit, rest), family) in &families {
+        let mut name = family.name();
+        if families.len() > 1 {
+            let fixed =
+                Budget::KEYS.map(|key| rest.get(key).map(|value| format!(" at {key}={value}")));
+            name += &format!(" by {limit}{}", String::from_iter(fixed.into_iter().flatten()));
+        }
+        report.add_family(&name, &Vec::from_iter(family.members.iter().map(|agent| agent.name())));
     }
 }
 
 /// The limit that was swept, or else the first that is set.
-fn limit_of(agent: &ManifestAgent, spec: &AgentSpec) -> Option<&'static str> {
+fn limit_of(agent: &ManifestAgent) -> Option<&'static str> {
     let is_swept = |limit: &&str| agent.sweep.iter().flat_map(|s| &s.at).any(|at| at.0 == *limit);
-    let mut set = LIMITS.into_iter().filter(|limit| spec.get(limit).is_some());
+    let spec = agent.stored.spec();
+    let mut set = Budget::KEYS.into_iter().filter(|limit| spec.get(limit).is_some());
     set.clone().find(is_swept).or_else(|| set.next())
-}
-
-/// A member's name without its limit, or else the first and last names.
-fn family_name(names: &[&str], limit: &str) -> String {
-    let without_limit = names.iter().find_map(|name| {
-        let (base, settings) = name.split_once(':')?;
-        let is_limit = |setting: &&str| setting.split('=').next() == Some(limit);
-        let (limits, rest): (Vec<_>, Vec<_>) = settings.split(',').partition(is_limit);
-        let colon = if rest.is_empty() { "" } else { ":" };
-        (!limits.is_empty()).then(|| format!("{base}{colon}{}", rest.join(",")))
-    });
-    without_limit.unwrap_or_else(|| format!("{} to {}", names[0], names[names.len() - 1]))
 }
 
 fn totals<'a>(dirs: impl Iterator<Item = &'a Path>) -> Result<BTreeMap<String, Totals>> {

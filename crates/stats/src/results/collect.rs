@@ -59,17 +59,20 @@ fn mark_repeats(entries: &mut [Entry]) {
     for replays in entries.chunk_by_mut(is_replay) {
         // No opening comes up again, so the counter need not grow.
         counter.first_games.clear();
-        replays.iter_mut().for_each(|entry| entry.pair.is_repeat = counter.add(&entry.pair));
+        for Entry { pair, .. } in replays {
+            pair.is_repeat = pair.is_twin || counter.add(pair);
+        }
     }
     if counter.uses_chance {
         // The same games under the same number were not played twice: the file holds them twice.
         let mut previous: Option<Entry> = None;
         for entry in entries {
-            entry.pair.is_repeat = previous.is_some_and(|previous| {
-                is_replay(&previous, entry)
-                    && (previous.number, previous.pair.fingerprints)
-                        == (entry.number, entry.pair.fingerprints)
-            });
+            entry.pair.is_repeat = entry.pair.is_twin
+                || previous.is_some_and(|previous| {
+                    is_replay(&previous, entry)
+                        && (previous.number, previous.pair.fingerprints)
+                            == (entry.number, entry.pair.fingerprints)
+                });
             previous = Some(*entry);
         }
     }

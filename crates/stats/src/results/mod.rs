@@ -2,10 +2,12 @@
 
 mod collect;
 
+use std::collections::BTreeMap;
+
 pub use collect::ResultsBuilder;
 
 use crate::{
-    Elo, Fingerprint, GameResult, Pair, PairCounter, Ratings, Score, Tally, Z95,
+    ByOpening, Elo, Fingerprint, GameResult, Pair, PairCounter, Ratings, Score, Tally, Z95,
     cluster::ClusterSums,
     ratings::{self, Influence},
 };
@@ -37,6 +39,17 @@ pub struct Pairing {
     pub mirrored_pairs: u64,
     /// How many openings there are, if they went round again.
     pub reused_openings: Option<u64>,
+}
+
+/// A share of a tournament's games or points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// Black's score.
+    BlackScore,
+    /// The share of draws.
+    Draws,
+    /// This player's score against everyone.
+    ScoreOf(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -120,6 +133,20 @@ impl Results {
     pub fn black_score(&self) -> Score {
         let games = self.entries.iter().map(|entry| (entry, entry.pair.for_black));
         pooled_score(games).unwrap_or_else(|| Tally::new().score())
+    }
+
+    /// What a comparison with another run needs of a measure. None if it has no games.
+    pub fn by_opening(&self, measure: Measure) -> Option<ByOpening> {
+        let drawn =
+            |result| if result == GameResult::Draw { GameResult::Win } else { GameResult::Loss };
+        let all = self.entries.iter();
+        match measure {
+            Measure::BlackScore => by_opening(all.map(|entry| (entry, entry.pair.for_black))),
+            Measure::Draws => by_opening(
+                all.map(|entry| (entry, entry.pair.for_black.map(|game| game.map(drawn)))),
+            ),
+            Measure::ScoreOf(player) => by_opening(self.games_of(player)),
+        }
     }
 
     /// A player's games and score as play went on, ending with all of them.
@@ -219,6 +246,17 @@ fn for_each_cluster<'a>(
     if !observations.is_empty() {
         visit(&observations);
     }
+}
+
+fn by_opening<'a>(selected: impl Iterator<Item = Selected<'a>> + Clone) -> Option<ByOpening> {
+    let mut openings = BTreeMap::<_, [f64; 2]>::new();
+    for (entry, results) in selected.clone() {
+        for result in results.into_iter().flatten() {
+            let [points, games] = openings.entry(entry.cluster()?).or_default();
+            (*points, *games) = (*points + result.points(), *games + 1.0);
+        }
+    }
+    Some(ByOpening::new(pooled_score(selected)?, openings))
 }
 
 /// Wilson's interval at the number of independent games that would vary as much as the openings
