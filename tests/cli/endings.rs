@@ -17,7 +17,7 @@ fn clocks_are_spelt_one_way_and_their_games_are_checked_for_legality() {
         &sandbox.ok(&words("reproduce m")),
         &["not reproducible, but all 2 games are legal"],
     );
-    assert_says(&sandbox.refused(&words("match mcts:tc=1:30 random")), &["10+0.1"]);
+    assert_says(&sandbox.refused(&words("match mcts:tc=40/60 random")), &["10+0.1"]);
     assert_says(&sandbox.refused(&words("match greedy:tc=1 random")), &["no parameter"]);
 }
 

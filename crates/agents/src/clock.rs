@@ -10,7 +10,8 @@ const MOVE_OVERHEAD: Duration = Duration::from_millis(40);
 /// Strong players think about a dozen moves before one of them has a proof.
 const MOVES_TO_GO: u32 = 11;
 
-/// One side's clock. As text it is seconds, plus seconds a move: `10+0.1`.
+/// One side's clock. As text it is seconds, or minutes and seconds, plus seconds a move:
+/// `10+0.1` or `1:30+1`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Clock {
@@ -56,15 +57,23 @@ impl FromStr for Clock {
 
     fn from_str(text: &str) -> Result<Self, ConfigError> {
         let (left, increment) = text.split_once('+').unwrap_or((text, "0"));
-        let seconds = |text: &str, least: f64| {
-            let seconds =
-                text.trim().parse().ok().filter(|seconds| (least..=DAY).contains(seconds))?;
-            Some(Duration::from_secs_f64(seconds))
+        let (minutes, seconds) = left.split_once(':').unwrap_or(("0", left));
+        let number = |text: &str| text.trim().parse().ok().filter(|it| (0.0..=DAY).contains(it));
+        let read = || {
+            let (left, increment) =
+                (60.0 * number(minutes)? + number(seconds)?, number(increment)?);
+            // With no time of its own, a clock starts with its first increment, as fastchess's does.
+            let left = if left == 0.0 { increment } else { left };
+            let is_in_range = (0.001..=DAY).contains(&left);
+            is_in_range.then(|| [left, increment].map(Duration::from_secs_f64))
         };
-        match seconds(left, 0.001).zip(seconds(increment, 0.0)) {
-            Some((left, increment)) => Ok(Self::new(left, increment)),
+        match read() {
+            Some([left, increment]) => Ok(Self::new(left, increment)),
+            None if text.contains('/') => Err(ConfigError::new(format!(
+                "tc is one clock for the whole game, as in 10+0.1, and takes no count of moves; not {text:?}"
+            ))),
             None => Err(ConfigError::new(format!(
-                "tc must be from 0.001 to {DAY} seconds, plus seconds a move, as in 10+0.1; not {text:?}"
+                "tc must be from 0.001 to {DAY} seconds, plus seconds a move, as in 10+0.1 or 1:30+1; not {text:?}"
             ))),
         }
     }
@@ -84,10 +93,19 @@ mod tests {
 
     #[test]
     fn text_has_one_spelling() {
-        for (text, spelt) in [("10+0.1", "10+0.1"), (" 1.10 + 0.010", "1.1+0.01"), ("60", "60+0")] {
+        for (text, spelt) in [
+            ("10+0.1", "10+0.1"),
+            (" 1.10 + 0.010", "1.1+0.01"),
+            ("60", "60+0"),
+            ("1:30+1", "90+1"),
+            ("0:00.5", "0.5+0"),
+            ("0+0.05", "0.05+0.05"),
+        ] {
             assert_eq!(text.parse::<Clock>().unwrap().to_string(), spelt);
         }
-        for text in ["", "0+1", "1+-1", "nan", "1:30+1", "40/60", "1e9", "1+1+1"] {
+        for text in
+            ["", "0", "0+0", "1+-1", "nan", "1:-30", "1:1:1", "1441:00", "40/60", "1e9", "1+1+1"]
+        {
             assert!(text.parse::<Clock>().is_err(), "{text}");
         }
     }

@@ -28,3 +28,32 @@ pub(crate) fn to_score(value: i32) -> Score {
         _ => Score::Points(value),
     }
 }
+
+impl Score {
+    /// The value of a finished game to `side`.
+    #[doc(hidden)]
+    pub fn at_end(outcome: Outcome, side: Color) -> Self {
+        to_score(of_outcome(outcome, side, 0))
+    }
+
+    /// The value to the other side, `plies` earlier.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_opponent(self, plies: u32) -> Self {
+        match self {
+            Self::Points(points) => Self::Points(points.saturating_neg()),
+            Self::WinIn(distance) => Self::LossIn(distance.saturating_add(plies)),
+            Self::LossIn(distance) => Self::WinIn(distance.saturating_add(plies)),
+        }
+    }
+
+    /// A key that rises from quick losses, through points, to quick wins.
+    #[doc(hidden)]
+    pub fn rank(self) -> (i8, i64) {
+        match self {
+            Self::LossIn(plies) => (-1, plies.into()),
+            Self::Points(points) => (0, points.into()),
+            Self::WinIn(plies) => (1, -i64::from(plies)),
+        }
+    }
+}

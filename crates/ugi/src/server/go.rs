@@ -17,6 +17,8 @@ const MOVES_TO_PLAN_FOR: u64 = 16;
 pub(super) struct Go {
     pub(super) limits: Limits,
     pub(super) is_infinite: bool,
+    /// The only moves that it may answer with, as the host wrote them. If none, any.
+    pub(super) search_moves: Vec<String>,
     /// Words that made no sense. The search runs all the same, since a move is awaited.
     pub(super) ignored: Vec<String>,
 }
@@ -28,6 +30,14 @@ impl Go {
         let (mut movetime, mut moves_left) = (None, MOVES_TO_PLAN_FOR);
         let mut words = words.iter().copied().peekable();
         while let Some(word) = words.next() {
+            if word == "searchmoves" {
+                // A move ends in a digit, and no keyword does.
+                let is_move =
+                    |it: &&str| it.ends_with(|c: char| c.is_ascii_digit()) || *it == "pass";
+                go.search_moves
+                    .extend(std::iter::from_fn(|| words.next_if(is_move)).map(str::to_owned));
+                continue;
+            }
             // A clock that has run out is sent as a negative time.
             let number = words.peek().and_then(|next| next.parse::<i128>().ok());
             let number = number.map(|n| n.clamp(0, i64::MAX.into()) as u64);
@@ -51,8 +61,9 @@ impl Go {
         let ms = movetime.into_iter().chain(share).min();
         go.limits.movetime = ms.map(|ms| Duration::from_millis(ms.min(DAY_MS)));
         // An agent that manages its own time takes this in place of the share.
-        let own =
-            clock[turn.index()].filter(|_| movetime.is_none() && moves_left == MOVES_TO_PLAN_FOR);
+        let manages_time =
+            movetime.is_none() && moves_left == MOVES_TO_PLAN_FOR && go.search_moves.is_empty();
+        let own = clock[turn.index()].filter(|_| manages_time);
         go.limits.clock = own.map(|left| {
             let increment = increment[turn.index()].min(DAY_MS);
             let [left, increment] =

@@ -4,6 +4,7 @@ mod go;
 mod player;
 mod position;
 mod search;
+mod search_moves;
 mod session;
 
 use std::{

@@ -12,10 +12,10 @@ use std::{
     time::Instant,
 };
 
-use loa_agents::{Agent, AgentError, Limits};
+use loa_agents::{Agent, AgentError, Choice, Limits};
 use loa_core::{Game, Move};
 
-use super::Event;
+use super::{Event, search_moves::choose_among};
 use crate::info;
 
 /// As much as a main thread has, since any agent may be served.
@@ -28,10 +28,11 @@ pub(super) struct Search {
 }
 
 impl Search {
-    /// Searches within `limits`, counting time from `began`, and reports to `events`.
+    /// Searches within `limits`, counting time from `began`, and reports to `events`. If there are
+    /// `moves`, it searches only those.
     pub(super) fn start(
         mut agent: Box<dyn Agent>,
-        game: Game,
+        (game, moves): (Game, Vec<Move>),
         mut limits: Limits,
         is_infinite: bool,
         began: Instant,
@@ -42,12 +43,17 @@ impl Search {
         thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             let progress = events.clone();
             limits.movetime = limits.movetime.map(|time| time.saturating_sub(began.elapsed()));
-            let limits = limits.with_stop(flag).with_observer(move |best| {
+            let limits = limits.with_stop(flag);
+            let report = move |best: &Choice| {
                 if let Some(line) = info::format(best, began.elapsed()) {
                     let _ = progress.try_send(Event::Info(line));
                 }
-            });
-            let choice = panic::catch_unwind(AssertUnwindSafe(|| agent.choose(&game, &limits)))
+            };
+            let choose = || match moves.is_empty() {
+                true => agent.choose(&game, &limits.with_observer(report)),
+                false => choose_among(&mut *agent, &game, &moves, &limits, report),
+            };
+            let choice = panic::catch_unwind(AssertUnwindSafe(choose))
                 .unwrap_or_else(|_| Err(AgentError::Failed("the agent panicked".to_owned())));
             if let Some(line) = choice.as_ref().ok().and_then(|c| info::format(c, began.elapsed()))
             {

@@ -206,7 +206,7 @@ impl<W: Write> Session<W> {
 
     fn go(&mut self, words: &[&str]) -> io::Result<()> {
         let began = Instant::now();
-        let Go { limits, is_infinite, ignored } = Go::parse(words, self.game.turn());
+        let Go { limits, is_infinite, search_moves, ignored } = Go::parse(words, self.game.turn());
         if !ignored.is_empty() {
             self.send_error(&format!("go ignores {:?}", ignored.join(" ")))?;
         }
@@ -214,10 +214,21 @@ impl<W: Write> Session<W> {
             self.send(&format!("info string the game is over: {outcome}"))?;
             return self.send(&format!("bestmove {}", Move::PASS.ugi()));
         }
+        let mut moves = Vec::new();
+        for text in search_moves {
+            match self.game.parse_move(&text) {
+                Ok(mv) if moves.contains(&mv) => {}
+                Ok(mv) => moves.push(mv),
+                Err(error) => {
+                    self.send_error(&format!("searchmoves leaves out {text}: {error}"))?
+                }
+            }
+        }
         let agent = self.player.take_agent().map_err(io::Error::other)?;
         let limits = self.player.limits(&limits, is_infinite);
         let (game, events) = (self.game.clone(), self.events.clone());
-        self.search = Some(Search::start(agent, game, limits, is_infinite, began, events)?);
+        self.search =
+            Some(Search::start(agent, (game, moves), limits, is_infinite, began, events)?);
         Ok(())
     }
 

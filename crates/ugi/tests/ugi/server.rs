@@ -207,3 +207,21 @@ fn the_seed_decides_the_play_of_each_game() {
     assert_eq!(lines[..4], lines[4..8]);
     assert_ne!(lines[..4], lines[8..]);
 }
+
+#[test]
+fn searchmoves_gives_the_best_of_its_moves_for_any_agent() {
+    let one_from_a_win = BLACK_WINS.rsplit_once(' ').unwrap().0;
+    let go = |agent: &str, words: &str| {
+        talk(agent, format!("position startpos moves {one_from_a_win}\ngo {words}\n"))
+    };
+    for agent in ["alphabeta", "mcts", "greedy"] {
+        let lines = go(agent, "searchmoves b8b7 e1e5 c8c6 nodes 300");
+        assert_eq!(lines.last().unwrap(), "bestmove e1e5", "{agent}: {lines:?}");
+        for words in ["nodes 300 searchmoves b8b7", "searchmoves b8b7 infinite"] {
+            assert_eq!(go(agent, words).last().unwrap(), "bestmove b8b7", "{agent}: {words}");
+        }
+    }
+    let lines = go("probe:mood=3", "searchmoves b8b1 b8b7 c8c6 nodes 101");
+    assert!(lines[0].starts_with("info string error: searchmoves leaves out b8b1"), "{lines:?}");
+    assert!(lines[1].starts_with("info score cp -3 nodes 100 "), "{lines:?}");
+}
