@@ -1,9 +1,9 @@
 //! The safetensors file.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use loa_files::{Error, Result, excerpt, refuse};
-use safetensors::{Dtype, SafeTensors};
+use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde_json::json;
 
 use crate::{
@@ -13,6 +13,9 @@ use crate::{
 
 /// Names the inputs, the layers and the fixed point. A change to any needs another name.
 const ARCHITECTURE: &str = "loa-1";
+
+/// What PyTorch puts before each name in a compiled model, and in one that is spread over devices.
+const WRAPPERS: [&str; 2] = ["_orig_mod.", "module."];
 
 fn integer_type(layout: &Layout) -> Dtype {
     match layout.bytes {
@@ -56,17 +59,18 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(Tensors<Vec<i32>>, Provenance)> {
     let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
     let provenance = read_metadata(&header.metadata().clone().unwrap_or_default())?;
     let file = SafeTensors::deserialize(bytes).map_err(damaged)?;
-    let width = match file.tensor("input.bias").as_ref().map(|bias| bias.shape()) {
-        Ok(&[width]) if WIDTHS.contains(&width) && width % WIDTH_STEP == 0 => width,
-        Ok(shape) => refuse!(
+    let file = by_plain_name(&file)?;
+    let width = match file.get("input.bias").map(TensorView::shape) {
+        Some(&[width]) if WIDTHS.contains(&width) && width % WIDTH_STEP == 0 => width,
+        Some(shape) => refuse!(
             "input.bias has the shape {shape:?}; the width must be a multiple of {WIDTH_STEP} up to {}",
             WIDTHS.end()
         ),
-        Err(_) => refuse!("it has no tensor input.bias"),
+        None => refuse!("it has no tensor input.bias"),
     };
     let layouts = Layout::of_width(width);
     let is_unknown = |name: &&str| layouts.all().iter().all(|layout| layout.name != *name);
-    if let Some(name) = file.names().into_iter().filter(is_unknown).min() {
+    if let Some(name) = file.keys().copied().find(is_unknown) {
         refuse!("{ARCHITECTURE} has no tensor {}", excerpt(name));
     }
     let mut tensors: [Vec<i32>; 9] = Default::default();
@@ -74,6 +78,20 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(Tensors<Vec<i32>>, Provenance)> {
         *tensor = read_tensor(&file, layout)?;
     }
     Ok((Tensors::from_array(tensors), provenance))
+}
+
+/// The tensors, without the wrappers' prefixes in their names.
+fn by_plain_name<'a>(file: &'a SafeTensors) -> Result<BTreeMap<&'a str, TensorView<'a>>> {
+    let mut tensors = BTreeMap::new();
+    for (mut name, tensor) in file.iter() {
+        while let Some(inner) = WRAPPERS.iter().find_map(|wrapper| name.strip_prefix(wrapper)) {
+            name = inner;
+        }
+        if tensors.insert(name, tensor).is_some() {
+            refuse!("it has two tensors named {}", excerpt(name));
+        }
+    }
+    Ok(tensors)
 }
 
 fn read_metadata(metadata: &HashMap<String, String>) -> Result<Provenance> {
@@ -101,16 +119,25 @@ fn read_metadata(metadata: &HashMap<String, String>) -> Result<Provenance> {
 }
 
 /// A tensor of floats, as another trainer saves them, is rounded to the fixed point.
-fn read_tensor(file: &SafeTensors, layout: &Layout) -> Result<Vec<i32>> {
+fn read_tensor(file: &BTreeMap<&str, TensorView>, layout: &Layout) -> Result<Vec<i32>> {
     let Layout { name, shape, .. } = layout;
-    let Ok(tensor) = file.tensor(name) else { refuse!("it has no tensor {name}") };
+    let Some(tensor) = file.get(name) else { refuse!("it has no tensor {name}") };
     if tensor.shape() != shape {
         refuse!("{name} has the shape {:?}, not {shape:?}", tensor.shape());
     }
     let (data, integer) = (tensor.data(), integer_type(layout));
+    let fixed = |float: f64| (float * f64::from(layout.scale)).round();
     let values: Vec<f64> = match tensor.dtype() {
-        Dtype::F32 => decode(data, |bytes| (f32::from_le_bytes(bytes) * layout.scale).round()),
-        other if other != integer => refuse!("{name} is {other}, and must be {integer} or F32"),
+        Dtype::F64 => decode(data, |bytes| fixed(f64::from_le_bytes(bytes))),
+        Dtype::F32 => decode(data, |bytes| fixed(f32::from_le_bytes(bytes).into())),
+        Dtype::F16 => decode(data, |bytes| fixed(half_precision(u16::from_le_bytes(bytes)))),
+        // A bfloat16 is the upper half of a float32.
+        Dtype::BF16 => {
+            decode(data, |[low, high]| fixed(f32::from_le_bytes([0, 0, low, high]).into()))
+        }
+        other if other != integer => {
+            refuse!("{name} is {other}, and must be {integer}, F16, BF16, F32 or F64")
+        }
         Dtype::I8 => decode(data, i8::from_le_bytes),
         Dtype::I16 => decode(data, i16::from_le_bytes),
         _ => decode(data, i32::from_le_bytes),
@@ -125,6 +152,18 @@ fn read_tensor(file: &SafeTensors, layout: &Layout) -> Result<Vec<i32>> {
         );
     }
     Ok(values.into_iter().map(|value| value as i32).collect())
+}
+
+/// IEEE 754's binary16: a sign, five bits of exponent and ten of fraction.
+fn half_precision(bits: u16) -> f64 {
+    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
+    let magnitude = match exponent {
+        0 => libm::ldexp(fraction, -24),
+        31 if fraction == 0.0 => f64::INFINITY,
+        31 => f64::NAN,
+        _ => libm::ldexp(1024.0 + fraction, exponent - 25),
+    };
+    if bits >> 15 == 1 { -magnitude } else { magnitude }
 }
 
 fn decode<const N: usize, T: Into<f64>>(data: &[u8], number: impl Fn([u8; N]) -> T) -> Vec<f64> {

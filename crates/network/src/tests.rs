@@ -198,6 +198,26 @@ fn a_file_reads_back_and_floats_give_the_same_network() {
 }
 
 #[test]
+fn every_kind_of_float_and_a_wrapped_models_names_are_read() {
+    // As numpy and ml_dtypes encode 1, -0.375, 2⁻²⁰ and 0. The third is a subnormal float16.
+    let halves = |bits: [u16; 4]| Vec::from_iter(bits.into_iter().flat_map(u16::to_le_bytes));
+    let doubles = [1.0, -0.375, 1.0 / 1_048_576.0, 0.0].into_iter().flat_map(f64::to_le_bytes);
+    for (dtype, prefix, four_values) in [
+        (Dtype::F64, "_orig_mod.", doubles.collect()),
+        (Dtype::F16, "module.", halves([0x3c00, 0xb600, 0x0010, 0])),
+        (Dtype::BF16, "module._orig_mod.", halves([0x3f80, 0xbec0, 0x3580, 0])),
+    ] {
+        let bytes = rewritten(METADATA, |parts| {
+            (parts[3].1, parts[3].3) = (dtype, four_values.repeat(4));
+            parts.iter_mut().for_each(|part| part.0.insert_str(0, prefix));
+        });
+        let mut expected = ordinary(128);
+        expected.value_hidden_bias = [1 << 20, -3 << 17, 1, 0].repeat(4);
+        assert!(Network::from_bytes(bytes).unwrap().tensors() == expected, "{dtype}");
+    }
+}
+
+#[test]
 fn a_bad_file_is_refused_with_its_cause() {
     let sound = file::write(&ordinary(128), &provenance());
     let with_float = |part: usize, value: f32| {
@@ -218,7 +238,8 @@ fn a_bad_file_is_refused_with_its_cause() {
         (rewritten(METADATA, |parts| parts[4].0 = "extra".into()), "has no tensor `extra`"),
         (rewritten(METADATA, |parts| parts[2].2.reverse()), "has the shape [64, 16], not [16, 64]"),
         (rewritten(METADATA, |parts| parts[1].2 = vec![2, 64]), "the width must be"),
-        (rewritten(METADATA, |parts| parts[0].1 = Dtype::I32), "is I32, and must be I8 or F32"),
+        (rewritten(METADATA, |parts| parts[0].1 = Dtype::I32), "is I32, and must be I8, F16, BF16"),
+        (rewritten(METADATA, |parts| parts[4].0 = "module.value.bias".into()), "two tensors"),
         (with_float(0, 1.5), "input.weight holds 1.5"),
         (with_float(8, f32::NAN), "policy.weight holds NaN"),
         (file::write(&too_large, &provenance()), "so that no sum can overflow"),
