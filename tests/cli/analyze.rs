@@ -102,3 +102,55 @@ fn a_tree_search_shows_its_root_visits() {
     }
     assert_eq!(analyze(&[])["position"]["visits"], Value::Array(Vec::new()));
 }
+
+#[test]
+fn the_opening_is_nobodys_fault_and_each_sides_largest_drop_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("given.pgn", format!("[OpeningPlies \"8\"]\n{WIN}"));
+    let given = sandbox.ok(&["analyze", "given.pgn", "--agent", AGENT, "--solve=1000"]);
+    assert!(given.contains("No turning points.") && !given.contains("largest drop"), "{given}");
+    assert!(given.contains("Proved: Black wins from the opening"), "{given}");
+
+    // The agent agrees with each of its own moves, so this game has no turning point.
+    let agent = "alphabeta:depth=1,table=false,history=false,killers=false,counter_moves=false";
+    sandbox.ok(&["match", agent, &format!("{agent},name=twin"), "--games=2", "--out=m"]);
+    let args = ["analyze", "m", "--game=0", "--agent=twin"];
+    let analysis: Value =
+        serde_json::from_str(&sandbox.ok(&[&args[..], &["--json"]].concat())).unwrap();
+    let plies = analysis["plies"].as_array().unwrap();
+    assert!(plies.iter().all(|ply| ply["opening"] == (ply["ply"].as_u64() <= Some(4))));
+    assert!(plies.iter().all(|ply| ply["turning_point"] == false));
+    let fall = |ply: &&Value| {
+        let [before, after] = ["score_before", "score"].map(|key| ply[key]["expected"].as_f64());
+        before.unwrap() - after.unwrap()
+    };
+    let blacks = || plies[4..].iter().filter(|ply| ply["side"] == "black");
+    let largest = blacks().max_by(|one, other| fall(one).total_cmp(&fall(other))).unwrap();
+    assert_eq!(Vec::from_iter(blacks().filter(|ply| ply["largest_drop"] == true)), [largest]);
+    let text = sandbox.ok(&args);
+    assert!(text.contains("Black's largest drop: ") && text.contains("moves.csv counts"), "{text}");
+}
+
+#[test]
+fn an_agent_goes_by_its_name_in_the_run_or_by_its_settings_as_typed() {
+    let sandbox = Sandbox::new();
+    let (typed, engine) = ("mcts:preset=textbook,nodes=25", env!("CARGO_BIN_EXE_loa"));
+    sandbox
+        .write("e.toml", format!("kind = 'ugi'\ncommand = '{engine}'\nargs = ['ugi']\ndepth = 1"));
+    let agents = [typed, &format!("{AGENT},name=mine"), "e.toml:name=outside"];
+    let flags = ["--games=2", "--layout=5x5", "--out=m", "--anchor", typed];
+    let table = sandbox.ok(&[&["match"], &agents[..], &flags].concat());
+    let anchored = table.lines().find(|line| line.contains("anchor")).unwrap();
+    assert!(anchored.contains("mcts:nodes=25,preset=textbook"), "{table}");
+
+    let plies = |input, agent| {
+        let text = sandbox.ok(&["analyze", input, "--game=0", "--json", "--agent", agent]);
+        serde_json::from_str::<Value>(&text).unwrap()["plies"].take()
+    };
+    assert_eq!(plies("m", "mine"), plies("m", AGENT));
+    assert_eq!(plies("m/games.csv", "mine"), plies("m", AGENT));
+    for (agent, cause) in [("outside", "is an outside program"), ("mien", "\"mine\"")] {
+        let message = sandbox.refused(&["analyze", "m", "--game=0", "--agent", agent]);
+        assert!(message.contains(cause), "{message}");
+    }
+}

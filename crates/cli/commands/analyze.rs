@@ -2,16 +2,16 @@
 
 mod solved;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use loa_agents::{Limits, Registry, Score};
 use loa_core::{Bitboard, Color, Game};
-use loa_records::move_number;
+use loa_records::{Record, move_number};
 use loa_runner::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis};
 use loa_solver::{Postmortem, Solver};
 use serde::Serialize;
 
-use super::selection::{Selection, heading, status};
+use super::selection::{self, Selection, heading, status};
 use crate::terminal::{
     board,
     failure::bad_input,
@@ -29,7 +29,7 @@ pub(crate) struct Args {
     input: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
-    /// The agent that searches, or its .toml file. Its limits apply to each position
+    /// The agent that searches, its .toml file, or its name in the run. Its limits apply to each position
     #[arg(long, default_value = "alphabeta:depth=8")]
     agent: String,
     /// How many of a position's best moves to give
@@ -60,8 +60,7 @@ struct Analysis<'a> {
 }
 
 pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
-    let agent = args.agent.parse().and_then(|spec| registry.prepare(&spec, Path::new("")));
-    let agent = agent.map_err(bad_input)?;
+    let agent = selection::agent(&args.agent, args.input.as_deref(), registry)?;
     agent
         .check_start()
         .map_err(bad_input)?
@@ -72,33 +71,37 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
     let game = record.game();
     let is_game = args.selection.ply.is_none() && !game.moves().is_empty();
     let is_open = game.outcome().is_none() && (!is_game || record.verdict().is_none());
-    let shown = |total: usize| {
-        let bar = progress::bar(0, total as u64, "positions");
-        move |done: usize| bar.set_position(done as u64)
-    };
     let mut analysis = Analysis {
         agent: &args.agent,
         rules: game.rules().to_string(),
         fen: game.fen(),
         winner: record.verdict().map(|verdict| verdict.winner_name()),
-        plies: is_game.then(|| analyst.game(game, shown(game.moves().len() + 1))).transpose()?,
-        position: is_open
-            .then(|| analyst.position(game, shown(game.legal_moves().len())))
-            .transpose()?,
+        plies: is_game.then(|| analyse_game(&analyst, &record)).transpose()?,
+        position: is_open.then(|| analyse_position(&analyst, game)).transpose()?,
         solved: None,
     };
     if args.solve.is_some() {
         let mut limits = Limits::default();
         limits.nodes = args.solve;
         let solver = Solver::new("").map_err(bad_input)?;
-        analysis.solved = Some(solver.postmortem(game, &limits, shown(game.moves().len() + 1)));
+        let meter = progress::bar(0, game.moves().len() as u64 + 1, "positions");
+        meter.set_stage("solving back from the end");
+        meter.set_may_end_early(true);
+        let report = |done: usize| meter.set_position(done as u64);
+        analysis.solved = Some(solver.postmortem(game, &limits, report));
     }
     analysis.position.iter_mut().for_each(|position| position.moves.truncate(args.top.into()));
     if args.json {
         return Ok(outln!("{}", serde_json::to_string(&analysis)?)?);
     }
     if let Some(plies) = &analysis.plies {
-        outln!("{}\nScores are for Black, by {}.\n", heading(&record), args.agent)?;
+        outln!("{}\nScores are for Black, by {}.", heading(&record), args.agent)?;
+        if args.input.as_deref().and_then(selection::run_folder).is_some() {
+            outln!(
+                "Ply N is the Nth move. moves.csv counts the plies before a move, so it has N - 1."
+            )?;
+        }
+        outln!()?;
         outln!("{}\n", describe_game(game, plies, analysis.solved.as_ref()))?;
     }
     outln!("{}\n\nFEN: {}", board::draw(game, Bitboard::EMPTY), analysis.fen)?;
@@ -107,9 +110,25 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
         None => outln!("{}.", status(&record))?,
     }
     if let Some(solved) = &analysis.solved {
-        outln!("\n{}", solved::describe(game, solved))?;
+        outln!("\n{}", solved::describe(&record, solved))?;
     }
     Ok(())
+}
+
+fn analyse_game(analyst: &Analyst, record: &Record) -> loa_files::Result<Vec<PlyAnalysis>> {
+    let meter = progress::bar(0, record.game().moves().len() as u64 + 1, "positions");
+    analyst.record(record, |done, score| {
+        meter.set_position(done as u64);
+        meter.set_message(format!("Black has {} after ply {}", percent(score), done - 1));
+    })
+}
+
+fn analyse_position(analyst: &Analyst, game: &Game) -> loa_files::Result<PositionAnalysis> {
+    let meter = progress::bar(0, game.legal_moves().len() as u64, "moves");
+    analyst.position_observed(game, |done, best, score| {
+        meter.set_position(done as u64);
+        meter.set_message(format!("{best} is the best so far, at {}", words(score)));
+    })
 }
 
 fn words(score: Score) -> String {
@@ -132,8 +151,10 @@ fn describe_game(game: &Game, plies: &[PlyAnalysis], solved: Option<&Postmortem>
         let bar = format!("{:-<BAR_WIDTH$} {:>4}", "#".repeat(filled), percent(ply.score));
         let is_losing = |it: &Postmortem| it.exact && it.lost_at == Some(ply.ply as u64);
         let mark = match solved.is_some_and(is_losing) {
+            _ if ply.opening => "opening",
             true => "<- lost here",
             false if ply.turning_point => "<- turning point",
+            false if ply.largest_drop => "<- largest drop",
             false => "",
         };
         let proved = solved.map(|it| solved::proved(game, it, ply.ply as u64).unwrap_or_default());
@@ -141,19 +162,29 @@ fn describe_game(game: &Game, plies: &[PlyAnalysis], solved: Option<&Postmortem>
         let cells = [ply.ply.to_string(), played, words(ply.score), bar].into_iter();
         cells.chain(proved).chain([mark.to_owned()]).collect()
     });
-    let turning_points = plies.iter().filter(|ply| ply.turning_point).map(|ply| {
-        let (before, after, best) = (percent(ply.score_before), percent(ply.score), &ply.best);
-        format!(
-            "\n  {} {} took Black from {before} to {after}; {best} was better.",
-            number(ply),
-            ply.r#move
-        )
-    });
-    let turning_points: String = turning_points.collect();
+    let fall = |ply: &PlyAnalysis| {
+        let (before, after) = (percent(ply.score_before), percent(ply.score));
+        let advice = match ply.best == ply.r#move {
+            true => "it was the agent's choice too".to_owned(),
+            false => format!("{} was better", ply.best),
+        };
+        format!("{} {} took Black from {before} to {after}; {advice}.", number(ply), ply.r#move)
+    };
+    let turning_points = plies.iter().filter(|ply| ply.turning_point);
+    let turning_points: String = turning_points.map(|ply| format!("\n  {}", fall(ply))).collect();
+    let largest_drop = |ply: &PlyAnalysis| {
+        let side = solved::turn_after(game, ply.ply as u64 - 1);
+        match ply.turning_point {
+            true => format!("\n{side}'s largest drop was {} {}.", number(ply), ply.r#move),
+            false => format!("\n{side}'s largest drop: {}", fall(ply)),
+        }
+    };
+    let largest_drops: String =
+        plies.iter().filter(|ply| ply.largest_drop).map(largest_drop).collect();
     let lead = if turning_points.is_empty() { "No turning points." } else { "Turning points:" };
     let header = ["ply", "move", "score", "expected"].into_iter().chain(solved.map(|_| "proved"));
     let header = Vec::from_iter(header.chain([""]));
-    format!("{}\n\n{lead}{turning_points}", table(&header, header.len(), rows))
+    format!("{}\n\n{lead}{turning_points}{largest_drops}", table(&header, header.len(), rows))
 }
 
 fn describe_position(position: &PositionAnalysis, turn: Color, agent: &str) -> String {

@@ -6,9 +6,11 @@ use std::{
 };
 
 use anyhow::Context;
+use loa_agents::{AgentEntry, PreparedAgent, Registry};
 use loa_core::{Color, Game, Position, Rules};
-use loa_files::{Contents, counted, refuse};
+use loa_files::{Contents, counted, find_name, refuse};
 use loa_records::{ReadOptions, Record, RecordReader};
+use loa_runner::{Manifest, ManifestAgent};
 
 use crate::terminal::{failure::bad_input, output::note};
 
@@ -125,6 +127,52 @@ impl Selection {
         }
         Ok(record)
     }
+}
+
+/// The folder of the run that `input` is, or whose games.csv it is.
+pub(crate) fn run_folder(input: &Path) -> Option<&Path> {
+    let dir = if input.is_dir() { input } else { input.parent()? };
+    let is_runs = dir == input || loa_records::games_file(dir) == input;
+    (is_runs && dir.join(loa_files::MANIFEST).is_file()).then_some(dir)
+}
+
+/// The agent that `text` spells out, or else the one of that name in the run that `input` is.
+pub(crate) fn agent(
+    text: &str,
+    input: Option<&Path>,
+    registry: &Registry,
+) -> anyhow::Result<PreparedAgent> {
+    let spelt = AgentEntry::from_text(text, Path::new(""), registry);
+    let spelt = spelt.and_then(|entry| entry.single(registry));
+    let manifest = input.and_then(run_folder).and_then(|dir| Manifest::read(dir).ok());
+    let agents = manifest.as_ref().map_or(&[][..], Manifest::agents);
+    let names = || agents.iter().map(ManifestAgent::name);
+    let Some(place) = find_name(text, names()) else {
+        return spelt.map_err(|error| match agents {
+            [] => bad_input(error),
+            _ => bad_input(format!(
+                "{error}; nor is it one of the run's agents{}",
+                loa_core::did_you_mean(text, names())
+            )),
+        });
+    };
+    let runs_own = agents[place].stored().prepare(registry);
+    if let Ok(spelt) = spelt {
+        if runs_own.is_ok_and(|own| own.spec() != spelt.spec()) {
+            note!(
+                "warning: {text} is read as an agent's settings, which differ from the run's {text}"
+            );
+        }
+        return Ok(spelt);
+    }
+    let runs_own = runs_own.map_err(|error| bad_input(format!("the run's {text}: {error}")))?;
+    // A folder may be anyone's, so no program starts on its word.
+    if runs_own.is_external() {
+        refuse!(
+            "the run's {text} is an outside program; to start it, write it out with its command"
+        );
+    }
+    Ok(runs_own)
 }
 
 /// What a user should know of lines that did not each become a game.

@@ -27,4 +27,4 @@ pub use manifest::{Contents, MANIFEST, Versions, read_manifest, read_toml, to_to
 pub use rows::Rows;
 pub use setting::{Content, Purpose, Setting, Table};
 pub use text::{TextReader, decode, decode_declared, open_file, read_text, size, too_large};
-pub use words::{counted, excerpt, grouped, plain_key, portable};
+pub use words::{counted, excerpt, find_name, grouped, plain_key, portable};

@@ -37,3 +37,75 @@ pub fn counted(count: u64, noun: &str) -> String {
         _ => format!("{} {noun}s", grouped(count)),
     }
 }
+
+/// The place among `names` of the agent that a user means by `typed`.
+///
+/// A name that is made from an agent's settings has its keys sorted and its values in one spelling,
+/// so the same settings as they were typed mean it too, unless they could mean several.
+pub fn find_name<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<usize> {
+    let names = Vec::from_iter(names);
+    if let Some(place) = names.iter().position(|&name| name == typed) {
+        return Some(place);
+    }
+    let typed = settings_in(typed);
+    let mut alike = (0..names.len()).filter(|&place| settings_in(names[place]) == typed);
+    alike.next().filter(|_| alike.next().is_none())
+}
+
+/// The kind and the sorted settings of `KIND:key=value,...`, each in one spelling.
+fn settings_in(name: &str) -> (String, Vec<(String, String)>) {
+    let (kind, settings) = name.split_once(':').unwrap_or((name, ""));
+    let setting = |text: &str| {
+        let (key, value) = text.split_once('=').unwrap_or((text, ""));
+        (plain_key(key), plain_value(value))
+    };
+    let written = settings.split(',').filter(|text| !text.trim().is_empty());
+    let mut settings = Vec::from_iter(written.map(setting));
+    settings.sort();
+    (kind.trim().to_lowercase(), settings)
+}
+
+fn plain_value(value: &str) -> String {
+    let value = value.trim().trim_matches('"').to_lowercase();
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    // A plain number is spelt as a clock with no increment, which it may be.
+    let (time, increment) = value.split_once('+').unwrap_or((&value, "0"));
+    let (minutes, seconds) = time.split_once(':').unwrap_or(("0", time));
+    match (value.as_str(), number(minutes), number(seconds), number(increment)) {
+        ("true" | "on" | "yes", ..) => plain_value("1"),
+        ("false" | "off" | "no", ..) => plain_value("0"),
+        (_, Some(0.0), Some(0.0), Some(increment)) => format!("{increment}+{increment}"),
+        (_, Some(minutes), Some(seconds), Some(increment)) => {
+            format!("{}+{increment}", 60.0 * minutes + seconds)
+        }
+        _ => value,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_agent_is_found_by_its_settings_as_they_were_typed() {
+        let names = [
+            "mcts:nodes=25,preset=textbook",
+            "mcts:nodes=250,preset=textbook",
+            "alphabeta:null_move=false,tc=90+1",
+            "alphabeta:tc=0.05+0.05",
+            "Ann",
+            "ANN",
+        ];
+        for (typed, place) in [
+            ("mcts:preset=textbook,nodes=25", Some(0)),
+            ("MCTS: Preset=Textbook, nodes=2.5e2", Some(1)),
+            ("alphabeta:tc=1:30+1.0,null-move=off", Some(2)),
+            ("alphabeta:tc=0+0.05", Some(3)),
+            ("ANN", Some(5)),
+            ("ann", None),
+            ("mcts:nodes=25", None),
+        ] {
+            assert_eq!(find_name(typed, names), place, "{typed}");
+        }
+    }
+}

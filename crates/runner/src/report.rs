@@ -23,7 +23,7 @@ use crate::{
 pub fn report(dir: &Path, anchor: Option<&str>) -> Result<Report> {
     let manifest = Manifest::read(dir)?;
     let summary = summarize(&[(manifest.clone(), dir)])?;
-    let has_played = |name: &&str| summary.agents().any(|agent| agent == *name);
+    let has_played = |name: &&str| loa_files::find_name(name, summary.agents()).is_some();
     let anchor = anchor.or(manifest.anchor().filter(has_played));
     let title = match manifest.shard() {
         Some(shard) => format!("{}, shard {shard}", manifest.name()),
@@ -47,7 +47,7 @@ pub fn joint_report(dirs: &[PathBuf], anchor: Option<&str>, registry: &Registry)
         .collect::<Result<Vec<_>>>()?;
     check_agents(&runs, registry)?;
     let summary = summarize(&runs)?;
-    let has_played = |name: &&str| summary.agents().any(|agent| agent == *name);
+    let has_played = |name: &&str| loa_files::find_name(name, summary.agents()).is_some();
     let anchor = anchor
         .or_else(|| runs.iter().find_map(|(manifest, _)| manifest.anchor().filter(has_played)));
     let mut names = Vec::from_iter(runs.iter().map(|(manifest, _)| manifest.name()));

@@ -1,13 +1,13 @@
 //! What the solver proved of a game, in words.
 
 use loa_core::{Color, Game};
-use loa_records::move_number;
+use loa_records::{Record, move_number};
 use loa_solver::{Postmortem, Value};
 
 use crate::commands::solve::verdict;
 
 /// The side to move after this many plies.
-fn turn_after(game: &Game, plies: u64) -> Color {
+pub(super) fn turn_after(game: &Game, plies: u64) -> Color {
     if plies.is_multiple_of(2) { game.start().turn() } else { !game.start().turn() }
 }
 
@@ -21,7 +21,8 @@ pub(super) fn proved(game: &Game, solved: &Postmortem, plies: u64) -> Option<Str
     })
 }
 
-pub(super) fn describe(game: &Game, solved: &Postmortem) -> String {
+pub(super) fn describe(record: &Record, solved: &Postmortem) -> String {
+    let game = record.game();
     let now = solved.positions.last().filter(|_| game.outcome().is_none());
     let now = now.map(|row| format!("Solver: {}.", verdict(game.turn(), row)));
     let turn = solved.lost_at.filter(|_| !game.moves().is_empty()).map(|ply| {
@@ -29,6 +30,9 @@ pub(super) fn describe(game: &Game, solved: &Postmortem) -> String {
         let Some(index) = (ply as usize).checked_sub(1) else {
             return format!("Proved: {result} from the start.");
         };
+        if index < record.opening_plies().unwrap_or(0) {
+            return format!("Proved: {result} from the opening, which neither player chose.");
+        }
         let played = format!("{} {}", move_number(game, index), game.moves()[index]);
         let before = solved.positions.iter().find(|row| row.played + 1 == ply);
         match before.and_then(|row| Some((&row.value, row.r#move.as_ref()?))) {

@@ -67,8 +67,10 @@ pub struct Report {
 impl Report {
     /// Rates the agents. Ratings average zero unless `anchor` names the agent that is zero.
     pub fn new(title: &str, summary: Summary, anchor: Option<&str>) -> Result<Self, UnknownAnchor> {
-        let find =
-            |name: &str| summary.index_of(name).ok_or_else(|| unknown_anchor(name, &summary));
+        let find = |name: &str| {
+            loa_files::find_name(name, summary.agents())
+                .ok_or_else(|| unknown_anchor(name, &summary))
+        };
         let anchor = anchor.map(find).transpose()?;
         let ratings = summary.results.ratings(anchor);
         // Rounded as printed, so that equal ratings are in order of name however the rows were sorted.

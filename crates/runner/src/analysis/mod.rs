@@ -62,17 +62,17 @@ impl Analyst {
         Self { workers, ..self }
     }
 
-    /// Searches each game's position, and tells `report` how many are done.
+    /// Searches each game's position, and shows `report` the findings so far.
     fn search(
         &self,
         mut games: impl Iterator<Item = Game> + Send,
-        mut report: impl FnMut(usize) + Send,
+        mut report: impl FnMut(&[Finding]) + Send,
     ) -> Result<Vec<Finding>> {
         let spawn = || self.agent.spawn(Rng::seed_from_u64(self.seed)).map_err(Error::bad_input);
         let mut findings = Vec::new();
         let mut accept = |finding| {
             findings.push(finding);
-            report(findings.len());
+            report(&findings);
             Ok(ControlFlow::Continue(()))
         };
         if self.agent.is_external() {
@@ -90,11 +90,7 @@ impl Analyst {
 
     fn search_one(&self, agent: &mut dyn Agent, game: &Game) -> Result<Finding> {
         if let Some(outcome) = game.outcome() {
-            let score = match outcome.winner() {
-                Some(winner) if winner == game.turn() => Score::WinIn(0),
-                Some(_) => Score::LossIn(0),
-                None => Score::Points(0),
-            };
+            let score = Score::at_end(outcome, game.turn());
             return Ok(Finding { score, line: Vec::new(), visits: Vec::new() });
         }
         let choice = agent.choose(game, &self.limits).map_err(Error::failed)?;
@@ -123,7 +119,7 @@ impl Finding {
     /// The same finding, for the side whose move `mv` led to the position.
     fn before(self, mv: Move) -> Self {
         let line = [vec![mv], self.line].concat();
-        Self { score: for_opponent(self.score, 1), line, visits: Vec::new() }
+        Self { score: self.score.for_opponent(1), line, visits: Vec::new() }
     }
 
     /// The most visited move first.
@@ -136,15 +132,5 @@ impl Finding {
         let mut entries: Vec<_> = self.visits.iter().map(entry).collect();
         entries.sort_by_key(|entry| (Reverse(entry.visits), entry.action));
         entries
-    }
-}
-
-/// The value to the other side, `plies` earlier.
-fn for_opponent(score: Score, plies: u32) -> Score {
-    match score {
-        Score::Points(points) => Score::Points(points.saturating_neg()),
-        Score::WinIn(distance) => Score::LossIn(distance.saturating_add(plies)),
-        Score::LossIn(distance) => Score::WinIn(distance.saturating_add(plies)),
-        other => other,
     }
 }

@@ -1,5 +1,7 @@
 //! The best moves in a position, and its evaluation.
 
+use std::cmp::Reverse;
+
 use loa_agents::{FromValue, Network, Score, Weights};
 use loa_core::{Game, Move};
 use serde::Serialize;
@@ -59,6 +61,16 @@ impl Analyst {
         game: &Game,
         mut report: impl FnMut(usize) + Send,
     ) -> Result<PositionAnalysis> {
+        self.position_observed(game, |done, _, _| report(done))
+    }
+
+    /// As [`position`](Self::position), and also tells `report` the best move so far and its score.
+    #[doc(hidden)]
+    pub fn position_observed(
+        &self,
+        game: &Game,
+        mut report: impl FnMut(usize, Move, Score) + Send,
+    ) -> Result<PositionAnalysis> {
         let legal = game.legal_moves();
         let children = legal.iter().filter_map(|&mv| {
             let mut child = game.clone();
@@ -77,16 +89,15 @@ impl Analyst {
         };
         // The engine protocol carries no visits, so an outside engine is spared the extra search.
         let root = (!self.agent.is_external()).then(|| game.clone());
-        let findings = self.search(children.chain(root), |done| report(done.min(legal.len())))?;
+        let findings = self.search(children.chain(root), |findings| {
+            let scores = findings.iter().map(|finding| finding.score.for_opponent(1));
+            if let Some((&mv, score)) = legal.iter().zip(scores).max_by_key(|(_, it)| it.rank()) {
+                report(findings.len().min(legal.len()), mv, score);
+            }
+        })?;
         let visits = findings.get(legal.len()).map(Finding::root_visits).unwrap_or_default();
         let mut moves: Vec<_> = findings.into_iter().zip(legal.iter()).map(candidate).collect();
-        // Quick wins, then points, then slow losses.
-        moves.sort_by_key(|candidate| match candidate.score {
-            Score::WinIn(plies) => (-1, i64::from(plies)),
-            Score::Points(points) => (0, -i64::from(points)),
-            Score::LossIn(plies) => (1, -i64::from(plies)),
-            _ => (0, 0),
-        });
+        moves.sort_by_key(|candidate| Reverse(candidate.score.rank()));
         let turn = game.turn().to_string().to_lowercase();
         if let Some(network) = network {
             let (evaluation, features) = (network.evaluate(game.position()), Vec::new());

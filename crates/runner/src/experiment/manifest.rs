@@ -193,7 +193,9 @@ impl Manifest {
             refuse!("self-play rates no agents, so it takes no anchor");
         }
         let names = || self.agents.iter().map(ManifestAgent::name);
-        if let Some(anchor) = anchor.filter(|&anchor| names().all(|name| name != anchor)) {
+        if let Some(anchor) =
+            anchor.filter(|&anchor| loa_files::find_name(anchor, names()).is_none())
+        {
             let hint = loa_core::did_you_mean(anchor, names());
             refuse!("the anchor {anchor:?} is not one of the agents{hint}");
         }
