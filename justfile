@@ -153,3 +153,16 @@ savings: build
 # Check that the 95% intervals cover 92% to 98% of seeds, on real games
 coverage seeds="200":
     cargo run --locked --release --example coverage -- "$1" experiments/coverage/*.toml
+
+# Set formulas and an outsider's playout against the built-in search, for speed
+search-speed:
+    cargo run --locked --release --example search_speed
+
+# Count the move categories again, which gives the same bytes
+move-categories:
+    cargo test -p loa-agents --lib -- --ignored count_the_move_categories
+
+# Have mctx make the searches that Gumbel's is held to
+gumbel-reference: venv
+    {{ python }} -m pip install --quiet --disable-pip-version-check mctx==0.0.71
+    {{ python }} experiments/scripts/gumbel_reference.py >crates/agents/tests/agents/data/mctx.csv

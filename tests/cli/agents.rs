@@ -28,7 +28,7 @@ fn parameter_reference() -> String {
         if !params.is_empty() {
             page += "\n| Parameter | Default | Textbook | Strongest | Accepts | Meaning |\n|---|---|---|---|---|---|\n";
         }
-        for param in params {
+        for param in &params {
             let shown = |value: Option<&Value>| value.map(Value::to_string).unwrap_or_default();
             let (default, textbook) = (shown(param.default_value()), shown(param.textbook_value()));
             let strongest = shown(param.strongest_value());
@@ -36,6 +36,10 @@ fn parameter_reference() -> String {
             page += &format!(
                 "| `{name}` | {default} | {textbook} | {strongest} | {accepts} | {doc} |\n"
             );
+        }
+        for param in params.iter().filter(|param| param.terms().next().is_some()) {
+            page += &format!("\n| In `{}` | Means |\n|---|---|\n", param.name());
+            page.extend(param.terms().map(|(word, meaning)| format!("| `{word}` | {meaning} |\n")));
         }
     }
     page += "\n## Features\n\n| Feature | Measures, for one side |\n|---|---|\n";
@@ -76,6 +80,9 @@ fn both_cpu_paths_play_the_same_games() {
         "alphabeta:nodes=500",
         "mcts:nodes=30",
         "mcts:preset=textbook,nodes=30",
+        "mcts:preset=gumbel,nodes=30,leaves=4",
+        "mcts:preset=nst,nodes=30,cutoff=6,unvisited=formula,\
+         select=max(amaf, q)^1.5 + exp(-variance) * ln(1 + 1 / pn_rank) / sqrt(1 + n)",
     ];
     let games = ["0", "1"].map(|portable| {
         let mut command = sandbox.command(&["match", "--games", "2", "--out", portable]);

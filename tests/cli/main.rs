@@ -11,6 +11,7 @@ mod engines;
 mod experiment_files;
 mod experiments;
 mod matched;
+mod formulas;
 mod merge;
 mod networks;
 mod play;

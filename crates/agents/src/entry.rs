@@ -10,7 +10,7 @@ use loa_files::{Content, Error, Result, Setting, derive_seed, plain_key};
 
 use crate::{
     AgentSpec, ConfigError, Param, ParamType, PreparedAgent, Registry, SweepPoint, Value,
-    config::{MOST_SWEPT, ORDER, swept_values},
+    config::{CONSTANTS, MOST_SWEPT, ORDER, constant_name, split_formulas, swept_values},
 };
 
 /// In an agent's file, the folder that its paths start from, if not the file's own.
@@ -124,7 +124,16 @@ impl AgentEntry {
             match list.filter(|_| entry.is_sweepable(&key)) {
                 _ if key == "name" => entry.name = Some(text.trim().to_owned()),
                 Some(list) => {
-                    entry.set(key, list.split(',').map(|v| v.trim().into()).collect(), true)?
+                    let values = match entry.param(&key).map(Param::accepts) {
+                        Some(ParamType::Formula) => {
+                            split_formulas(list).into_iter().map(Value::Text).collect()
+                        }
+                        _ => list.split(',').map(|value| value.trim().into()).collect(),
+                    };
+                    if Vec::is_empty(&values) {
+                        return Err(entry.error(Some(&key), format!("the list of {key} is empty")));
+                    }
+                    entry.set(key, values, true)?
                 }
                 None => entry.set(key, vec![value.clone()], false)?,
             }
@@ -161,7 +170,9 @@ impl AgentEntry {
                 _ if key == BASE_DIR && entry.param(&key).is_none() => {
                     entry.inherited_dir = item.text()?.into()
                 }
-                Content::Table(weights) if key == "weight" => entry.read_weights(weights.iter())?,
+                Content::Table(members) if entry.is_group(&key) => {
+                    entry.read_group(&key, members.iter())?
+                }
                 Content::Table(weights) if is_weights => {
                     let is_plain =
                         |w: &&Setting| !matches!(w.content, Content::List(_) | Content::Table(_));
@@ -169,7 +180,8 @@ impl AgentEntry {
                         weights.iter().filter(is_plain).map(|w| Ok((w.key(), Value::of(w)?)));
                     entry.places.insert(key.clone(), item.clone());
                     entry.set(key, vec![Value::Table(plain.collect::<Result<_>>()?)], false)?;
-                    entry.read_weights(weights.iter().filter(|weight| !is_plain(weight)))?;
+                    entry
+                        .read_group("weight", weights.iter().filter(|weight| !is_plain(weight)))?;
                 }
                 Content::Table(entries) => {
                     entry.read_key(key, item)?;
@@ -182,8 +194,17 @@ impl AgentEntry {
         Ok(entry)
     }
 
-    fn read_weights<'a>(&mut self, mut weights: impl Iterator<Item = &'a Setting>) -> Result<()> {
-        weights.try_for_each(|weight| self.read_key(format!("weight.{}", weight.key()), weight))
+    /// Whether keys of the form `key.NAME` exist, which TOML reads as a table.
+    fn is_group(&self, key: &str) -> bool {
+        (key == "weight" || key == CONSTANTS) && self.param(key).is_none()
+    }
+
+    fn read_group<'a>(
+        &mut self,
+        group: &str,
+        mut members: impl Iterator<Item = &'a Setting>,
+    ) -> Result<()> {
+        members.try_for_each(|member| self.read_key(format!("{group}.{}", member.key()), member))
     }
 
     fn read_key(&mut self, key: String, setting: &Setting) -> Result<()> {
@@ -221,7 +242,9 @@ impl AgentEntry {
     fn is_sweepable(&self, key: &str) -> bool {
         let takes_one =
             |param: &Param| !matches!(param.accepts(), ParamType::List | ParamType::Table);
-        key.starts_with("weight.") || self.param(key).is_some_and(takes_one)
+        key.starts_with("weight.")
+            || constant_name(key).is_some()
+            || self.param(key).is_some_and(takes_one)
     }
 
     /// An error that points at where `key` was written.
@@ -257,7 +280,20 @@ impl AgentEntry {
                 dir = Path::new("");
             }
         }
-        let agent = registry.prepare_within(&spec, &self.base_dir, dir).map_err(locate)?;
+        let is_own =
+            |key: &str| self.given.get(key).is_some() || point.iter().any(|at| at.0 == key);
+        let agent = loop {
+            match registry.prepare_within(&spec, &self.base_dir, dir) {
+                // A file's key gives way to those written on top of it, if they leave it idle.
+                Err(error) if error.is_about_idle_key && is_from_file => match error.key() {
+                    Some(key) if !is_own(key) && spec.get(key).is_some() => {
+                        spec = spec.without(key)
+                    }
+                    _ => return Err(locate(error)),
+                },
+                prepared => break prepared.map_err(locate)?,
+            }
+        };
         // Compatibility: release 1 took an agent file's paths from the experiment's folder.
         Ok(if dir == Path::new("") { agent } else { agent.or_found_in(&self.base_dir) })
     }

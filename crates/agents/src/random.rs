@@ -46,7 +46,14 @@ impl Agent for Random {
 pub fn random_plies(games: u32) -> u64 {
     let (start, rules, mut rng) = (Position::start(), Rules::STANDARD, Rng::seed_from_u64(0));
     let mut play = || {
-        with_cpu!(|cpu| fast::playout(cpu, &start, &rules, rules.max_plies(), || rng.next_u32()))
+        with_cpu!(|cpu| fast::playout(
+            cpu,
+            &start,
+            &rules,
+            rules.max_plies(),
+            || rng.next_u32(),
+            drop
+        ))
     };
     (0..games).map(|_| u64::from(play().1)).sum()
 }

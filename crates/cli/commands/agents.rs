@@ -1,6 +1,6 @@
 //! `loa agents`.
 
-use loa_agents::{AgentKind, Param, Registry, Value, Weights};
+use loa_agents::{AgentKind, Param, ParamType, Registry, Value, Weights};
 
 use crate::terminal::{
     failure::bad_input,
@@ -47,6 +47,10 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
     if params.iter().any(|param| param.is_limit() && param.default_value().is_some()) {
         outln!("\nA limit's default holds only when no limit is given.")?;
     }
+    for param in params.iter().filter(|param| param.terms().next().is_some()) {
+        let rows = param.terms().map(|(word, meaning)| vec![word.to_owned(), meaning.to_owned()]);
+        outln!("\n{}", table(&[&format!("in {}", param.name()), "means"], 2, rows))?;
+    }
     Ok(())
 }
 
@@ -57,7 +61,11 @@ fn row(param: &Param) -> Vec<String> {
         shown(param.default_value()),
         shown(param.textbook_value()),
         shown(param.strongest_value()),
-        param.accepts().to_string(),
+        // A long list of choices is explained below the table.
+        match param.accepts() {
+            ParamType::Choice(_) if param.terms().next().is_some() => "see below".to_owned(),
+            accepts => accepts.to_string(),
+        },
         param.doc().to_owned(),
     ]
 }

@@ -9,7 +9,7 @@ use crate::{
 /// The squares that some pieces can land on, for each of the eight directions.
 ///
 /// A landing square and a direction identify a move.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Landings([u64; 8]);
 
 impl Landings {
@@ -49,8 +49,9 @@ impl Landings {
         self.squares().is_empty()
     }
 
+    /// The moves that land in `area`.
     #[inline(always)]
-    pub(crate) fn onto(self, area: Bitboard) -> Self {
+    pub fn onto(self, area: Bitboard) -> Self {
         Self(std::array::from_fn(|direction| self.0[direction] & area.0))
     }
 

@@ -8,6 +8,8 @@ fn new_kinds_are_listed_swept_tuned_and_served() {
         ("hunter", "", "appetite", "[0.0, 1.0]"),
         ("huddle", "depth = 1", "group_cost", "[-50, 50]"),
         ("gatherer", "nodes = 10", "pull", "[0.0, 2.0]"),
+        ("lab", "nodes = 10\ncutoff = 4\nplayout = 'sociable'", "sociability", "[0.0, 1.0]"),
+        ("lab", "nodes = 40\nselect = 'recent_q + 1 / n'", "decay", "[0.5, 1.0]"),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let write = |name: &str, text: String| fs::write(folder.path().join(name), text).unwrap();
@@ -39,7 +41,9 @@ fn new_kinds_are_listed_swept_tuned_and_served() {
                 .contains(key)
         );
 
-        let dialogue = loa(&["ugi", kind], "ugi\nposition startpos\ngo nodes 50\nisready\nquit\n");
+        let served = if kind == "lab" { "results/spsa/agent.toml" } else { kind };
+        let dialogue =
+            loa(&["ugi", served], "ugi\nposition startpos\ngo nodes 50\nisready\nquit\n");
         assert!(dialogue.contains(&format!("option name {key}")) && dialogue.contains("bestmove "));
     }
 }

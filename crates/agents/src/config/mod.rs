@@ -1,15 +1,21 @@
 //! Parameters: how they are declared, written down and checked.
 
+mod constants;
+mod dependence;
 mod param;
+mod preset;
 mod settings;
 mod spec;
 mod sweep;
 mod value;
 
-pub(crate) use param::{FILES, ORDER};
+pub(crate) use constants::{CONSTANTS, constant_name};
+pub(crate) use param::{FILES, NO_FORMULA, ORDER};
 pub use param::{Param, ParamType};
+pub(crate) use preset::{Bundle, PRESET};
 pub use settings::Settings;
 pub use spec::AgentSpec;
+pub(crate) use spec::split_formulas;
 pub use sweep::SweepPoint;
 pub(crate) use sweep::{MOST_SWEPT, swept_values};
 pub use value::{FromValue, Value};
@@ -20,12 +26,14 @@ pub use value::{FromValue, Value};
 pub struct ConfigError {
     key: Option<String>,
     message: String,
+    /// Whether the key is refused only because the other settings leave it without effect.
+    pub(crate) is_about_idle_key: bool,
 }
 
 impl ConfigError {
     /// An error with this message, which should name the cause.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { key: None, message: message.into() }
+        Self { key: None, message: message.into(), is_about_idle_key: false }
     }
 
     /// The same error, blamed on one key, so that a file's reader can point at its line.

@@ -1,14 +1,18 @@
 //! Declaring a parameter, once, for every use of it.
 
-use std::{collections::BTreeMap, fmt, ops::RangeInclusive, path::Path};
+use std::{collections::BTreeMap, fmt, ops::RangeInclusive, panic::RefUnwindSafe, path::Path};
 
 use loa_core::did_you_mean;
 
-use super::{AgentSpec, ConfigError, Value, spec::split_outside_brackets};
-use crate::{Clock, Network, Weights};
+use super::{
+    AgentSpec, Bundle, ConfigError, PRESET, Settings, Value, dependence::Dependence,
+    spec::split_outside_brackets,
+};
+use crate::{Clock, Network, Weights, formula::Formula};
 
 pub(crate) const FILES: &str = "files";
 pub(crate) const ORDER: &str = "option_order";
+pub(crate) const NO_FORMULA: &str = "none";
 
 /// The values that a parameter accepts.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +38,8 @@ pub enum ParamType {
     Network,
     /// A game [`Clock`].
     Clock,
+    /// Arithmetic over names, or `none`. The keys `const.NAME` then give its constants.
+    Formula,
 }
 
 impl ParamType {
@@ -56,6 +62,7 @@ impl fmt::Display for ParamType {
             Self::Weights => f.write_str("a set or a file"),
             Self::Clock => f.write_str("seconds+seconds"),
             Self::Network => f.write_str("a name or a file"),
+            Self::Formula => f.write_str("a formula"),
         }
     }
 }
@@ -73,6 +80,12 @@ pub struct Param {
     pub(crate) formerly: Option<Value>,
     step: Option<f64>,
     pub(super) is_limit: bool,
+    /// A default that follows from other settings, and comes before `textbook`'s.
+    pub(super) dependent_default: Dependence<Value>,
+    /// Why it has no effect.
+    pub(super) idleness: Dependence<String>,
+    pub(super) bundles: &'static [Bundle],
+    terms: Vec<(&'static str, String)>,
 }
 
 impl Param {
@@ -88,7 +101,47 @@ impl Param {
             formerly: None,
             step: None,
             is_limit: false,
+            dependent_default: Dependence::NONE,
+            idleness: Dependence::NONE,
+            bundles: &[],
+            terms: Vec::new(),
         }
+    }
+
+    /// The key `preset`, whose `words` are the names of `bundles` and of the presets beneath them.
+    pub(crate) fn preset(words: &'static [&'static str], bundles: &'static [Bundle]) -> Self {
+        let doc = match words.contains(&"strongest") {
+            true => {
+                "`textbook` turns every enhancement off, and `strongest` takes the best settings known; other keys apply on top"
+            }
+            false => "`textbook` turns every enhancement off; other keys apply on top",
+        };
+        let describe = |bundle: &Bundle| {
+            let Bundle { name, summary, base, keys } = *bundle;
+            (name, format!("{summary}: `preset={base},{keys}`"))
+        };
+        let param = Self::choice(words).named(PRESET, doc);
+        Self { bundles, ..param.with_terms(bundles.iter().map(describe)) }
+    }
+
+    pub(crate) fn with_terms(self, terms: impl Iterator<Item = (&'static str, String)>) -> Self {
+        Self { terms: terms.collect(), ..self }
+    }
+
+    /// Lets the other settings give it a default, in place of its own and `textbook`'s.
+    pub(crate) fn default_by(
+        self,
+        default: impl Fn(&Settings) -> Option<Value> + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        Self { dependent_default: Dependence::new(default), ..self }
+    }
+
+    /// Where `reason` says why it has no effect, it is refused if given, and is not stored.
+    pub(crate) fn idle_if(
+        self,
+        reason: impl Fn(&Settings) -> Option<String> + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        Self { idleness: Dependence::new(reason), ..self }
     }
 
     pub(crate) fn with_default(self, default: impl Into<Value>) -> Self {
@@ -218,6 +271,11 @@ impl Param {
         self.doc
     }
 
+    /// The words that its value may use and that need explaining, each with its meaning.
+    pub fn terms(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.terms.iter().map(|(word, meaning)| (*word, meaning.as_str()))
+    }
+
     /// The values that it accepts.
     pub fn accepts(&self) -> &ParamType {
         &self.accepts
@@ -294,6 +352,10 @@ impl Param {
                 table_from_text(text).map(|entries| Value::Table(entries.into_iter().collect()))
             }
             (ParamType::Table, _) => None,
+            (ParamType::Formula, _) => Some(match word().as_str() {
+                NO_FORMULA => NO_FORMULA.into(),
+                _ => Formula::parse(&value.to_string())?.text().into(),
+            }),
             (ParamType::Clock, _) => Some(value.to_string().parse::<Clock>()?.to_string().into()),
             (ParamType::Network, _) => Some(Network::check(value, base)?),
             (ParamType::Weights, _) => {

@@ -8,7 +8,7 @@ use super::{ConfigError, Value};
 
 /// A kind and some settings, not yet checked: `alphabeta:depth=4,weights=classic`.
 ///
-/// In that text, quotes keep a comma in a value. With serde it is one table with a `kind` key.
+/// In that text, quotes or parentheses keep a comma in a value. With serde it is one table with a `kind` key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AgentSpec {
     kind: String,
@@ -74,7 +74,7 @@ impl FromStr for AgentSpec {
         let colon = text.match_indices(':').map(|(at, _)| at).find(|&at| !is_drive(at));
         let (kind, settings) = colon.map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
         let mut spec = Self::new(kind.trim());
-        for setting in split_outside_brackets(settings) {
+        for setting in split_settings(settings) {
             let Some((key, value)) = setting.split_once('=') else {
                 return Err(ConfigError::new(format!(
                     "{setting:?} has no value; write an agent as KIND:key=value,key=value"
@@ -98,6 +98,33 @@ impl fmt::Display for AgentSpec {
         }
         Ok(())
     }
+}
+
+/// The `key=value` parts of an agent. A formula's commas stay in it: since a formula has no `=`,
+/// whatever follows an open parenthesis and lacks one still belongs to the value.
+fn split_settings(text: &str) -> Vec<&str> {
+    join_open_parts(text, |next| !next.contains('='))
+}
+
+/// The formulas of a sweep's list.
+pub(crate) fn split_formulas(list: &str) -> Vec<String> {
+    join_open_parts(list, |_| true).iter().map(|formula| unquote(formula).to_owned()).collect()
+}
+
+/// Splits at commas, and joins each part that `may_follow` to one that has a parenthesis open.
+fn join_open_parts(text: &str, may_follow: impl Fn(&str) -> bool) -> Vec<&str> {
+    let is_open = |part: &str| part.matches('(').count() > part.matches(')').count();
+    let offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
+    let mut parts: Vec<&str> = Vec::new();
+    for part in split_outside_brackets(text) {
+        match parts.last_mut() {
+            Some(last) if is_open(last) && may_follow(part) => {
+                *last = &text[offset(last)..offset(part) + part.len()];
+            }
+            _ => parts.push(part),
+        }
+    }
+    parts
 }
 
 /// Splits at the commas that no bracket or double quote encloses, and drops empty parts.

@@ -1,5 +1,7 @@
 //! What the tree search asks about its leaves.
 
+use std::collections::VecDeque;
+
 use loa_core::{Move, Position, fast::Cpu};
 
 use crate::{AgentError, Evaluator, eval::points_for};
@@ -9,7 +11,7 @@ pub trait BatchEvaluator: Clone + Send + Sync + 'static {
     /// Sets the `value` and the `logits` of each leaf. An error stops the search and the run.
     ///
     /// With `policy=true` a batch is one leaf with its moves. Otherwise it is all of one node's
-    /// children, without theirs.
+    /// children, without theirs. The key `leaves` puts several such batches in one.
     fn evaluate(&mut self, leaves: &mut [Leaf]) -> Result<(), AgentError>;
 }
 
@@ -28,7 +30,7 @@ pub struct Leaf {
 }
 
 impl Leaf {
-    fn new(position: &Position, moves: &[Move]) -> Self {
+    pub(super) fn new(position: &Position, moves: &[Move]) -> Self {
         let (moves, logits) = (moves.to_vec(), vec![0.0; moves.len()]);
         Self { position: *position, moves, value: f32::NAN, logits }
     }
@@ -51,6 +53,14 @@ impl Leaf {
 
 /// The search's own view of an evaluator, in points. The built-in ones answer at once.
 pub(super) trait Oracle: Clone + Send + Sync + 'static {
+    /// Whether it gains from being asked about several leaves at once.
+    const TAKES_BATCHES: bool = false;
+
+    /// Evaluates together what is about to be asked for, in this order.
+    fn prefetch(&mut self, _leaves: Vec<Leaf>) -> Result<(), AgentError> {
+        Ok(())
+    }
+
     /// The position's value, or `None` if it joins the next batch.
     fn ask<C: Cpu>(&mut self, cpu: C, position: &Position) -> Option<i32>;
 
@@ -98,16 +108,43 @@ pub(super) struct Batched<E> {
     batch: Vec<Leaf>,
     /// Used again for each lone leaf, which saves two allocations.
     single: Option<Leaf>,
+    /// Evaluated ahead, each with its points.
+    prefetched: VecDeque<(Leaf, i32)>,
 }
 
 impl<E: BatchEvaluator> Batched<E> {
     pub(super) fn new(evaluator: E) -> Self {
-        Self { evaluator, batch: Vec::new(), single: None }
+        Self { evaluator, batch: Vec::new(), single: None, prefetched: VecDeque::new() }
+    }
+
+    /// The prefetched answer, if there is one. Any before it turned out not to be needed.
+    fn take_prefetched(&mut self, position: &Position, moves: &[Move]) -> Option<(Leaf, i32)> {
+        let is_it = |(leaf, _): &(Leaf, i32)| leaf.position == *position && leaf.moves == moves;
+        let index = self.prefetched.iter().position(is_it)?;
+        self.prefetched.drain(..=index).next_back()
     }
 }
 
 impl<E: BatchEvaluator> Oracle for Batched<E> {
+    const TAKES_BATCHES: bool = true;
+
+    fn prefetch(&mut self, mut leaves: Vec<Leaf>) -> Result<(), AgentError> {
+        self.prefetched.clear();
+        let move_counts = Vec::from_iter(leaves.iter().map(|leaf| leaf.moves.len()));
+        if !leaves.is_empty() {
+            self.evaluator.evaluate(&mut leaves)?;
+        }
+        for (leaf, moves) in leaves.into_iter().zip(move_counts) {
+            let points = leaf.checked(moves)?;
+            self.prefetched.push_back((leaf, points));
+        }
+        Ok(())
+    }
+
     fn ask<C: Cpu>(&mut self, _: C, position: &Position) -> Option<i32> {
+        if let Some((_, points)) = self.take_prefetched(position, &[]) {
+            return Some(points);
+        }
         self.batch.push(Leaf::new(position, &[]));
         None
     }
@@ -127,6 +164,10 @@ impl<E: BatchEvaluator> Oracle for Batched<E> {
         moves: &[Move],
         logits: &mut [f32],
     ) -> Result<i32, AgentError> {
+        if let Some((leaf, points)) = self.take_prefetched(position, moves) {
+            logits.copy_from_slice(&leaf.logits);
+            return Ok(points);
+        }
         let leaf = self.single.get_or_insert_with(|| Leaf::new(position, &[]));
         (leaf.position, leaf.value) = (*position, f32::NAN);
         moves.clone_into(&mut leaf.moves);

@@ -2,7 +2,7 @@
 
 use rand::Rng as _;
 
-use super::tree::{Node, Proof};
+use super::node::Node;
 use crate::Rng;
 
 /// Mixes a `share` of a draw from the symmetric Dirichlet distribution into the priors.
@@ -32,8 +32,7 @@ fn gamma(shape: f64, rng: &mut Rng) -> f64 {
 
 /// Draws a child by its visits to the power 1 / `temperature`, but never one that is proven lost.
 pub(super) fn draw_child(children: &[Node], temperature: f32, rng: &mut Rng) -> Option<usize> {
-    let visits =
-        |child: &Node| if matches!(child.proof, Proof::Loss(_)) { 0 } else { child.visits };
+    let visits = |child: &Node| if child.is_lost() { 0 } else { child.visits };
     let most = f64::from(children.iter().map(visits).max().filter(|&most| most > 0)?);
     let weight = |child| libm::pow(f64::from(visits(child)) / most, 1.0 / f64::from(temperature));
     let mut rest = rng.random::<f64>() * children.iter().map(weight).sum::<f64>();
@@ -48,7 +47,7 @@ mod tests {
     use loa_core::Move;
     use rand::SeedableRng;
 
-    use super::*;
+    use super::{super::node::Proof, *};
 
     #[test]
     fn gamma_draws_have_their_shape_for_mean_and_variance() {

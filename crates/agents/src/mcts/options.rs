@@ -1,23 +1,33 @@
 //! The switches and constants of Monte Carlo tree search.
 
-use crate::{Param, parameters};
+use crate::{Param, ParamType, Settings, config::NO_FORMULA, parameters};
 
 /// The numbers come from experiments/studies/spsa-mcts-network.toml.
 pub(super) const STRONGEST: &str =
     "mcts:network=default,exploration=0.37,prior_temperature=122,minimax=0.84,sharpness=1.02";
 
+pub(super) const SELECT: &str = "select";
+pub(super) const PLAYOUT: &str = "playout";
+pub(super) const ROOT_POLICY: &str = "root";
+
 parameters! {
     pub(super) struct Options {
         /// The most memory for the tree, in MB; a full tree stops growing
         memory: usize = Param::integer(256, 1..=16_384),
+        /// The descent follows the child for which this is greatest, in place of UCT or PUCT; `const.NAME` sets a constant
+        select: String = Param::optional(ParamType::Formula).with_default(NO_FORMULA),
+        /// Whether unvisited children go `first`, or take their turn by the `formula`
+        unvisited: String = Param::choice(&["first", "formula"]).idle_if(there_is_no_formula),
         /// The exploration constant, for results from 0 to 1
-        exploration: f32 = Param::number(0.44, 0.0..=10.0).step(0.15).textbook(1.414),
+        exploration: f32 = Param::number(0.44, 0.0..=10.0).step(0.15).textbook(1.414)
+            .idle_if(replaced_by("give the formula a constant, such as const.c")),
         /// Explore by PUCT, with priors from the evaluation, and not by UCT
         priors: bool = Param::switch(true).textbook(false),
         /// The loss in points that makes a move's prior e times smaller
         prior_temperature: f32 = Param::number(87.0, 1.0..=1000.0).step(25.0),
         /// Implicit minimax backups: the share α of a move's value that is minimaxed evaluation
-        minimax: f32 = Param::number(0.75, 0.0..=1.0).step(0.1).textbook(0.0),
+        minimax: f32 = Param::number(0.75, 0.0..=1.0).step(0.1).textbook(0.0)
+            .idle_if(replaced_by("name minimax_q in the formula")),
         /// Evaluations become results as if they were this many times as large
         sharpness: f32 = Param::number(1.37, 0.05..=10.0).step(0.3),
         /// MCTS-Solver: back up proven wins and losses
@@ -26,9 +36,13 @@ parameters! {
         decisive: bool = Param::switch(true).textbook(false),
         /// Keep the subtree of the moves played
         reuse: bool = Param::switch(true).textbook(false),
+        /// Gather this many leaves, by virtual loss, for each call of the evaluator
+        leaves: usize = Param::integer(1, 1..=1024),
         /// End a playout after this many plies and evaluate; 10000 plays every game out
         cutoff: u32 = Param::integer(0, 0..=10_000).step(2.0).textbook(10_000),
-        /// ε-greedy playouts: the chance of a random move, and not the best by evaluation
+        /// MC-LOA's cut-off: a playout is won by a side that leads by this many points; 0 for never
+        cutoff_points: i32 = Param::integer(0, 0..=10_000).step(50.0),
+        /// ε-greedy playouts: the chance of a random move in place of `playout`'s. A playout other than `greedy` has its own default
         epsilon: f32 = Param::number(0.1, 0.0..=1.0).step(0.1).textbook(1.0),
         /// Evaluate a leaf alone and take its priors from the policy, as AlphaZero does; without a network they are even
         policy: bool = Param::switch(false),
@@ -47,14 +61,16 @@ parameters! {
     }
 }
 
-impl Options {
-    /// Whether every child is evaluated when its parent is expanded.
-    pub(super) fn evaluates_children(&self) -> bool {
-        !self.policy && self.expands_at_once()
-    }
+fn there_is_no_formula(settings: &Settings) -> Option<String> {
+    let reason = "it belongs to a formula, and there is none under `select`";
+    settings.formula(SELECT).is_none().then(|| reason.to_owned())
+}
 
-    /// Whether a node gets its children at its first visit. Plain UCT waits for the second.
-    pub(super) fn expands_at_once(&self) -> bool {
-        self.priors || self.minimax > 0.0 || self.policy
+/// For a key of the built-in selection rule.
+fn replaced_by(advice: &'static str) -> impl Fn(&Settings) -> Option<String> {
+    move |settings| {
+        settings
+            .formula(SELECT)
+            .map(|_| format!("`select` replaces the rule that it is in; {advice}"))
     }
 }

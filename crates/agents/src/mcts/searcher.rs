@@ -1,105 +1,52 @@
 //! One game's player: its tree, and the choice of a move from it.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
-use loa_core::{Game, fast::Cpu, with_cpu};
+use loa_core::{Game, Move, fast::Cpu, with_cpu};
 
 use super::{
+    descent::Descent,
     evaluator::Oracle,
+    node::{Node, Proof},
     noise::{add_noise, draw_child},
     options::Options,
-    simulation::Simulator,
-    tree::{Proof, ROOT, Tree},
+    plan::{Plan, Workspace},
+    root::Root,
+    simulator::Simulator,
+    tree::{ROOT, Tree},
 };
-use crate::{
-    Agent, AgentError, Choice, ConfigError, Limits, Rng, Score, Settings, budget::Budget,
-    eval::points_for, expected_score,
-};
-
-/// Tables cover evaluations of up to this many points, in steps of `GRAIN`.
-const REACH: i32 = 2048;
-const GRAIN: i32 = 2;
-/// The same for logits, which are divided into this many steps.
-const LOGIT_REACH: f32 = 14.0;
-const LOGIT_STEPS: f32 = 64.0;
-
-/// What all games with the same settings share.
-pub(super) struct Shared {
-    pub(super) options: Options,
-    results: Vec<f32>,
-    odds: Vec<f32>,
-    policy_odds: Vec<f32>,
-}
-
-impl Shared {
-    pub(super) fn new(settings: &Settings) -> Result<Self, ConfigError> {
-        let options = Options::read(settings)?;
-        if let Some(key) = [("policy", options.policy), ("noise", options.noise > 0.0)]
-            .into_iter()
-            .find_map(|(key, is_on)| (is_on && !options.priors).then_some(key))
-        {
-            return Err(
-                ConfigError::new(format!("{key} acts on priors, so it needs priors=true")).at(key)
-            );
-        }
-        let result =
-            |points: i32| expected_score(f64::from(points as f32 * options.sharpness)) as f32;
-        let odds = |loss: i32| libm::expf(-loss as f32 / options.prior_temperature).max(1e-6);
-        Ok(Self {
-            // Only proofs reach 0 and 1.
-            results: (-REACH..=REACH)
-                .step_by(GRAIN as usize)
-                .map(|p| result(p).clamp(1e-5, 1.0 - 1e-5))
-                .collect(),
-            odds: (0..=REACH).step_by(GRAIN as usize).map(odds).collect(),
-            policy_odds: (0..=(LOGIT_REACH * LOGIT_STEPS) as u32)
-                .map(|step| libm::expf(-(step as f32) / LOGIT_STEPS))
-                .collect(),
-            options,
-        })
-    }
-
-    #[inline(always)]
-    pub(super) fn result_of(&self, points: i32) -> f32 {
-        self.results[((points.clamp(-REACH, REACH) + REACH) / GRAIN) as usize]
-    }
-
-    /// The prior of a move that evaluates `loss` points below the best, relative to the best's.
-    #[inline(always)]
-    pub(super) fn odds_of(&self, loss: i32) -> f32 {
-        self.odds[(loss.min(REACH) / GRAIN) as usize]
-    }
-
-    /// The same for a move whose logit is `deficit` below the best.
-    #[inline(always)]
-    pub(super) fn policy_odds_of(&self, deficit: f32) -> f32 {
-        let deficit = (deficit / self.options.policy_temperature).min(LOGIT_REACH);
-        self.policy_odds[(deficit * LOGIT_STEPS + 0.5) as usize]
-    }
-}
+use crate::{Agent, AgentError, Choice, Limits, Rng, Score, budget::Budget, eval::points_for};
 
 pub(super) struct Searcher<O> {
     oracle: O,
-    shared: Arc<Shared>,
+    plan: Arc<Plan>,
     tree: Tree,
+    workspace: Workspace,
     /// The game whose position is the tree's root.
     searched: Option<Game>,
     rng: Rng,
 }
 
 impl<O: Oracle> Searcher<O> {
-    pub(super) fn new(oracle: O, shared: Arc<Shared>, rng: Rng) -> Self {
-        Self { oracle, tree: Tree::new(shared.options.memory), searched: None, shared, rng }
+    pub(super) fn new(oracle: O, plan: Arc<Plan>, rng: Rng) -> Self {
+        let workspace = plan.workspace();
+        let tree = Tree::new(plan.options.memory, workspace.statistics.bytes_per_node());
+        Self { oracle, plan, tree, workspace, searched: None, rng }
     }
 
     fn move_root(&mut self, game: &Game, budget: &Budget) {
         let same_game = |old: &Game| (old.start(), old.rules()) == (game.start(), game.rules());
         let earlier = self.searched.take().filter(same_game);
+        let statistics = &mut self.workspace.statistics;
+        statistics.resize(self.tree.nodes.len());
         match earlier.and_then(|old| game.moves().strip_prefix(old.moves())) {
-            Some(since) => self.tree.advance(since, budget),
+            Some(since) if statistics.is_empty() => self.tree.advance(since, budget, |_, _| {}),
+            Some(since) => self.tree.advance(since, budget, |old, new| statistics.swap(old, new)),
             None => self.tree.clear(),
         }
-        self.searched = self.shared.options.reuse.then(|| game.clone());
+        let is_kept = self.tree.nodes[ROOT].is_expanded();
+        statistics.resize(if is_kept { self.tree.nodes.len() } else { 0 });
+        self.searched = self.plan.options.reuse.then(|| game.clone());
     }
 
     #[inline(always)]
@@ -110,55 +57,30 @@ impl<O: Oracle> Searcher<O> {
         limits: &Limits,
         budget: Budget,
     ) -> Result<Choice, AgentError> {
-        let shared = &*self.shared;
-        let mut simulator = Simulator {
+        let simulator = Simulator {
             cpu,
-            shared,
-            oracle: &mut self.oracle,
+            plan: &self.plan,
             game,
+            oracle: &mut self.oracle,
             tree: &mut self.tree,
+            workspace: &mut self.workspace,
             rng: &mut self.rng,
             budget,
-            path: Vec::new(),
-            boards: game.repeatable_boards().to_vec(),
+            descent: Descent::new(game),
+            planned: VecDeque::new(),
         };
-        let mut wants_noise = shared.options.noise > 0.0;
-        while simulator.tree.nodes[ROOT].proof == Proof::Open
-            && !simulator.tree.is_starved
-            && simulator.budget.spend()
-        {
-            if wants_noise && simulator.tree.nodes[ROOT].is_expanded() {
-                let (family, Options { noise, noise_alpha, .. }) =
-                    (simulator.tree.nodes[ROOT].children(), &shared.options);
-                add_noise(&mut simulator.tree.nodes[family], *noise, *noise_alpha, simulator.rng);
-                wants_noise = false;
-            }
-            simulator.simulate()?;
-            if limits.clock.is_some()
-                && simulator.budget.spent().is_multiple_of(32)
-                && is_past_soft_limit(simulator.tree, &simulator.budget)
-            {
-                break;
-            }
-            // Someone who watches the tree should not wait long for the first sight of it.
-            let spent = simulator.budget.spent();
-            let is_early_sight = limits.tree_depth > 0 && spent >= 64 && spent.is_power_of_two();
-            if spent.is_multiple_of(1 << 16) || is_early_sight {
-                limits.report(|| choice(simulator.tree, shared, game, limits, &simulator.budget));
-            }
-        }
-        let best = choice(simulator.tree, shared, game, limits, &simulator.budget);
+        let best = Search { simulator, limits, has_begun: false }.run()?;
         Ok(self.with_temperature(game, best))
     }
 
     /// The move may change. The score stays the best move's, which is the position's value.
     fn with_temperature(&mut self, game: &Game, best: Choice) -> Choice {
-        let Options { temperature, temperature_plies, .. } = self.shared.options;
+        let Options { temperature, temperature_plies, .. } = self.plan.options;
         let is_proven = !matches!(best.score, Some(Score::Points(_)));
         if temperature == 0.0 || game.moves().len() >= temperature_plies || is_proven {
             return best;
         }
-        let children = &self.tree.nodes[self.tree.nodes[ROOT].children()];
+        let children = self.tree.children(ROOT);
         match draw_child(children, temperature, &mut self.rng).map(|child| children[child].mv) {
             Some(mv) if mv != best.mv => {
                 Choice { mv, is_exploratory: true, best: Some(best.mv), line: vec![mv], ..best }
@@ -168,52 +90,148 @@ impl<O: Oracle> Searcher<O> {
     }
 }
 
-/// The more of the visits the best move has, the less time it needs.
-fn is_past_soft_limit(tree: &Tree, budget: &Budget) -> bool {
-    tree.best_child(ROOT).is_some_and(|best| {
-        let (best, root) = (&tree.nodes[best], &tree.nodes[ROOT]);
-        let doubt = 2.0 - 1.7 * (f64::from(best.visits) / f64::from(root.visits.max(1))).min(1.0);
-        budget.is_past_soft_limit(doubt, || f64::from(best.mean).clamp(0.0, 1.0))
-    })
-}
-
-fn choice(tree: &Tree, shared: &Shared, game: &Game, limits: &Limits, budget: &Budget) -> Choice {
-    let line = std::iter::successors(tree.best_child(ROOT), |&node| tree.best_child(node));
-    let line: Vec<_> = line.map(|index| tree.nodes[index]).collect();
-    let Some(best) = line.first() else { return game.legal_moves()[0].into() };
-    let is_lost = matches!(tree.nodes[ROOT].proof, Proof::Win(_));
-    let value = best.mean + shared.options.minimax * (best.minimax - best.mean);
-    let score = match best.proof {
-        Proof::Win(plies) => Score::WinIn(u32::from(plies) + 1),
-        Proof::Loss(plies) if is_lost => Score::LossIn(u32::from(plies) + 1),
-        _ => Score::Points(points_for(value.into())),
-    };
-    let visited = tree.nodes[tree.nodes[ROOT].children()].iter().filter(|node| node.visits > 0);
-    Choice {
-        visits: visited.map(|node| (node.mv, node.visits)).collect(),
-        children: tree.describe(ROOT, limits.tree_depth),
-        score: Some(score),
-        depth: Some(line.len() as u32),
-        nodes: Some(budget.spent()),
-        line: line.iter().map(|node| node.mv).collect(),
-        ..best.mv.into()
-    }
-}
-
 impl<O: Oracle> Agent for Searcher<O> {
     fn choose(&mut self, game: &Game, limits: &Limits) -> Result<Choice, AgentError> {
         crate::agent::check_unfinished(game)?;
-        let plays_slowly = self.shared.options.cutoff > 0 && self.shared.options.epsilon < 1.0;
+        let plays_slowly = self.plan.options.cutoff > 0 && self.plan.options.epsilon < 1.0;
         let budget = Budget::new(limits, if plays_slowly { 1 } else { 8 });
         self.move_root(game, &budget);
         self.tree.reserve(limits.nodes.unwrap_or(u64::MAX));
+        self.workspace.statistics.begin_search(game.position());
+        self.workspace.playout.begin_search(game.position());
         let choice = with_cpu!(|cpu| self.search(cpu, game, limits, budget));
         // A failure leaves a node half expanded.
         let choice = choice.inspect_err(|_| self.searched = None)?;
         // A smaller tree than was asked for would play other moves on this machine than on others.
         match std::mem::take(&mut self.tree.is_starved) {
-            true => Err(AgentError::out_of_memory("memory", self.shared.options.memory)),
+            true => Err(AgentError::out_of_memory("memory", self.plan.options.memory)),
             false => Ok(choice),
         }
+    }
+}
+
+/// The search for one move.
+struct Search<'a, C, O> {
+    simulator: Simulator<'a, C, O>,
+    limits: &'a Limits,
+    /// Whether the root policy has begun, which it does once the root has children.
+    has_begun: bool,
+}
+
+impl<C: Cpu, O: Oracle> Search<'_, C, O> {
+    #[inline(always)]
+    fn run(mut self) -> Result<Choice, AgentError> {
+        while self.simulator.tree.nodes[ROOT].proof == Proof::Open
+            && !self.simulator.tree.is_starved
+            && self.simulator.budget.spend()
+        {
+            let before = self.simulator.budget.spent() - 1;
+            if !self.has_begun && self.simulator.tree.nodes[ROOT].is_expanded() {
+                self.add_noise();
+                self.begin(before);
+            }
+            if self.has_begun && self.simulator.planned.is_empty() {
+                self.plan_visits()?;
+            }
+            if self.has_begun && self.simulator.plan.options.leaves > 1 {
+                self.simulator.simulate_batch()?;
+            } else {
+                self.simulator.simulate()?;
+            }
+            let spent = self.simulator.budget.spent();
+            let has_passed_multiple_of = |count: u64| before / count != spent / count;
+            if self.limits.clock.is_some()
+                && has_passed_multiple_of(32)
+                && self.is_past_soft_limit()
+            {
+                break;
+            }
+            // Someone who watches the tree should not wait long for the first sight of it.
+            let has_doubled = before.leading_zeros() != spent.leading_zeros();
+            let is_early_sight = self.limits.tree_depth > 0 && spent >= 64 && has_doubled;
+            if has_passed_multiple_of(1 << 16) || is_early_sight {
+                let choice = self.choice()?;
+                self.limits.report(|| choice);
+            }
+        }
+        self.choice()
+    }
+
+    fn add_noise(&mut self) {
+        let Simulator { plan, tree, rng, .. } = &mut self.simulator;
+        if plan.options.noise > 0.0 {
+            add_noise(tree.children_mut(ROOT), plan.options.noise, plan.options.noise_alpha, rng);
+        }
+    }
+
+    fn begin(&mut self, simulations_done: u64) {
+        let Simulator { tree, workspace, rng, game, .. } = &mut self.simulator;
+        let left = self.limits.nodes.map(|nodes| nodes - simulations_done);
+        workspace.root_policy.begin_search(&Root::of(tree, game), left, rng);
+        self.has_begun = true;
+    }
+
+    #[inline(always)]
+    fn plan_visits(&mut self) -> Result<(), AgentError> {
+        let Simulator { plan, tree, workspace, planned, game, .. } = &mut self.simulator;
+        let root = Root::of(tree, game);
+        for child in workspace.root_policy.next_visits(&root, plan.options.leaves) {
+            planned.push_back(root.checked(child)?);
+        }
+        Ok(())
+    }
+
+    /// The more of the visits the best move has, the less time it needs.
+    fn is_past_soft_limit(&self) -> bool {
+        let Simulator { tree, budget, .. } = &self.simulator;
+        tree.best_child(ROOT).is_some_and(|best| {
+            let (best, root) = (&tree.nodes[best], &tree.nodes[ROOT]);
+            let share = (f64::from(best.visits) / f64::from(root.visits.max(1))).min(1.0);
+            budget.is_past_soft_limit(2.0 - 1.7 * share, || f64::from(best.mean).clamp(0.0, 1.0))
+        })
+    }
+
+    #[inline(never)]
+    fn choice(&mut self) -> Result<Choice, AgentError> {
+        let Some(robust) = self.simulator.tree.best_child(ROOT) else {
+            return Ok(self.simulator.game.legal_moves()[0].into());
+        };
+        if !self.has_begun {
+            self.begin(self.simulator.budget.spent());
+        }
+        let Simulator { plan, tree, workspace, game, budget, .. } = &self.simulator;
+        let (root, family) = (Root::of(tree, game), tree.nodes[ROOT].children());
+        let chosen = family.start + root.checked(workspace.root_policy.choose(&root))?;
+        // Whatever the root policy says, a proven win is played and a proven loss is avoided.
+        let is_won = matches!(tree.nodes[robust].proof, Proof::Win(_));
+        let is_settled = is_won || tree.nodes[ROOT].proof != Proof::Open;
+        let best = if is_settled || tree.nodes[chosen].is_lost() { robust } else { chosen };
+        let mut policy = workspace.root_policy.policy(&root);
+        if !policy.is_empty() && is_won {
+            policy = family.map(|child| f32::from(child == best)).collect();
+        }
+        let line = std::iter::successors(Some(best), |&node| tree.best_child(node));
+        let line: Vec<Move> = line.map(|node| tree.nodes[node].mv).collect();
+        let visited = root.children().iter().filter(|node| node.visits > 0);
+        Ok(Choice {
+            visits: visited.map(|node| (node.mv, node.visits)).collect(),
+            policy: root.children().iter().map(Node::mv).zip(policy).collect(),
+            children: tree.describe(ROOT, self.limits.tree_depth),
+            score: Some(score(&tree.nodes[ROOT], &tree.nodes[best], &plan.options)),
+            depth: Some(line.len() as u32),
+            nodes: Some(budget.spent()),
+            line,
+            ..tree.nodes[best].mv.into()
+        })
+    }
+}
+
+fn score(root: &Node, best: &Node, options: &Options) -> Score {
+    let is_lost = matches!(root.proof, Proof::Win(_));
+    let value = best.mean + options.minimax * (best.minimax - best.mean);
+    match best.proof {
+        Proof::Win(plies) => Score::WinIn(u32::from(plies) + 1),
+        Proof::Loss(plies) if is_lost => Score::LossIn(u32::from(plies) + 1),
+        _ => Score::Points(points_for(value.into())),
     }
 }

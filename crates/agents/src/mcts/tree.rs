@@ -1,81 +1,13 @@
 //! The search tree, in one arena.
 
-use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
+use std::{cmp::Reverse, collections::BinaryHeap};
 
 use loa_core::Move;
 
+use super::node::{Node, most_robust};
 use crate::{Child, budget::Budget};
 
 pub(super) const ROOT: usize = 0;
-
-/// What is certain about a node, for the side that moved into it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Proof {
-    Open,
-    /// Within this many further plies.
-    Win(u8),
-    Loss(u8),
-    Draw,
-}
-
-impl Proof {
-    #[inline(always)]
-    pub(super) fn result(self) -> Option<f32> {
-        match self {
-            Self::Open => None,
-            Self::Win(_) => Some(1.0),
-            Self::Loss(_) => Some(0.0),
-            Self::Draw => Some(0.5),
-        }
-    }
-}
-
-/// Results run from 0 to 1, for the side that played `mv`.
-#[derive(Clone, Copy)]
-pub(super) struct Node {
-    pub(super) mv: Move,
-    pub(super) proof: Proof,
-    pub(super) visits: u32,
-    pub(super) mean: f32,
-    pub(super) minimax: f32,
-    pub(super) prior: f32,
-    first_child: u32,
-    children: u16,
-}
-
-impl Node {
-    #[inline(always)]
-    pub(super) fn new(mv: Move) -> Self {
-        let proof = Proof::Open;
-        Self {
-            mv,
-            proof,
-            visits: 0,
-            mean: 0.5,
-            minimax: 0.5,
-            prior: 0.0,
-            first_child: 0,
-            children: 0,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn children(&self) -> Range<usize> {
-        self.first_child as usize..self.first_child as usize + usize::from(self.children)
-    }
-
-    #[inline(always)]
-    pub(super) fn is_expanded(&self) -> bool {
-        self.children > 0
-    }
-
-    #[inline(always)]
-    pub(super) fn prove(&mut self, proof: Proof) {
-        if let Some(result) = proof.result() {
-            (self.proof, self.mean, self.minimax) = (proof, result, result);
-        }
-    }
-}
 
 /// A node's children lie side by side, after it.
 pub(super) struct Tree {
@@ -86,8 +18,10 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn new(megabytes: usize) -> Self {
-        let most_nodes = (megabytes << 20) / size_of::<Node>();
+    /// A tree within `megabytes`, where each node has `extra_bytes` of statistics elsewhere.
+    pub(super) fn new(megabytes: usize, extra_bytes: usize) -> Self {
+        // There is always room for the root's children.
+        let most_nodes = ((megabytes << 20) / (size_of::<Node>() + extra_bytes)).max(257);
         Self { nodes: vec![Node::new(Move::PASS)], most_nodes, is_starved: false }
     }
 
@@ -112,12 +46,23 @@ impl Tree {
         is_allowed && !self.is_starved
     }
 
+    #[inline(always)]
+    pub(super) fn children(&self, parent: usize) -> &[Node] {
+        &self.nodes[self.nodes[parent].children()]
+    }
+
+    #[inline(always)]
+    pub(super) fn children_mut(&mut self, parent: usize) -> &mut [Node] {
+        let family = self.nodes[parent].children();
+        &mut self.nodes[family]
+    }
+
     /// Makes the nodes from `first` to the end of the arena the children of `parent`.
     #[inline(always)]
     pub(super) fn adopt(&mut self, parent: usize, first: usize) {
         let children = (self.nodes.len() - first) as u16;
         let parent = &mut self.nodes[parent];
-        (parent.first_child, parent.children) = (first as u32, children);
+        (parent.first_child, parent.child_count) = (first as u32, children);
     }
 
     #[inline(always)]
@@ -128,21 +73,28 @@ impl Tree {
     }
 
     /// Keeps only the subtree that `moves` lead to, or nothing if they leave the tree.
-    pub(super) fn advance(&mut self, moves: &[Move], budget: &Budget) {
+    /// `relocate` is told the old and the new index of each node that moves.
+    pub(super) fn advance(
+        &mut self,
+        moves: &[Move],
+        budget: &Budget,
+        relocate: impl FnMut(usize, usize),
+    ) {
         let child = |parent: usize, &mv: &Move| {
             self.nodes[parent].children().find(|&child| self.nodes[child].mv == mv)
         };
         match moves.iter().try_fold(ROOT, child) {
             Some(ROOT) => {}
-            Some(root) if self.nodes[root].is_expanded() => self.compact(root, budget),
+            Some(root) if self.nodes[root].is_expanded() => self.compact(root, budget, relocate),
             _ => self.clear(),
         }
     }
 
     /// Slides the subtree to the front of the arena. Families keep their order, so none is
     /// overwritten before it has moved, and no second arena is needed.
-    fn compact(&mut self, root: usize, budget: &Budget) {
+    fn compact(&mut self, root: usize, budget: &Budget, mut relocate: impl FnMut(usize, usize)) {
         self.nodes[ROOT] = self.nodes[root];
+        relocate(root, ROOT);
         let mut end = 1;
         let mut parents = BinaryHeap::from([Reverse((self.nodes[ROOT].first_child, ROOT))]);
         for moved in 1_u64.. {
@@ -156,6 +108,7 @@ impl Tree {
             for child in family {
                 let node = self.nodes[child];
                 self.nodes[end] = node;
+                relocate(child, end);
                 if node.is_expanded() {
                     parents.push(Reverse((node.first_child, end)));
                 }
@@ -170,29 +123,17 @@ impl Tree {
         if depth == 0 {
             return Vec::new();
         }
-        let family = self.nodes[parent].children();
-        let has_priors = self.nodes[family.clone()].iter().any(|node| node.prior > 0.0);
-        let even = 1.0 / family.len() as f32;
+        let has_priors = self.children(parent).iter().any(|node| node.prior > 0.0);
+        let even = 1.0 / self.children(parent).len() as f32;
         let describe = |index: usize| {
             let Node { mv, visits, mean, prior, .. } = self.nodes[index];
             let prior = if has_priors { prior } else { even };
             Child { mv, visits, q: mean, prior, children: self.describe(index, depth - 1) }
         };
-        family.map(describe).collect()
+        self.nodes[parent].children().map(describe).collect()
     }
 
-    /// The child to play: the quickest win, else the most visited that is not lost.
     pub(super) fn best_child(&self, parent: usize) -> Option<usize> {
-        let merit = |&child: &usize| {
-            let node = &self.nodes[child];
-            let (class, order) = match node.proof {
-                Proof::Win(plies) => (2, -i64::from(plies)),
-                Proof::Open | Proof::Draw => (1, node.visits.into()),
-                Proof::Loss(plies) => (0, plies.into()),
-            };
-            // The bits of floats from 0 to 1 order as the floats do.
-            (class, order, node.mean.max(0.0).to_bits())
-        };
-        self.nodes[parent].children().max_by_key(merit)
+        Some(self.nodes[parent].children().start + most_robust(self.children(parent))?)
     }
 }

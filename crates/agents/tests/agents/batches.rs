@@ -1,13 +1,13 @@
 //! An outsider's evaluator under the tree search.
 
 use std::sync::{
-    Arc,
+    Arc, Mutex,
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
 use loa_agents::{
-    AgentError, BatchEvaluator, Leaf, Mcts, PreparedAgent, Registry, Rng, Weights, expected_score,
-    rand::SeedableRng,
+    AgentError, BatchEvaluator, Leaf, Mcts, Network, PreparedAgent, Registry, Rng, Weights,
+    expected_score, rand::SeedableRng,
 };
 use loa_core::{Game, Rules};
 
@@ -24,7 +24,7 @@ impl<F: Fn(&mut [Leaf]) -> Result<(), AgentError> + Clone + Send + Sync + 'stati
     }
 }
 
-fn search_over(
+pub(crate) fn search_over(
     keys: &str,
     evaluate: impl Fn(&mut [Leaf]) -> Result<(), AgentError> + Clone + Send + Sync + 'static,
 ) -> PreparedAgent {
@@ -40,7 +40,14 @@ fn search_over(
 fn the_built_in_weights_play_the_same_through_batches() {
     let (weights, largest) =
         (Weights::load("default", "".as_ref()).unwrap(), Arc::new(AtomicUsize::new(0)));
-    for keys in ["policy=false", "policy=false,cutoff=2", "policy=true"] {
+    for keys in [
+        "policy=false",
+        "policy=false,cutoff=2",
+        "policy=true",
+        "policy=false,leaves=4",
+        "policy=true,leaves=8",
+        "policy=true,cutoff=2,leaves=8",
+    ] {
         let keys = format!("{keys},nodes=30,minimax=0.75,sharpness=1.37,exploration=0.44");
         let (weights, seen) = (weights.clone(), largest.clone());
         let mine = search_over(&keys, move |leaves| {
@@ -130,5 +137,37 @@ fn a_failure_or_a_bad_answer_stops_the_search_and_the_agent_can_go_on() {
         let error = agent.choose(&game, mine.limits()).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
         assert_eq!(agent.choose(&game, mine.limits()).unwrap(), choose(&mine, &game, 1));
+    }
+}
+
+#[test]
+fn leaves_come_in_batches_and_leave_no_virtual_loss_behind() {
+    for keys in ["policy=true", "preset=textbook,cutoff=0"] {
+        let (network, sizes) = (Network::load("default", "".as_ref()).unwrap(), Arc::default());
+        let seen: Arc<Mutex<Vec<usize>>> = Arc::clone(&sizes);
+        let agent = search_over(&format!("{keys},nodes=800,leaves=32"), move |leaves| {
+            seen.lock().unwrap().push(leaves.len());
+            for leaf in leaves {
+                leaf.value = expected_score(network.evaluate(&leaf.position).into()) as f32;
+                let policy = network.policy(&leaf.position);
+                leaf.logits
+                    .iter_mut()
+                    .zip(policy)
+                    .for_each(|(logit, it)| *logit = libm::logf(it.1));
+            }
+            Ok(())
+        });
+        let limits = agent.limits().clone().with_tree(100);
+        let choice = agent.spawn(Rng::seed_from_u64(0)).unwrap().choose(&Game::default(), &limits);
+        let (choice, sizes) = (choice.unwrap(), sizes.lock().unwrap());
+        assert_eq!((choice.nodes, sizes.iter().sum()), (Some(800), 800), "{keys}");
+        assert!(sizes.iter().all(|&size| size <= 32) && 800 / sizes.len() >= 24, "{sizes:?}");
+        let mut unchecked = choice.children;
+        while let Some(node) = unchecked.pop() {
+            let below: u32 = node.children.iter().map(|child| child.visits).sum();
+            assert_eq!(below, node.visits.saturating_sub(1), "{keys}");
+            assert!(node.q > 0.0, "{keys}");
+            unchecked.extend(node.children);
+        }
     }
 }

@@ -29,11 +29,28 @@ fn configurations() -> Vec<PreparedAgent> {
                 ParamType::Number(range) => vec![(*range.start()).into(), (*range.end()).into()],
                 ParamType::Choice(words) => words.iter().map(|&word| word.into()).collect(),
                 ParamType::Network => vec!["none".into(), "default".into()],
+                ParamType::Formula => vec!["0".into(), "-1 / 0".into(), "depth * moves - n".into()],
                 _ => vec!["zero".into()],
+            };
+            // These keys act only beside others.
+            let plain = match (kind.name(), param.name()) {
+                ("mcts", "unvisited" | "grave_visits") => plain.clone().with("preset", "grave"),
+                ("mcts", "candidates" | "gumbel_noise" | "c_visit" | "c_scale") => {
+                    plain.clone().with("preset", "gumbel")
+                }
+                ("mcts", "playout" | "playout_moves" | "cutoff_points") => {
+                    plain.clone().with("cutoff", 3)
+                }
+                _ => plain.clone(),
             };
             specs.extend(extremes.into_iter().map(|value| plain.clone().with(param.name(), value)));
         }
         specs.push(plain);
+    }
+    // Each preset again, with its statistics carried from move to move and its leaves in batches.
+    for (preset, _) in registry.params("mcts").unwrap()[0].terms() {
+        let keys = format!("mcts:preset={preset},nodes={NODES},reuse=true,leaves=5,memory=1");
+        specs.push(keys.parse().unwrap());
     }
     specs.iter().map(|spec| registry.prepare(spec, ".".as_ref()).unwrap()).collect()
 }

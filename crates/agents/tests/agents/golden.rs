@@ -74,3 +74,18 @@ fn every_kind_is_pinned() {
         assert!(GAMES.iter().any(|row| row.0.starts_with(kind.name())), "{}", kind.name());
     }
 }
+
+/// The same for each of the literature's searches, over a short game.
+#[test]
+fn the_presets_play_changes_only_with_the_revision() {
+    let presets = Registry::builtin().params("mcts").unwrap().remove(0);
+    let playouts = ["textbook,playout=categories", "mc-loa,playout=two-ply"].map(String::from);
+    let keys = presets.terms().map(|(preset, _)| preset.to_owned()).chain(playouts);
+    let played = keys.map(|keys| {
+        let agent = prepare(&format!("mcts:nodes=100,preset={keys}"));
+        let game = game_at("5x5", Rules::STANDARD.with("max_plies", "30").unwrap());
+        let moves = self_play(&agent, game, 1).into_iter().map(|choice| choice.mv).take(6);
+        format!("{keys} {}: {:?}\n", agent.revision(), Vec::from_iter(moves))
+    });
+    assert_eq!(String::from_iter(played), include_str!("data/presets.txt"));
+}

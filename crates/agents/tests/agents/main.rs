@@ -5,9 +5,14 @@ mod config;
 mod conformance;
 mod evaluation;
 mod exhaustive;
+mod formulas;
 mod golden;
 mod greedy;
+mod gumbel;
 mod incremental;
+mod playouts;
+mod selection;
+mod spy;
 
 use loa_agents::{
     Choice, PreparedAgent, Registry, Rng,

@@ -100,8 +100,15 @@ fn playouts_are_the_same_on_both_paths() {
         let [mut first, mut second] = [seed; 2].map(ChaCha8Rng::seed_from_u64);
         let rules = &Rules::STANDARD;
         assert_eq!(
-            fast::playout(Portable, &start, rules, 200, || first.next_u32()),
-            loa_core::with_cpu!(|cpu| fast::playout(cpu, &start, rules, 200, || second.next_u32()))
+            fast::playout(Portable, &start, rules, 200, || first.next_u32(), drop),
+            loa_core::with_cpu!(|cpu| fast::playout(
+                cpu,
+                &start,
+                rules,
+                200,
+                || second.next_u32(),
+                drop
+            ))
         );
     }
 }

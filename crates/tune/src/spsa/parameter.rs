@@ -42,9 +42,18 @@ impl Parameter {
             let (min, max, step) = (-MOST_WEIGHT, MOST_WEIGHT, (start.abs() / 5.0).max(1.0));
             return Ok(Self { key, integer: false, start, min, max, step, rate });
         }
+        if let Some(start) =
+            agent.get(&key).filter(|_| key.starts_with("const.")).and_then(Value::as_number)
+        {
+            // A formula's constants come in all sizes, so only one of 0 gets a step of a fixed size.
+            let step = if start == 0.0 { 0.1 } else { start.abs() / 5.0 };
+            return Ok(Self { key, integer: false, start, min: -1e9, max: 1e9, step, rate });
+        }
         let params = registry.params(kind).map_err(|error| error.to_string())?;
         let Some(param) = params.iter().find(|param| param.name() == key) else {
-            let hint = did_you_mean(&key, params.iter().map(|param| param.name()));
+            let constants =
+                agent.settings().map(|(key, _)| key).filter(|key| key.starts_with("const."));
+            let hint = did_you_mean(&key, constants.chain(params.iter().map(|param| param.name())));
             return Err(format!("{kind} has no parameter {name:?}{hint}"));
         };
         let (integer, min, max) = match param.accepts() {

@@ -54,7 +54,16 @@ impl Player {
     }
 
     pub(super) fn option_lines(&self) -> impl Iterator<Item = String> {
-        self.params.iter().map(|param| {
+        // A host may send every option back, and one that the others leave idle would be refused.
+        let is_idle = |param: &Param| {
+            let is_resolved = self.prepared.spec().get(param.name()).is_some();
+            param.default_value().is_some() && !param.is_limit() && !is_resolved
+        };
+        let settings = self.prepared.spec().settings();
+        let constants = settings.filter(|(key, _)| key.starts_with("const."));
+        let constants =
+            constants.map(|(key, value)| format!("option name {key} type string default {value}"));
+        let params = self.params.iter().filter(move |param| !is_idle(param)).map(|param| {
             let value = self.current(param).map(Value::to_string).filter(|text| !text.is_empty());
             let kind = match (param.accepts(), value) {
                 (ParamType::Integer(range), value) if param.is_limit() => {
@@ -78,7 +87,8 @@ impl Player {
                 (_, value) => format!("string default {}", value.as_deref().unwrap_or("<empty>")),
             };
             format!("option name {} type {kind}", param.name())
-        })
+        });
+        params.chain(constants)
     }
 
     fn current<'a>(&'a self, param: &'a Param) -> Option<&'a Value> {
@@ -101,7 +111,7 @@ impl Player {
     pub(super) fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
         let key = plain_key(name);
         let param = self.params.iter().find(|param| param.name().eq_ignore_ascii_case(&key));
-        if param.is_none() && !key.starts_with("weight.") {
+        if param.is_none() && !key.starts_with("weight.") && !key.starts_with("const.") {
             let names = self.params.iter().map(Param::name).chain(["seed", "rules"]);
             return Err(format!("unknown option {name:?}{}", did_you_mean(name, names)));
         }
