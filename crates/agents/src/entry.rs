@@ -282,18 +282,10 @@ impl AgentEntry {
         }
         let is_own =
             |key: &str| self.given.get(key).is_some() || point.iter().any(|at| at.0 == key);
-        let agent = loop {
-            match registry.prepare_within(&spec, &self.base_dir, dir) {
-                // A file's key gives way to those written on top of it, if they leave it idle.
-                Err(error) if error.is_about_idle_key && is_from_file => match error.key() {
-                    Some(key) if !is_own(key) && spec.get(key).is_some() => {
-                        spec = spec.without(key)
-                    }
-                    _ => return Err(locate(error)),
-                },
-                prepared => break prepared.map_err(locate)?,
-            }
-        };
+        // A file's key gives way to those written on top of it, if they leave it idle.
+        let may_drop = |key: &str| is_from_file && !is_own(key);
+        let agent =
+            registry.prepare_dropping_idle(spec, &self.base_dir, dir, may_drop).map_err(locate)?;
         // Compatibility: release 1 took an agent file's paths from the experiment's folder.
         Ok(if dir == Path::new("") { agent } else { agent.or_found_in(&self.base_dir) })
     }

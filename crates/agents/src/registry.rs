@@ -65,6 +65,28 @@ impl Registry {
         Ok(self.kind(kind)?.is_deterministic(&defaults))
     }
 
+    /// As [`prepare_within`](Self::prepare_within), but a key that `may_drop` allows is left out,
+    /// and not refused, if the others leave it without effect.
+    pub(crate) fn prepare_dropping_idle(
+        &self,
+        mut spec: AgentSpec,
+        base_dir: &Path,
+        subfolder: &Path,
+        may_drop: impl Fn(&str) -> bool,
+    ) -> Result<PreparedAgent, ConfigError> {
+        loop {
+            match self.prepare_within(&spec, base_dir, subfolder) {
+                Err(error) if error.is_about_idle_key => match error.key() {
+                    Some(key) if may_drop(key) && spec.get(key).is_some() => {
+                        spec = spec.without(key)
+                    }
+                    _ => return Err(error),
+                },
+                prepared => return prepared,
+            }
+        }
+    }
+
     /// Prepares a kind whose paths start from `subfolder` of `base_dir`.
     pub(crate) fn prepare_within(
         &self,

@@ -6,11 +6,10 @@ use loa_files::{plain_key, sha256};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AgentSpec, ConfigError, FromValue, Network, PreparedAgent, Registry, Value, config::FILES,
+    AgentSpec, ConfigError, FromValue, Network, PreparedAgent, Registry, Value,
+    config::{FILES, PRESET},
     eval::NETWORK,
 };
-
-const PRESET: &str = "preset";
 
 /// What each preset that may change has meant in a release. A line stays for good, so that a folder
 /// from that release resumes by the command that made it. A later meaning may set only keys that
@@ -166,7 +165,7 @@ impl StoredAgent {
                 spec = spec.with(param.name(), value.clone());
             }
         }
-        registry.prepare_within(&spec, Path::new(""), self.files.base_dir.as_ref())
+        registry.prepare_dropping_idle(spec, Path::new(""), self.files.base_dir.as_ref(), |_| true)
     }
 
     /// The meanings that its preset has had in releases.

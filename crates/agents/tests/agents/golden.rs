@@ -82,10 +82,11 @@ fn the_presets_play_changes_only_with_the_revision() {
     let playouts = ["textbook,playout=categories", "mc-loa,playout=two-ply"].map(String::from);
     let keys = presets.terms().map(|(preset, _)| preset.to_owned()).chain(playouts);
     let played = keys.map(|keys| {
-        let agent = prepare(&format!("mcts:nodes=100,preset={keys}"));
+        let agent = prepare(&format!("mcts:nodes=400,preset={keys}"));
         let game = game_at("5x5", Rules::STANDARD.with("max_plies", "30").unwrap());
-        let moves = self_play(&agent, game, 1).into_iter().map(|choice| choice.mv).take(6);
-        format!("{keys} {}: {:?}\n", agent.revision(), Vec::from_iter(moves))
+        let choices = self_play(&agent, game, 1).into_iter().take(6);
+        let moves = choices.map(|choice| format!(" {} {}", choice.mv, choice.score.unwrap()));
+        format!("{keys} {}:{}\n", agent.revision(), String::from_iter(moves))
     });
     assert_eq!(String::from_iter(played), include_str!("data/presets.txt"));
 }
