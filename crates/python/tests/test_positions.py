@@ -1,9 +1,8 @@
 """The arrays and targets of self-play."""
 
+import loa
 import numpy as np
 import pytest
-
-import loa
 
 # Black wins at once by one move only.
 START = "l2l/4/3L/L3 w"
