@@ -166,3 +166,7 @@ move-categories:
 gumbel-reference: venv
     {{ python }} -m pip install --quiet --disable-pip-version-check mctx==0.0.71
     {{ python }} experiments/scripts/gumbel_reference.py >crates/agents/tests/agents/data/mctx.csv
+
+# Check the same of the intervals over a training's seeds, on real, tiny trainings
+seed-coverage seeds="400":
+    cargo run --locked --release --example seed_coverage -- "$1" experiments/coverage/trainings/*.toml

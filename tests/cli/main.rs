@@ -34,5 +34,6 @@ mod statistics;
 mod stored_agents;
 mod submit;
 mod support;
+mod sweeps;
 mod train;
 mod tune;

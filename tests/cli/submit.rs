@@ -97,6 +97,32 @@ fn more_games_are_submitted_and_another_experiment_is_refused() {
 }
 
 #[test]
+fn a_sweep_has_a_task_for_each_member_and_takes_more_seeds() {
+    let cluster = Cluster::new("");
+    let with_seeds = |seeds| format!("{}[sweep]\nseed = {seeds}", crate::sweeps::SPSA);
+    cluster.0.write("t.toml", with_seeds("[1, 2]"));
+    let calls = cluster.calls(&["t.toml"]);
+    assert!(has(&calls[0], "--array=0-1"), "{calls:?}");
+    std::thread::scope(|scope| {
+        for task in [0, 1] {
+            let (cluster, call) = (&cluster, &calls[0]);
+            scope.spawn(move || cluster.run(call, task));
+        }
+    });
+    let [report] = &cluster.calls(&["t.toml"])[..] else { panic!("a member was submitted again") };
+    cluster.run(report, 0);
+    assert!(cluster.calls(&["t.toml"]).is_empty());
+    assert!(cluster.0.read("results/t/recipes.csv").contains("\nt,2,4,"));
+
+    cluster.0.write("t.toml", with_seeds("[1, 2, 3]"));
+    assert!(has(&cluster.calls(&["t.toml"])[0], "--array=2"));
+    assert_eq!(cluster.submit(&["t.toml", "--shards=4"]).0, 2);
+    cluster.0.write("t.toml", with_seeds("[1, 2]").replace("pairs = 4", "pairs = 6"));
+    let (status, text, calls) = cluster.submit(&["t.toml"]);
+    assert!(status == 2 && calls.is_empty() && text.contains("pairs: 4 -> 6"), "{text}");
+}
+
+#[test]
 fn options_reach_both_jobs() {
     let options = "e.toml --shards=3 --partition=p --time=5 --mem=1G --cpus=2 --max-running=2 --";
     let args: Vec<_> = options.split(' ').chain(["--comment=a b"]).collect();

@@ -48,7 +48,7 @@ pub use registry::Registry;
 // Hidden items join this workspace's crates to each other, and may change in any release.
 #[doc(hidden)]
 pub use {
-    config::SweepPoint,
+    config::{SweepPoint, swept_values},
     entry::{AgentEntry, Entrant},
     eval::{Linear, NETWORK},
     random::random_plies,

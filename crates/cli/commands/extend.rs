@@ -51,7 +51,12 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
         }
         Contents::Tune => {
             return Err(bad_input(
-                "a tune is extended by adding rounds to its file, and running that again",
+                "a tune or training is extended by adding rounds to its file, and running that again",
+            ));
+        }
+        Contents::Sweep(_) => {
+            return Err(bad_input(
+                "a sweep is extended by adding seeds, values or rounds to its file, and running that again",
             ));
         }
     };

@@ -9,15 +9,15 @@ use loa_plot::{Page, PaperStyle, Provenance, Report};
 use loa_problems::Answers;
 use loa_records::games_file;
 use loa_runner::Manifest;
-use loa_tune::Tuned;
+use loa_tune::{SweepReport, Tuned};
 
 use super::selection::Setup;
 use crate::terminal::{
     failure::bad_input,
     output::outln,
     results::{
-        PublishOptions, publish_comparison, publish_records, publish_run, publish_tune,
-        write_and_print, write_paper,
+        PublishOptions, publish_comparison, publish_records, publish_run, publish_sweep,
+        publish_tune, write_and_print, write_paper,
     },
 };
 
@@ -30,7 +30,8 @@ use crate::terminal::{
                         loa report results/demo --paper --outline --font-size 9")]
 pub(crate) struct Args {
     /// A run's folder, finished or not; a CSV file with black, white and winner columns; PGN, SGF
-    /// or move lists; or `-` for standard input. Several runs' folders are rated together
+    /// or move lists; or `-` for standard input. Several runs' folders are rated together, and several
+    /// trainings or tunes are compared over their seeds
     #[arg(value_name = "DIR|FILE", required = true)]
     sources: Vec<PathBuf>,
     /// The folder to write to, which a file or several runs need [default: the run's folder]
@@ -71,7 +72,13 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     };
     let (source, shown) = (source.clone(), source.display());
     if source.is_dir() {
-        return report_folder(&source, out.as_deref().unwrap_or(&source), &options, &setup);
+        return report_folder(
+            &source,
+            out.as_deref().unwrap_or(&source),
+            &options,
+            &setup,
+            registry,
+        );
     }
     if !source.exists() && source != Path::new("-") {
         refuse!("there is no folder or file {shown}");
@@ -85,7 +92,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let run =
         source.parent().filter(|dir| games_file(dir) == source).map(|dir| Path::new(".").join(dir));
     match run.filter(|dir| Manifest::read(dir).is_ok()) {
-        Some(dir) => report_folder(&dir, &out, &options, &setup),
+        Some(dir) => report_folder(&dir, &out, &options, &setup, registry),
         None => report_file(&source, &out, &options, &setup),
     }
 }
@@ -105,6 +112,9 @@ fn report_together(
         refuse!("{} is a file, and only runs' folders can be rated together", file.display());
     }
     check_out(&out, None, options)?;
+    if matches!(Contents::of(&dirs[0])?, Contents::Tune | Contents::Sweep(_)) {
+        return report_recipes(dirs, &out, options, registry);
+    }
     let font = options.load_font()?;
     let report = loa_runner::joint_report(dirs, options.anchor.as_deref(), registry)?;
     write_and_print(&report, &out, &font, options.paper)
@@ -136,7 +146,13 @@ fn provenance_of_file(file: &Path, options: &PublishOptions, setup: &Setup) -> P
     Provenance::new(introduction, &settings).command(arguments)
 }
 
-fn report_folder(dir: &Path, out: &Path, options: &PublishOptions, setup: &Setup) -> Result<()> {
+fn report_folder(
+    dir: &Path,
+    out: &Path,
+    options: &PublishOptions,
+    setup: &Setup,
+    registry: &Registry,
+) -> Result<()> {
     if !dir.join(MANIFEST).exists() && games_file(dir).exists() {
         return report_file(&games_file(dir), out, options, setup);
     }
@@ -148,6 +164,7 @@ fn report_folder(dir: &Path, out: &Path, options: &PublishOptions, setup: &Setup
     let variants = match contents {
         Contents::Run => return publish_run(dir, out, options),
         Contents::Tune => return report_tune(dir, out, options),
+        Contents::Sweep(_) => return report_recipes(&[dir.to_owned()], out, options, registry),
         Contents::Problems => return super::problems::publish(&Answers::read(dir)?, out, options),
         Contents::Solve => {
             refuse!("{} holds a solve, whose results are in solutions.csv", dir.display())
@@ -173,6 +190,15 @@ fn report_tune(dir: &Path, out: &Path, options: &PublishOptions) -> Result<()> {
     let Some(style) = options.paper else { return Ok(()) };
     write_paper(&tuned.page(), out, &font, style)?;
     Ok(outln!("Paper    {}", out.join("paper").display())?)
+}
+
+fn report_recipes(
+    dirs: &[PathBuf],
+    out: &Path,
+    options: &PublishOptions,
+    registry: &Registry,
+) -> Result<()> {
+    publish_sweep(&SweepReport::read(dirs, registry)?, out, &options.load_font()?, options.paper)
 }
 
 /// Refuses a folder in which a report would replace what is not `run`'s or an earlier report's.

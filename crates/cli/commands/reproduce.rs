@@ -44,8 +44,11 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
         (Contents::Problems, ..) => Err(bad_input(
             "answers to problems are checked by running `loa problems` into another folder",
         )),
-        (Contents::Tune, None, _) => reproduce_tune(&args, registry, &options),
-        (Contents::Tune, ..) => {
+        (Contents::Tune, None, _) => reproduce_tune(&args.dir, &args, registry, &options),
+        (Contents::Sweep(dirs), None, _) => {
+            dirs.iter().try_for_each(|dir| reproduce_tune(dir, &args, registry, &options))
+        }
+        (Contents::Tune | Contents::Sweep(_), ..) => {
             Err(bad_input("a tune or training keeps no games; use --steps, not --game"))
         }
         (_, _, Some(_)) => Err(bad_input("--steps is for tunes; use --game")),
@@ -56,9 +59,14 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     }
 }
 
-fn reproduce_tune(args: &Args, registry: &Registry, options: &ReproduceOptions) -> Result<()> {
-    let same = loa_tune::reproduce(&args.dir, args.steps, registry, options, progress::of_tune())?;
-    let (dir, steps, matches) = (args.dir.display(), same.steps, same.matches);
+fn reproduce_tune(
+    dir: &Path,
+    args: &Args,
+    registry: &Registry,
+    options: &ReproduceOptions,
+) -> Result<()> {
+    let same = loa_tune::reproduce(dir, args.steps, registry, options, progress::of_tune())?;
+    let (dir, steps, matches) = (dir.display(), same.steps, same.matches);
     if steps + matches == 0 {
         return Ok(outln!(
             "{dir}: nothing was run again: no step is stored, asked for or reproducible"

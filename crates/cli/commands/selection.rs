@@ -48,8 +48,9 @@ impl Setup {
         let options = ReadOptions::default().with_start(self.layout.unwrap_or_default());
         let options = self.rules.map_or(options, |rules| options.with_rules(rules));
         let options = game.map_or(options, |game| options.with_number(game));
-        if let Ok(other @ (Contents::Tune | Contents::Solve | Contents::Problems)) =
-            Contents::of(input)
+        if let Ok(
+            other @ (Contents::Tune | Contents::Sweep(_) | Contents::Solve | Contents::Problems),
+        ) = Contents::of(input)
         {
             refuse!("{} holds {}, which keeps no games", input.display(), other.noun());
         }

@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use loa_agents::Registry;
-use loa_runner::ErrorKind;
-use loa_tune::Tune;
+use loa_files::{Error, ErrorKind, refuse};
+use loa_runner::Shard;
+use loa_tune::TuneFile;
 
 use super::tournament::{WorkFlags, how_to_resume};
 use crate::terminal::{
-    output::note,
+    output::{note, outln},
     progress,
-    results::{PublishOptions, note_moved, publish_tune},
+    results::{PublishOptions, note_moved, publish_sweep, publish_tune},
 };
 
 /// Fit evaluation weights by self-play, or tune any parameters by SPSA; run again, it resumes
@@ -30,6 +31,9 @@ pub(super) struct Flags {
     file: PathBuf,
     #[command(flatten)]
     work: WorkFlags,
+    /// Of a sweep, run only share I of N, counting from 0; all shares use the same folder
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// A TrueType or OpenType font for the charts [default: DejaVu Sans, built in]
     #[arg(long, value_name = "FILE")]
     font: Option<PathBuf>,
@@ -42,26 +46,45 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
 impl Flags {
     pub(super) fn run(self, registry: &Registry) -> Result<()> {
         let font = PublishOptions { font: self.font, ..PublishOptions::default() }.load_font()?;
-        let mut tune = Tune::load(&self.file, registry)?
+        let mut file = TuneFile::load(&self.file, registry)?
             .with_fresh(self.work.fresh)
             .with_allow_changed_files(self.work.allow_changed_files);
         if let Some(seed) = self.work.seed {
-            tune = tune.with_seed(seed)?;
+            file = file.with_seed(seed)?;
         }
-        tune.warnings().iter().for_each(|warning| note!("warning: {warning}"));
-        let dir = self.work.out.unwrap_or_else(|| Path::new("results").join(tune.name()));
-        let tuned =
-            match tune.run(&dir, registry, &self.work.threads.workers(), progress::of_tune()) {
-                Err(error) if error.kind() == ErrorKind::Interrupted => {
-                    anyhow::bail!(
-                        "{error}; {} in {}",
-                        how_to_resume(self.work.fresh),
-                        dir.display()
-                    )
-                }
-                other => other?,
-            };
-        note_moved(tuned.moved_aside());
-        publish_tune(&tuned, &dir, &dir, &font)
+        file.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+        let dir = self.work.out.unwrap_or_else(|| Path::new("results").join(file.name()));
+        let workers = self.work.threads.workers();
+        let with_advice = |error: Error| match error.kind() {
+            ErrorKind::Interrupted => {
+                anyhow!("{error}; {} in {}", how_to_resume(self.work.fresh), dir.display())
+            }
+            _ => error.into(),
+        };
+        match (file, self.shard) {
+            (TuneFile::One(tune), None) => {
+                let tuned =
+                    tune.run(&dir, registry, &workers, progress::of_tune()).map_err(with_advice)?;
+                note_moved(tuned.moved_aside());
+                publish_tune(&tuned, &dir, &dir, &font)
+            }
+            (TuneFile::One(_), Some(_)) => {
+                refuse!("only a [sweep] can be sharded, since each step depends on the last")
+            }
+            (TuneFile::Sweep(sweep), None) => {
+                let report = sweep
+                    .run(&dir, registry, &workers, &font, progress::of_tune())
+                    .map_err(with_advice)?;
+                note_moved(report.moved_aside());
+                publish_sweep(&report, &dir, &font, None)
+            }
+            (TuneFile::Sweep(sweep), Some(shard)) => {
+                sweep
+                    .run_shard(&dir, shard, registry, &workers, &font, progress::of_tune())
+                    .map_err(with_advice)?;
+                let next = "Once all are, the same command without --shard writes the report.";
+                Ok(outln!("Shard {shard} is finished in {}. {next}", dir.display())?)
+            }
+        }
     }
 }

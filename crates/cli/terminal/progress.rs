@@ -55,12 +55,16 @@ pub(crate) fn of_tune() -> impl Fn(loa_tune::Progress<'_>) + Sync {
             meter.restart_pace();
             RoundMeter { meter, current: round.to_owned() }
         });
-        meter.set_message(progress.result.to_owned());
         if current != round {
+            // A round's result arrives with the next stage, unless that begins another member.
+            if !progress.result.is_empty() {
+                meter.set_message(progress.result.to_owned());
+            }
             meter.set_stage(current);
             meter.log_now();
             round.clone_into(current);
         }
+        meter.set_message(progress.result.to_owned());
         meter.set_stage(progress.stage);
         meter.set_position(progress.games);
         meter.set_share(progress.done);

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use loa_files::{Contents, MANIFEST};
 use loa_plot::{
-    Font, MatchedResults, Page, PaperStyle, Provenance, Report, Summary, Table, caveat_sentence,
+    Font, MatchedResults, Page, PaperStyle, Provenance, Recipes, Report, Summary, Table,
+    caveat_sentence,
 };
 use loa_records::RecordReader;
 use loa_runner::ComparisonReport;
-use loa_tune::Tuned;
+use loa_tune::{SweepReport, Tuned};
 
 use super::{
     failure::bad_input,
@@ -99,6 +100,9 @@ fn print_ratings(report: &Report, out: &Path) -> Result<()> {
     }
     paragraphs.extend(report.matched().tables().iter().map(lay_out));
     paragraphs.extend(report.scaling_table().as_ref().map(lay_out));
+    if let Some(recipes) = report.recipes() {
+        paragraphs.extend([lay_out(&recipes.table()), recipes.verdict()]);
+    }
     paragraphs.extend([report.match_result(), report.sprt_verdict()].into_iter().flatten());
     print_verdict(&paragraphs.join("\n\n"), &report.caveats())?;
     for note in report.notes() {
@@ -134,6 +138,36 @@ pub(crate) fn publish_tune(tuned: &Tuned, dir: &Path, out: &Path, font: &Font) -
     }
     outln!("Charts   {}", out.join("charts").display())?;
     Ok(outln!("Report   {}", out.join("report.html").display())?)
+}
+
+/// Reports on a sweep, or on tunes that were made apart, into `out`.
+pub(crate) fn publish_sweep(
+    report: &SweepReport,
+    out: &Path,
+    font: &Font,
+    paper: Option<PaperStyle>,
+) -> Result<()> {
+    let of_writing = report.write(out, font)?;
+    if let Some(style) = paper {
+        write_paper(&report.page(), out, font, style)?;
+    }
+    for warning in report.warnings().iter().chain(&of_writing) {
+        note!("warning: {warning}");
+    }
+    print_verdict(
+        &format!("{}\n\n{}", lay_out(&report.table()), report.verdict()),
+        report.caveats(),
+    )?;
+    outln!(
+        "Tables  {}",
+        Recipes::FILES.map(|name| out.join(name).display().to_string()).join(", ")
+    )?;
+    outln!("Charts  {}", out.join("charts").display())?;
+    outln!("Report  {}", out.join("report.html").display())?;
+    if paper.is_some() {
+        outln!("Paper   {}", out.join("paper").display())?;
+    }
+    Ok(())
 }
 
 /// Reports on the comparison in `dir`, as far as its variants have begun, into `out`.

@@ -42,8 +42,10 @@ pub enum Contents {
     Run,
     /// A run in each of these folders, one for each variant of the rules or layout.
     Variants(Vec<PathBuf>),
-    /// A fit or an SPSA.
+    /// A fit, an SPSA or a training.
     Tune,
+    /// One of those in each of these folders, for each combination of some values.
+    Sweep(Vec<PathBuf>),
     /// Solved positions and their proofs.
     Solve,
     /// Agents' answers to a problem set.
@@ -54,6 +56,14 @@ impl Contents {
     /// Asks the manifest in `dir`, and refuses one from a later format.
     pub fn of(dir: &Path) -> Result<Self> {
         #[derive(Deserialize)]
+        struct Sweep {
+            members: Vec<Member>,
+        }
+        #[derive(Deserialize)]
+        struct Member {
+            folder: String,
+        }
+        #[derive(Deserialize)]
         struct Outline {
             format_version: u32,
             #[serde(default)]
@@ -61,6 +71,7 @@ impl Contents {
             #[serde(default)]
             variants: Vec<String>,
             tune: Option<IgnoredAny>,
+            sweep: Option<Sweep>,
             solve: Option<IgnoredAny>,
             problems: Option<IgnoredAny>,
         }
@@ -71,7 +82,7 @@ impl Contents {
         if !path.exists() {
             refuse!("{} is not a run's folder: it holds no {MANIFEST}", dir.display());
         }
-        let Outline { format_version, program_version, variants, tune, solve, problems } =
+        let Outline { format_version, program_version, variants, tune, sweep, solve, problems } =
             read_toml(&path)?;
         if format_version > FORMAT_VERSION {
             refuse!(
@@ -80,10 +91,13 @@ impl Contents {
                 path.display()
             );
         }
-        let checked = variants.iter().try_for_each(|name| check_folder_name(name));
+        let members = sweep.iter().flat_map(|sweep| &sweep.members).map(|member| &member.folder);
+        let checked =
+            variants.iter().chain(members.clone()).try_for_each(|name| check_folder_name(name));
         checked.map_err(|error| Error::unreadable(&path, error))?;
         Ok(match tune {
             Some(_) => Self::Tune,
+            None if sweep.is_some() => Self::Sweep(members.map(|name| dir.join(name)).collect()),
             None if solve.is_some() => Self::Solve,
             None if problems.is_some() => Self::Problems,
             None if variants.is_empty() => Self::Run,
@@ -94,7 +108,7 @@ impl Contents {
     /// The folders of results that it lists in place of any of its own.
     pub fn members(&self) -> &[PathBuf] {
         match self {
-            Self::Variants(dirs) => dirs,
+            Self::Variants(dirs) | Self::Sweep(dirs) => dirs,
             _ => &[],
         }
     }
@@ -104,7 +118,8 @@ impl Contents {
         match self {
             Self::Run => "a run",
             Self::Variants(_) => "a comparison with a subfolder for each variant",
-            Self::Tune => "a tune",
+            Self::Tune => "a tune or training",
+            Self::Sweep(_) => "a sweep of tunes or trainings",
             Self::Solve => "a solve",
             Self::Problems => "a set of answers",
         }

@@ -20,6 +20,7 @@ mod diagram;
 mod draw;
 mod matched;
 mod page;
+mod recipes;
 mod report;
 mod summary;
 mod viewer;
@@ -36,6 +37,7 @@ pub use {
     chart::{Chart, IntervalChart, LineChart, Panels, Series},
     matched::{Budget, Contender, MatchedResults, Meeting},
     page::{Page, PaperStyle, Provenance, caveat_sentence, listed, quoted},
+    recipes::{Measurement, Recipe, Recipes, Trial},
     report::{Effort, SprtStatus},
     viewer::{BOARD_FILES, Scores, ShownGame, Viewer, connected_sides},
 };

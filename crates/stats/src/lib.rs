@@ -23,8 +23,10 @@ mod pair;
 mod pentanomial;
 mod ratings;
 mod results;
+mod seeds;
 mod sprt;
 mod spsa;
+mod student;
 mod tally;
 
 pub use estimate::{Elo, Score, elo_from_score, score_from_elo};
@@ -38,6 +40,7 @@ pub use {
     difference::{ByOpening, Difference},
     pair::{Fingerprint, Pair, PairCounter, PairedGame},
     results::{Measure, Pairing, Results, ResultsBuilder},
+    seeds::{BySeed, Lead},
     spsa::{SpsaSchedule, SpsaStep},
 };
 

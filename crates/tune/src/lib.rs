@@ -1,7 +1,7 @@
 //! Self-play weight fitting, SPSA and network training for Lines of Action agents.
 //!
 //! A tune gives the same result at any thread count, resumes after a kill, and ends with a match
-//! of its result against its starting point.
+//! of its result against its starting point. [`TuneFile`] also reads a file with a `[sweep]`.
 //!
 //! ```no_run
 //! use loa_agents::Registry;
@@ -36,12 +36,16 @@ mod session;
 mod setup;
 mod spsa;
 mod state;
+mod sweep;
 mod targets;
 mod train;
+mod tune_file;
 mod tuned;
 
 pub use progress::Progress;
 pub use reproduce::{Reproduced, reproduce};
 pub use run::Tune;
 pub use state::ClosingMatch;
+pub use sweep::{Sweep, SweepReport};
+pub use tune_file::TuneFile;
 pub use tuned::Tuned;

@@ -64,6 +64,11 @@ pub(crate) trait Method {
         Costs { training_game: 1.0, learning: 0.0, match_game: 1.0 }
     }
 
+    /// What a step's learning cost, as the nodes that could have been searched in that time.
+    fn learning_in_nodes(&self, _step: &Step) -> f64 {
+        0.0
+    }
+
     /// Refuses a stored setting that is out of range.
     fn check(&self) -> Result<()>;
 

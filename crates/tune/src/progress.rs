@@ -45,6 +45,10 @@ impl Work {
         self.games += more.games;
         self.cost += more.cost;
     }
+
+    pub(crate) fn less(self, part: Self) -> Self {
+        Self { games: self.games - part.games, cost: self.cost - part.cost }
+    }
 }
 
 pub(crate) struct Meter<'a> {

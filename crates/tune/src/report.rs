@@ -2,10 +2,9 @@
 
 use std::{io, path::Path};
 
-use loa_files::Versions;
-use loa_plot::{Font, IntervalChart, LineChart, Page, Panels, Series, Table};
+use loa_plot::{Font, IntervalChart, LineChart, Page, Panels, Provenance, Series, Table};
 
-use crate::{plan::Manifest, state::Step, tuned::Tuned};
+use crate::{state::Step, tuned::Tuned};
 
 impl Tuned {
     /// A fit's rounds or SPSA's values, then the closing matches if there are any.
@@ -46,16 +45,16 @@ impl Tuned {
             page.heading("Values").table(&value_table(self));
             page.chart(self.plan.method().vocabulary().values, overview(self));
         }
-        let manifest = Manifest { versions: Versions::default(), plan: self.plan.clone() };
-        let introduction = match self.plan.is_reproducible() {
-            true => "To run it again and compare, in this folder:",
+        let effect = match self.plan.is_reproducible() {
+            true => "runs it again and compares",
             false => {
-                "It is not reproducible, because an agent plays by the clock or by code of its \
-                 own. In this folder, this checks that its files agree with each other:"
+                "checks that its files agree. It is not reproducible, because an agent plays by \
+                 the clock or by code of its own"
             }
         };
-        page.heading("Settings").text(introduction);
-        page.code("loa reproduce .").code(&loa_files::to_toml(&manifest));
+        let (version, seed) = (&self.versions.program_version, self.plan.setup.seed);
+        let settings = self.manifest_text();
+        page.provenance(Provenance::of_folder(self.plan.noun(), version, seed, effect, &settings));
         page
     }
 }

@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use loa_agents::Registry;
-use loa_files::{Error, Result, Setting, Versions, refuse};
+use loa_files::{Error, MANIFEST, Result, Setting, Versions, refuse};
 use loa_folders::{OpenOptions, Opened, Request};
 use loa_runner::Workers;
 
 use crate::{
-    course::Course,
+    course::{Course, MatchSizes},
     file::{self, TuningFile},
     folder::{IMPORTED, OnDisk},
     openings::HeldBack,
     plan::Manifest,
-    progress::Progress,
+    progress::{Progress, Work},
     session::{Agents, Checkpoints},
     setup::SEED,
     tuned::Tuned,
@@ -36,8 +36,16 @@ struct Prepared {
     imported: Option<Vec<u8>>,
 }
 
+/// How far a tune has come in a folder.
+#[derive(Clone, Copy)]
+pub(crate) struct Standing {
+    pub(crate) done: Work,
+    pub(crate) total: Work,
+    pub(crate) is_finished: bool,
+}
+
 impl Tune {
-    /// Reads a tuning file.
+    /// Reads a tuning file. One with a `[sweep]` is for [`TuneFile`](crate::TuneFile).
     pub fn load(path: &Path, registry: &Registry) -> Result<Self> {
         Self::read(&Setting::read(path)?, registry)
     }
@@ -127,7 +135,28 @@ impl Tune {
             }
             None => error,
         })?;
-        Ok(Tuned::new(plan.clone(), state, folder.moved_aside()))
+        Ok(Tuned::new(opened.manifest.clone(), state, folder.moved_aside()))
+    }
+
+    /// Refuses a folder that [`run`](Self::run) would refuse, but locks and writes nothing.
+    pub(crate) fn standing_in(&self, dir: &Path, registry: &Registry) -> Result<Standing> {
+        let (mut plan, mut state) = (self.file.plan.clone(), self.file.plan.start());
+        if dir.join(MANIFEST).exists() {
+            let request = self.prepare_for(dir)?.request;
+            let resumed =
+                loa_folders::resume(dir, request, registry, self.options.allow_changed_files)?;
+            plan = resumed.manifest.plan;
+            state = resumed.stored.plan.read_state(dir).map_err(Error::in_earlier_results)?;
+            if state.last().number < plan.last_step() {
+                state.reopen();
+            }
+        }
+        let sizes = MatchSizes::planned(&plan);
+        Ok(Standing {
+            done: sizes.work_done(&plan, &state),
+            total: sizes.total_work(&plan),
+            is_finished: plan.is_finished(&state),
+        })
     }
 
     fn prepare_for(&self, dir: &Path) -> Result<Prepared> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use loa_files::{Result, counted};
+use loa_files::{Result, Versions, counted};
 
 use crate::{
     plan::{Manifest, Plan},
@@ -15,19 +15,30 @@ use crate::{
 pub struct Tuned {
     pub(crate) plan: Plan,
     pub(crate) state: State,
+    /// The release that wrote the manifest.
+    pub(crate) versions: Versions,
     moved_aside: Option<PathBuf>,
 }
 
 impl Tuned {
-    pub(crate) fn new(plan: Plan, state: State, moved_aside: Option<&Path>) -> Self {
-        Self { plan, state, moved_aside: moved_aside.map(Path::to_owned) }
+    pub(crate) fn new(manifest: Manifest, state: State, moved_aside: Option<&Path>) -> Self {
+        let Manifest { versions, plan } = manifest;
+        Self { plan, state, versions, moved_aside: moved_aside.map(Path::to_owned) }
+    }
+
+    pub(crate) fn manifest(&self) -> Manifest {
+        Manifest { versions: self.versions.clone(), plan: self.plan.clone() }
+    }
+
+    pub(crate) fn manifest_text(&self) -> String {
+        loa_files::to_toml(&self.manifest())
     }
 
     /// Reads a tune's folder, finished or not.
     pub fn read(dir: &Path) -> Result<Self> {
-        let plan = loa_folders::read::<Manifest>(dir)?.plan;
-        let state = plan.read_state(dir)?;
-        Ok(Self::new(plan, state, None))
+        let manifest: Manifest = loa_folders::read(dir)?;
+        let state = manifest.plan.read_state(dir)?;
+        Ok(Self::new(manifest, state, None))
     }
 
     /// The tune's name.

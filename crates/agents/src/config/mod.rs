@@ -16,8 +16,9 @@ pub(crate) use preset::{Bundle, PRESET};
 pub use settings::Settings;
 pub use spec::AgentSpec;
 pub(crate) use spec::split_formulas;
+pub(crate) use sweep::MOST_SWEPT;
 pub use sweep::SweepPoint;
-pub(crate) use sweep::{MOST_SWEPT, swept_values};
+pub use sweep::swept_values;
 pub use value::{FromValue, Value};
 
 /// Why an agent cannot be set up as asked.

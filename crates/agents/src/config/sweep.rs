@@ -18,7 +18,7 @@ pub struct SweepPoint {
 }
 
 /// The values if `setting` is a list or a range, and `None` if it is one value.
-pub(crate) fn swept_values(setting: &Setting) -> Result<Option<Vec<Value>>> {
+pub fn swept_values(setting: &Setting) -> Result<Option<Vec<Value>>> {
     match &setting.content {
         Content::List(items) if items.is_empty() => Err(setting.error("the list is empty")),
         Content::List(items) => items.iter().map(Value::of).collect::<Result<_>>().map(Some),

@@ -1,6 +1,7 @@
 //! `loa submit`.
 
 mod slurm;
+mod work;
 
 use std::{
     env, fs,
@@ -9,10 +10,13 @@ use std::{
 
 use anyhow::{Context, Result};
 use loa_agents::Registry;
-use loa_files::{Folder, Purpose, SLURM, Setting, refuse};
-use loa_runner::{DryRun, Experiment, RunOptions, Shard};
+use loa_files::{Folder, SLURM, refuse};
+use loa_runner::Shard;
 
-use self::slurm::{Job, JobId, Resources, THREADS, quote};
+use self::{
+    slurm::{Job, JobId, Resources, THREADS, quote},
+    work::Work,
+};
 use crate::terminal::{
     failure::bad_input,
     output::{note, outln},
@@ -21,20 +25,20 @@ use crate::terminal::{
 
 const LAST_ARRAY: &str = "array-job-id";
 
-/// Run an experiment on Slurm, as a job array and a job that merges it
+/// Run an experiment, or a sweep of tunes or trainings, on Slurm: a job array, then a job that merges it
 ///
-/// Run again, it submits only the shards that are unfinished. An SPRT or a tune (SPSA included)
+/// Run again, it submits only the shards that are unfinished. An SPRT or a single tune (SPSA included)
 /// cannot be sharded, since each step depends on all earlier games.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
     loa submit demo.toml --shards 8 --partition short --time 1:00:00 --cpus 4 -- --account=lab")]
 pub(crate) struct Args {
-    /// The experiment file
+    /// The experiment file, or a tuning file with a sweep
     #[arg(value_name = "FILE.toml")]
     file: PathBuf,
-    /// The number of tasks to split it into
+    /// The number of tasks to split it into, which an experiment needs [default: one for each member of a sweep]
     #[arg(long, value_name = "N")]
-    shards: u64,
+    shards: Option<u64>,
     /// The folder for the results, which every node must see [default: results/<name>]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -56,34 +60,25 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     args.resources.check()?;
-    let variants = load(&args, registry)?;
-    let out = args.out.clone().unwrap_or_else(|| variants[0].default_folder());
+    let work = Work::load(&args, registry)?;
+    let out = args.out.clone().unwrap_or_else(|| work.default_folder());
     let out = path::absolute(&out).context("--out").map_err(bad_input)?;
-    let shards = (0..args.shards).map(|index| Shard::new(index, args.shards));
-    let shards = shards.collect::<Result<Vec<_>, _>>().map_err(bad_input)?;
 
-    let mut options = RunOptions::default();
-    (options.fresh, options.allow_changed_files) = (args.fresh, args.allow_changed_files);
     // A folder that a job would refuse is an error now, rather than after hours in the queue.
-    let is_done = |shard: Option<Shard>| {
-        variants.iter().try_fold(true, |all, variant| {
-            let share = shard.into_iter().fold(variant.clone(), Experiment::with_shard);
-            share.is_finished_under(&out, registry, &options).map(|is_finished| all && is_finished)
-        })
-    };
-    if is_done(None)? && out.join("report.html").exists() {
+    if work.is_reported_in(&out, registry)? {
         return Ok(outln!("Nothing to submit: {} is finished.", out.display())?);
     }
     let mut unfinished = Vec::new();
-    for &shard in &shards {
-        if !is_done(Some(shard))? {
-            unfinished.push(shard.index());
+    for index in 0..work.shards {
+        let shard = Shard::new(index, work.shards).map_err(bad_input)?;
+        if !work.is_finished(shard, &out, registry)? {
+            unfinished.push(index);
         }
     }
 
-    let (array, merge) = jobs(&args, &variants[0].name(), &out, &unfinished)?;
+    let (array, merge) = jobs(&args, &work, &out, &unfinished)?;
     if let Some(limit) =
-        array.as_ref().map(|_| slurm::max_array_size()).filter(|&limit| args.shards > limit)
+        array.as_ref().map(|_| slurm::max_array_size()).filter(|&limit| work.shards > limit)
     {
         note!(
             "warning: Slurm refuses more shards than its MaxArraySize, which seems to be {limit}; ask for fewer, each with more --cpus"
@@ -113,7 +108,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
             let id = id.with_context(|| {
                 format!("sbatch gave no job id, but the shards may be queued; once they have ended, submit again to merge them in {}", out.display())
             })?;
-            outln!("Job {} plays {} of {} shards.", id.number, unfinished.len(), shards.len())?;
+            outln!("Job {} plays {} of {} shards.", id.number, unfinished.len(), work.shards)?;
             let record = out.join(SLURM).join(LAST_ARRAY);
             fs::write(&record, id.to_string())
                 .with_context(|| format!("cannot write {}", record.display()))?;
@@ -126,50 +121,34 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     Ok(outln!("Logs are in {}", out.join(SLURM).display())?)
 }
 
-/// The experiment, or one for each rule variant, checked for what sharding needs.
-fn load(args: &Args, registry: &Registry) -> Result<Vec<Experiment>> {
-    let first_shard = Shard::new(0, args.shards).map_err(bad_input)?;
-    if Setting::read(&args.file)?.purpose() == Purpose::Tune {
-        let why = "cannot be sharded: each step depends on the last; use `loa tune`";
-        refuse!("a tune, SPSA included, {why}");
-    }
-    let variants = Experiment::load(&args.file, registry)?;
-    for variant in &variants {
-        let plan = DryRun::new(&variant.clone().with_shard(first_shard)).map_err(bad_input)?;
-        let openings = plan.manifest().scheduled_openings();
-        if args.shards > openings {
-            refuse!(
-                "a shard takes whole openings, and this experiment has {openings}; \
-                 ask for no more shards than that"
-            );
-        }
-    }
-    let seeded = |variant: Experiment| args.seed.into_iter().fold(variant, Experiment::with_seed);
-    Ok(variants.into_iter().map(seeded).collect())
-}
-
 /// The array, if any shard is unfinished, and the merge.
-fn jobs(args: &Args, name: &str, out: &Path, unfinished: &[u64]) -> Result<(Option<Job>, Job)> {
+fn jobs(args: &Args, work: &Work, out: &Path, unfinished: &[u64]) -> Result<(Option<Job>, Job)> {
     let loa = match crate::LAUNCHER.get() {
         Some(words) => words.iter().map(quote).collect::<Result<Vec<_>>>()?.join(" "),
         None => quote(env::current_exe()?)?,
     };
     let start = format!("#!/bin/sh\nset -eu\ncd {}\n", quote(env::current_dir()?)?);
-    let (file, dir, count) = (quote(path::absolute(&args.file)?)?, quote(out)?, args.shards);
+    let (file, dir, count) = (quote(path::absolute(&args.file)?)?, quote(out)?, work.shards);
     let seed = args.seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();
     let consent = if args.allow_changed_files { " --allow-changed-files" } else { "" };
-    let play = format!(
-        "{start}exec {loa} run {file}{seed}{consent} \\\n    \
-         --shard \"$SLURM_ARRAY_TASK_ID/{count}\" \\\n    \
-         --out {dir}/\"shard-$SLURM_ARRAY_TASK_ID-of-{count}\" \\\n    \
-         --threads {THREADS}\n"
-    );
-    // Only the shards of this count: the folder may hold those of an earlier split too.
-    let join = format!(
-        "{start}exec {loa} merge {dir}/shard-*-of-{count}{consent} \\\n    \
-         --out {dir} \\\n    \
-         --threads {THREADS}\n"
-    );
+    let task = format!("--shard \"$SLURM_ARRAY_TASK_ID/{count}\"");
+    let [play, join] = if work.is_sweep() {
+        // With nothing left to run, the command writes the report.
+        let command = format!("tune {file}{seed}{consent}");
+        [vec![command.clone(), task, format!("--out {dir}")], vec![command, format!("--out {dir}")]]
+    } else {
+        let own_folder = format!("--out {dir}/\"shard-$SLURM_ARRAY_TASK_ID-of-{count}\"");
+        // Only the shards of this count: the folder may hold those of an earlier split too.
+        let merge = format!("merge {dir}/shard-*-of-{count}{consent}");
+        [
+            vec![format!("run {file}{seed}{consent}"), task, own_folder],
+            vec![merge, format!("--out {dir}")],
+        ]
+    }
+    .map(|lines| {
+        format!("{start}exec {loa} {} \\\n    --threads {THREADS}\n", lines.join(" \\\n    "))
+    });
+    let name = &work.name;
     let (scripts, resources) = (out.join(SLURM), &args.resources);
     let array = Job::array(&format!("loa-{name}"), play, &scripts, resources, unfinished);
     let merge = Job::merge(&format!("loa-{name}-merge"), join, &scripts, resources);

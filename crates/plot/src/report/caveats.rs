@@ -27,7 +27,10 @@ impl Report {
             mixed("rules", setups.rules.iter().map(ToString::to_string).collect()),
             mixed("layouts", setups.layout_names().into_iter().collect()),
         ];
-        found.into_iter().flatten().chain(self.caveats.iter().cloned()).collect()
+        let mut caveats = Vec::from_iter(found.into_iter().flatten());
+        caveats.extend(self.caveats.iter().cloned());
+        caveats.extend(self.recipes().map(|recipes| recipes.caveats()).unwrap_or_default());
+        caveats
     }
 
     fn forfeits(&self) -> Option<String> {

@@ -39,11 +39,7 @@ impl Report {
             push_cell(&mut out, sweep);
             for value in keys.iter().map(|key| values.get(key).copied().unwrap_or_default()) {
                 out.push(b',');
-                // A negative number is no formula.
-                match value.parse().is_ok_and(f64::is_finite) {
-                    true => out.extend_from_slice(value.as_bytes()),
-                    false => push_cell(&mut out, value),
-                }
+                push_value(&mut out, value);
             }
             out.push(b'\n');
         }
@@ -67,6 +63,14 @@ impl Report {
             writeln!(out, "{},{pairs}", elo_cells(tally.normalized_elo()))?;
         }
         Ok(out)
+    }
+}
+
+/// Appends a swept value as a cell. A negative number is no formula, so it stays a number.
+pub(crate) fn push_value(out: &mut Vec<u8>, value: &str) {
+    match value.parse().is_ok_and(f64::is_finite) {
+        true => out.extend_from_slice(value.as_bytes()),
+        false => push_cell(out, value),
     }
 }
 

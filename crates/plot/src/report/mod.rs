@@ -3,6 +3,7 @@
 mod answer;
 mod caveats;
 mod charts;
+mod checkpoints;
 mod csv_files;
 mod gauntlet;
 mod notes;
@@ -20,7 +21,7 @@ use std::{
     sync::Arc,
 };
 
-pub(crate) use csv_files::{elo_cells, score_cells};
+pub(crate) use csv_files::{elo_cells, push_value, score_cells};
 use loa_core::did_you_mean;
 use loa_files::{Draft, write_atomically};
 use loa_stats::{Elo, Ratings, Score};
@@ -30,7 +31,7 @@ pub use sprt::SprtStatus;
 pub(crate) use tables::percent;
 
 use crate::{
-    Font, MatchedResults, Page, Provenance, Summary, counted, draw::printable, quoted,
+    Font, MatchedResults, Page, Provenance, Recipes, Summary, counted, draw::printable, quoted,
     summary::openings, viewer::games_link,
 };
 
@@ -149,7 +150,11 @@ impl Report {
             draft.add(|file| self.summary.openings.write(file))?;
             draft.finish()?;
         }
-        self.page().write(dir, font)
+        let mut warnings = self.page().write(dir, font)?;
+        if let Some(recipes) = self.recipes() {
+            warnings.extend(recipes.write_tables(dir)?);
+        }
+        Ok(warnings)
     }
 
     /// The first file in `dir` that [`write`](Self::write) could replace and no report wrote.
@@ -186,7 +191,8 @@ impl Report {
     fn lay_out(&self, note_on_ratings: Option<&str>) -> Page {
         let (summary, self_play) = (&self.summary, self.self_play_result());
         let mut page = Page::new(&self.title);
-        for paragraph in self.answer() {
+        let recipes = self.recipes();
+        for paragraph in recipes.iter().map(Recipes::verdict).chain(self.answer()) {
             page.answer(&paragraph);
         }
         page.set_caveats(&self.caveats());
@@ -201,6 +207,9 @@ impl Report {
         page.caveats().text(&legend);
         for warning in self.lesser_warnings() {
             page.warning(&format!("Warning: {warning}."));
+        }
+        if let Some(recipes) = recipes {
+            recipes.add_to(&mut page);
         }
         self.matched.add_to(&mut page);
         if let Some((verdict, trace)) = self.sprt_verdict().zip(self.sprt_trace()) {

@@ -40,18 +40,26 @@ fn network_file(round: u64) -> String {
     format!("round-{round}.safetensors")
 }
 
-/// The learning agent with this network, and with these nodes as its only limit.
+/// `learner` with this network, and with these nodes as its only limit.
 fn with_network(
-    session: &Session<'_>,
+    learner: &PreparedAgent,
     network: &Network,
     nodes: Option<u64>,
 ) -> Result<PreparedAgent> {
-    let learner = &session.agents.learner;
     let mut spec = learner.spec().clone().with(NETWORK, network.clone());
     if let Some(nodes) = nodes {
         spec = spec.without("depth").without("movetime").without("tc").with("nodes", nodes as i64);
     }
     learner.with_spec(&spec).map_err(Error::bad_input)
+}
+
+impl Train {
+    fn match_player(&self, session: &Session<'_>, network: &Network) -> Result<PreparedAgent> {
+        let learner = &session.agents.learner;
+        let learner =
+            learner.with_spec(&self.in_matches(learner.spec())).map_err(Error::bad_input)?;
+        with_network(&learner, network, self.match_nodes)
+    }
 }
 
 impl Method for Train {
@@ -89,6 +97,10 @@ impl Method for Train {
         }
     }
 
+    fn learning_in_nodes(&self, step: &Step) -> f64 {
+        step.positions.unwrap_or(0) as f64 * self.round(step.number).passes * NODES_IN_SAMPLE
+    }
+
     fn check(&self) -> Result<()> {
         self.check_ranges()
     }
@@ -119,7 +131,7 @@ impl Method for Train {
         checkpoints: &mut dyn Checkpoints,
     ) -> Result<PreparedAgent> {
         let network = rounds::run(self, session, state, checkpoints)?;
-        with_network(session, &network, self.match_nodes)
+        self.match_player(session, &network)
     }
 
     fn opponents(&self, _: &Closing) -> Vec<String> {
@@ -132,7 +144,8 @@ impl Method for Train {
 
     fn result_text(&self, outcome: &Outcome<'_>, learner: &PreparedAgent) -> Result<String> {
         let start = agent_file::starting_point(outcome, learner)?;
-        let agent = start.without(WEIGHTS).without("nodes").with(NETWORK, NETWORK_FILE);
+        let agent =
+            self.in_matches(&start).without(WEIGHTS).without("nodes").with(NETWORK, NETWORK_FILE);
         let advice =
             "Trained by `loa train`. Load it with file = \"...\"; its network is beside it.";
         agent_file::text(advice, agent, outcome, learner)
@@ -189,7 +202,8 @@ impl SelfPlayLearner for Train {
         network: &Network,
     ) -> Result<PreparedAgent> {
         let round = self.round(round);
-        Ok(with_network(session, network, round.nodes)?.with_random_moves(round.random_moves))
+        Ok(with_network(&session.agents.learner, network, round.nodes)?
+            .with_random_moves(round.random_moves))
     }
 
     /// The other layouts take turns in their share of the games.
@@ -239,7 +253,7 @@ impl SelfPlayLearner for Train {
     }
 
     fn round_pairing(&self, session: &Session<'_>, network: &Network) -> Result<Pairing> {
-        let result = with_network(session, network, self.match_nodes)?;
+        let result = self.match_player(session, network)?;
         Ok(Pairing { result, opponent: self.opponent(session, 0)? })
     }
 

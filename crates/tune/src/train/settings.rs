@@ -1,8 +1,10 @@
 //! A training's settings: the `[train]` table, and its `[match]`.
 
-use loa_agents::{AgentSpec, FromValue, NETWORK, Network, PreparedAgent};
+use std::collections::BTreeMap;
+
+use loa_agents::{AgentSpec, FromValue, NETWORK, Network, PreparedAgent, Value};
 use loa_core::Position;
-use loa_files::{Result, Setting, Table, refuse, stored_forms};
+use loa_files::{Content, Result, Setting, Table, refuse, stored_forms};
 use loa_network::{WIDTH_STEP, WIDTHS};
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +70,9 @@ pub(crate) struct Train {
     pub(super) opponent: String,
     /// The learner's nodes in those matches.
     pub(super) match_nodes: Option<u64>,
+    /// The learner's other keys that are different there, such as its noise.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    match_learner: BTreeMap<String, Value>,
     pub(super) data: Option<Imported>,
     /// Each in full, so that no round depends on how many follow it.
     pub(super) rounds: Vec<Round>,
@@ -92,7 +97,7 @@ impl Train {
     pub(crate) fn read(source: &MethodSource<'_>) -> Result<MethodFile<Self>> {
         let MethodSource { settings, agent, registry, .. } = *source;
         let table = settings.table(&[&KEYS_BY_ROUND[..], &OTHER_KEYS].concat())?;
-        let matches = source.matches.table(&["games", NODES.name, "opponent"])?;
+        let matches = source.matches.table(&["games", NODES.name, "learner", "opponent"])?;
         let kind = agent.spec().kind();
         let params = registry.params(kind).map_err(|error| settings.error(error))?;
         let takes = |key| params.iter().any(|param| param.name() == key);
@@ -136,6 +141,9 @@ impl Train {
             round_games: ROUND_GAMES.read_even(table, 200)?,
             opponent: opponent.given().to_string(),
             match_nodes: takes_nodes.then_some(match_nodes),
+            match_learner: matches
+                .read("learner", |keys| read_changes(keys, agent))?
+                .unwrap_or_default(),
             data: None,
             rounds: read_rounds(table, default_rounds, default_nodes)?,
         };
@@ -180,6 +188,15 @@ impl Train {
         }
     }
 
+    /// The learner as it plays the matches, but for its network and its nodes.
+    pub(super) fn in_matches(&self, learner: &AgentSpec) -> AgentSpec {
+        let mut agent = learner.clone();
+        for (key, value) in &self.match_learner {
+            agent = agent.with(key, value.clone());
+        }
+        agent
+    }
+
     /// Rounds count from 1.
     pub(super) fn round(&self, round: u64) -> &Round {
         &self.rounds[round as usize - 1]
@@ -203,6 +220,31 @@ fn read_opponent(source: &MethodSource<'_>, nodes: u64) -> Result<PreparedAgent>
     }
     let spec = AgentSpec::new("alphabeta").with(NODES.name, nodes as i64);
     registry.prepare(&spec, matches.base_dir()).map_err(|error| matches.error(error))
+}
+
+/// The parameters of `agent` that these keys change, with their new values.
+fn read_changes(keys: &Setting, agent: &PreparedAgent) -> Result<BTreeMap<String, Value>> {
+    let mut spec = agent.spec().clone();
+    for entry in keys.open_table()?.entries() {
+        if [NETWORK, "preset", "nodes", "depth", "movetime", "tc"].contains(&entry.key().as_str()) {
+            return Err(entry.error(
+                "the learner plays its matches with the round's network, [agent]'s preset, and \
+                 the `nodes` of [match]",
+            ));
+        }
+        let text = match &entry.content {
+            Content::List(_) | Content::Table(_) => {
+                return Err(entry.error("it must be one value; write a dotted key in quotes"));
+            }
+            Content::Text(text) => text.clone(),
+            other => other.to_string(),
+        };
+        spec = spec.with(entry.key(), text.as_str());
+    }
+    let changed = agent.with_spec(&spec).map_err(|error| keys.error(error))?;
+    let is_new = |&(key, value): &(&str, &Value)| agent.spec().get(key) != Some(value);
+    let changes = changed.spec().settings().filter(is_new);
+    Ok(changes.map(|(key, value)| (key.to_owned(), value.clone())).collect())
 }
 
 fn read_width(table: Table<'_>, agent: &PreparedAgent) -> Result<usize> {
