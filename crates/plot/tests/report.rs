@@ -299,6 +299,17 @@ fn a_scaling_study_leads_with_its_slope_or_with_a_bound() {
 }
 
 #[test]
+fn times_that_only_noise_sets_apart_give_no_slope() {
+    let mut report = report_of(&[("b", "a", SLIGHT)]);
+    for (name, nodes, milliseconds) in [("a", 50.0, 1), ("b", 52.0, 2)] {
+        let (node_limit, time) = (Some(nodes), Some(Duration::from_millis(milliseconds)));
+        report.set_effort(name, Effort { node_limit, time, ..Effort::default() });
+    }
+    report.add_family("tree", &["a", "b"]);
+    assert_eq!(report.scaling_table().unwrap().rows(), [["tree", "n/a", "n/a"]]);
+}
+
+#[test]
 fn a_run_with_no_games_yet_has_empty_tables() {
     let dir = written(&Report::new("early", Summary::default(), None).unwrap());
     assert_eq!(read(&dir, "standings.csv").lines().count(), 1);

@@ -92,8 +92,7 @@ impl Report {
             Some(Lines { name, unit, points, slopes: [None; 2] })
         });
         let mut lines: Vec<_> = lines.collect();
-        let weights =
-            lines.iter().flat_map(|line| &line.points).map(|points| slope_weights(points));
+        let weights = lines.iter().flat_map(Lines::slope_weights);
         let slopes = self.summary.results.contrasts(&weights.collect::<Vec<_>>());
         for (line, slopes) in lines.iter_mut().zip(slopes.as_chunks::<2>().0) {
             let has_a_bound = |slope: &Elo| slope.low().or(slope.high()).is_some();
@@ -158,6 +157,13 @@ impl Report {
 }
 
 impl Lines<'_> {
+    fn slope_weights(&self) -> [Vec<(usize, f64)>; 2] {
+        let [of_nodes, of_time] = self.points.each_ref().map(|points| slope_weights(points));
+        // Where the nodes hardly differ, it is noise that sets the times apart.
+        let are_nodes_alike = of_nodes.is_empty() && !self.points[0].is_empty();
+        [of_nodes, if are_nodes_alike { Vec::new() } else { of_time }]
+    }
+
     fn sentence(&self) -> Option<String> {
         let slopes = self.slopes.into_iter().zip([self.unit, "time"]);
         let mut slopes = slopes.filter_map(|(slope, unit)| Some((slope?, unit)));
