@@ -258,16 +258,15 @@ const PERFECT: [u64; 5] = [0, 0, 0, 0, 20];
 
 #[test]
 fn the_page_leads_with_who_is_stronger() {
-    let chain = [("a", "c", CLEAR), ("b", "d", SLIGHT), ("c", "d", [4, 0, 4, 0, 4])];
     for (rows, expected) in [
         (&[("b", "a", CLEAR)][..], "“b” is stronger than “a” by 191 Elo (95% interval 1"),
         (&[("b", "a", SLIGHT)], "“b” leads “a” by 27 Elo (95% interval −"),
         (&[("b", "a", PERFECT)], "“b” is stronger than “a” by at least 287 Elo (with"),
-        (&chain, " “b” by 164 Elo"),
+        (&[("a", "c", CLEAR), ("b", "c", SLIGHT)], " “b” by 164 Elo"),
     ] {
         let lead = answer(&report_of(rows));
         assert!(lead.contains(expected), "{lead}");
-        assert_eq!(lead.contains("never met"), rows.len() == 3, "{lead}");
+        assert_eq!(lead.contains("never met"), rows.len() == 2, "{lead}");
     }
 }
 

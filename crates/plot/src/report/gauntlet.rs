@@ -16,7 +16,11 @@ impl Report {
     /// The agent that is in every pairing, if it has several opponents.
     fn host(&self) -> Option<usize> {
         let pairings = Vec::from_iter(self.summary.pairings());
-        let [first, _, ..] = pairings[..] else { return None };
+        let [first, second, ..] = pairings[..] else { return None };
+        // Any two linked pairings have an agent in common, but a gauntlet's are also of one size.
+        if pairings.len() == 2 && first.tally.games().abs_diff(second.tally.games()) > 2 {
+            return None;
+        }
         let meets_all =
             |&host: &usize| pairings.iter().all(|p| p.agent == host || p.opponent == host);
         [first.agent, first.opponent].into_iter().find(meets_all)
