@@ -31,7 +31,7 @@ lint: venv
     RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --no-deps
     {{ python }} -m ruff check .
     {{ python }} -m ruff format --check .
-    git ls-files -z '*.py' ':!tests' ':!crates/python' ':!*/compare_python.py' | xargs -0 {{ python }} -m mypy --strict --cache-dir target/mypy
+    git ls-files -z '*.py' ':!tests' ':!crates/python' ':!*/compare_python*.py' | xargs -0 {{ python }} -m mypy --strict --cache-dir target/mypy
 
 # Check the public Rust API against release 1, and the folders, commands and keys that each release left
 compat:
@@ -61,7 +61,7 @@ package: venv
 
 # Run the PyTorch examples: their test, then 15 minutes of AlphaZero on 6×6
 alphazero *flags: package
-    {{ python }} -m pip install --quiet --disable-pip-version-check torch matplotlib safetensors
+    {{ python }} -m pip install --quiet --disable-pip-version-check torch safetensors
     {{ python }} -m pytest -q -p no:cacheprovider crates/python/tests/test_network.py
     {{ python }} crates/python/examples/alphazero.py "$@"
 
@@ -85,10 +85,20 @@ test-arm: build
 fuzz seconds="180" *readers: build
     .ci/fuzz {{ loa }} "$@"
 
-# Print speeds as ratios to OpenSpiel's
-compare *flags: build package
+[private]
+release-2-package:
+    test -x target/venv-2/bin/loa || { python3 -m venv target/venv-2 && \
+        target/venv-2/bin/pip install --quiet --disable-pip-version-check "git+file://$PWD@6c90c14#subdirectory=crates/python"; }
+
+# Print the Python package's speeds as ratios to release 2's
+compare-python *flags: package release-2-package
+    {{ python }} experiments/scripts/compare_python_release.py target/venv-2/bin/python "$@"
+
+# Print speeds as ratios to OpenSpiel's, and the Python package's to release 2's
+compare *flags: build package release-2-package
     {{ python }} experiments/openspiel/compare.py {{ loa }} "$@"
     {{ python }} experiments/openspiel/compare_python.py "$@"
+    {{ python }} experiments/scripts/compare_python_release.py target/venv-2/bin/python "$@"
 
 # Run, resume and report on a million games, and fit two million positions
 scale: build

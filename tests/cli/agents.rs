@@ -15,6 +15,15 @@ fn agents_lists_kinds_and_suggests_the_nearest() {
     assert!(sandbox.refused(&["agents", "mtcs"]).contains("did you mean \"mcts\""));
 }
 
+#[test]
+fn a_script_says_what_to_install() {
+    let sandbox = Sandbox::new();
+    let script = "script:file=mine.py,object=mine,nodes=[10,40],c=0.7";
+    let schedule = sandbox.ok(&["match", script, "--dry-run"]);
+    assert!(schedule.contains("script:c=0.7,file=mine.py,nodes=40,object=mine"), "{schedule}");
+    assert!(sandbox.refused(&["match", script]).contains("pip install"));
+}
+
 fn parameter_reference() -> String {
     let mut page = "# Parameters\n\nEvery agent kind's parameters, as `loa agents KIND` prints them, and the evaluation's \
         features, as\n`loa agents --features` does. `just parameters` writes this page from the code.\n\

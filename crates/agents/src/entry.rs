@@ -10,7 +10,7 @@ use loa_files::{Content, Error, Result, Setting, derive_seed, plain_key};
 
 use crate::{
     AgentSpec, ConfigError, Param, ParamType, PreparedAgent, Registry, SweepPoint, Value,
-    config::{CONSTANTS, MOST_SWEPT, ORDER, constant_name, split_formulas, swept_values},
+    config::{CONSTANTS, MOST_SWEPT, ORDER, split_formulas, swept_values},
 };
 
 /// In an agent's file, the folder that its paths start from, if not the file's own.
@@ -242,9 +242,8 @@ impl AgentEntry {
     fn is_sweepable(&self, key: &str) -> bool {
         let takes_one =
             |param: &Param| !matches!(param.accepts(), ParamType::List | ParamType::Table);
-        key.starts_with("weight.")
-            || constant_name(key).is_some()
-            || self.param(key).is_some_and(takes_one)
+        // A key that is not listed is a weight, a constant or a script's own, or is refused later.
+        self.param(key).map_or(!self.is_group(key), takes_one)
     }
 
     /// An error that points at where `key` was written.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Agent, AgentError, ConfigError, Param, Rng, Settings};
+use crate::{Agent, AgentError, ConfigError, Param, Rng, Settings, Value};
 
 /// A family of agents that share code and differ in their parameters.
 pub trait AgentKind: Send + Sync + 'static {
@@ -41,6 +41,25 @@ pub trait AgentKind: Send + Sync + 'static {
     fn files(&self, _settings: &Settings) -> Vec<String> {
         Vec::new()
     }
+
+    /// Declares a key that [`params`](Self::params) does not list, for a kind that passes such keys
+    /// on to the user's own code.
+    #[doc(hidden)]
+    fn other_param(&self, _key: &str, _value: &Value) -> Option<Param> {
+        None
+    }
+
+    /// The name that folders keep. Each Python function is a kind of its own, and they share one.
+    #[doc(hidden)]
+    fn stored_name(&self) -> &str {
+        self.name()
+    }
+
+    /// What was hashed and its hash, for code that is in no file. Folders watch it as they do files.
+    #[doc(hidden)]
+    fn code_digest(&self) -> Option<(String, String)> {
+        None
+    }
 }
 
 type Spawn = dyn Fn(Rng) -> Result<Box<dyn Agent>, AgentError> + Send + Sync;
@@ -59,6 +78,14 @@ impl Spawner {
     pub fn fallible<A: Agent + 'static>(
         spawn: impl Fn(Rng) -> Result<A, AgentError> + Send + Sync + 'static,
     ) -> Self {
-        Self(Arc::new(move |rng| Ok(Box::new(spawn(rng)?))))
+        Self::of_boxed(move |rng| Ok(Box::new(spawn(rng)?)))
+    }
+
+    /// The same, for agents whose type is not known until they start.
+    #[doc(hidden)]
+    pub fn of_boxed(
+        spawn: impl Fn(Rng) -> Result<Box<dyn Agent>, AgentError> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Arc::new(spawn))
     }
 }

@@ -50,7 +50,7 @@ pub use registry::Registry;
 pub use {
     config::{SweepPoint, swept_values},
     entry::{AgentEntry, Entrant},
-    eval::{Linear, NETWORK},
+    eval::{Linear, NETWORK, points_for},
     random::random_plies,
     stored::{AgentFiles, StoredAgent},
 };

@@ -7,6 +7,7 @@ use std::{
 };
 
 use loa_core::Position;
+use loa_files::plain_key;
 use rand::SeedableRng;
 
 use crate::{
@@ -34,6 +35,18 @@ pub(crate) struct Source {
     pub(crate) subfolder: PathBuf,
 }
 
+/// The kind's own parameters, and those that it declares for the other keys in `spec`.
+fn params_for(kind: &dyn AgentKind, spec: &AgentSpec) -> Vec<Param> {
+    let mut params = Settings::with_preset(kind.params());
+    for (key, value) in spec.settings() {
+        let key = plain_key(key);
+        if params.iter().all(|param| plain_key(param.name()) != key) {
+            params.extend(kind.other_param(&key, value));
+        }
+    }
+    params
+}
+
 impl PreparedAgent {
     pub(crate) fn new(
         kind: Arc<dyn AgentKind>,
@@ -41,12 +54,12 @@ impl PreparedAgent {
         base_dir: &Path,
         subfolder: &Path,
     ) -> Result<Self, ConfigError> {
-        let params = Settings::with_preset(kind.params());
+        let params = params_for(&*kind, spec);
         let dir = base_dir.iter().chain(subfolder).collect::<PathBuf>();
         let settings = Settings::resolve(spec, &params, &dir)?;
         let (limits, spawner) = (settings.limits(), kind.prepare(&settings)?);
         let is_deterministic = kind.is_deterministic(&settings) && !limits.is_timed();
-        let (given, resolved) = (spec.clone(), settings.to_spec(kind.name()));
+        let (given, resolved) = (spec.clone(), settings.to_spec(kind.stored_name()));
         let (base_dir, subfolder) = (base_dir.to_owned(), subfolder.to_owned());
         let source = Arc::new(Source { kind, settings, given, resolved, base_dir, subfolder });
         Ok(Self { source, limits, is_deterministic, spawner })
@@ -119,6 +132,12 @@ impl PreparedAgent {
     /// Its spec with every default and weight written out, so that it needs no file.
     pub fn spec(&self) -> &AgentSpec {
         &self.source.resolved
+    }
+
+    /// Its kind's parameters, and the keys that it passes on to the user's own code.
+    #[doc(hidden)]
+    pub fn params(&self) -> Vec<Param> {
+        params_for(&*self.source.kind, self.given())
     }
 
     /// Its kind's [`revision`](AgentKind::revision).

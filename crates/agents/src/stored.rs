@@ -36,6 +36,9 @@ pub struct StoredAgent {
     params: BTreeMap<String, Value>,
     #[serde(default, skip_serializing_if = "AgentFiles::is_empty")]
     files: AgentFiles,
+    /// The hash of a function that is in no file, by what was hashed.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    code: BTreeMap<String, String>,
 }
 
 /// The files on which an agent's play depends.
@@ -71,7 +74,8 @@ impl StoredAgent {
             base_dir: loa_files::portable(&agent.source.subfolder),
             sha256: agent.paths().into_iter().map(hash).collect::<Result<_, ConfigError>>()?,
         };
-        Ok(Self::from_parts(agent.spec(), agent.revision(), files).with_traits_of(agent))
+        let stored = Self::from_parts(agent.spec(), agent.revision(), files).with_traits_of(agent);
+        Ok(Self { code: agent.source.kind.code_digest().into_iter().collect(), ..stored })
     }
 
     /// From a manifest that keeps these three apart, as a tune's does.
@@ -187,10 +191,11 @@ impl StoredAgent {
         Self::from_parts(&spec, self.revision, AgentFiles::default())
     }
 
-    /// Lines that name each file whose content differs in `now`.
+    /// Lines that name each file or function whose content differs in `now`.
     pub fn changed_files(&self, now: &Self) -> Vec<String> {
-        let changed = self.files.sha256.iter().filter_map(|(path, old)| {
-            let new = now.files.sha256.get(path).filter(|&new| new != old)?;
+        let changed = self.files.sha256.iter().chain(&self.code).filter_map(|(path, old)| {
+            let new =
+                now.files.sha256.get(path).or(now.code.get(path)).filter(|&new| new != old)?;
             Some(format!("{path}: {old:.12} -> {new:.12}"))
         });
         changed.collect()

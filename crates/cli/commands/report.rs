@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use loa_agents::Registry;
 use loa_files::{Contents, MANIFEST, refuse};
-use loa_plot::{Page, PaperStyle, Provenance, Report};
+use loa_plot::{PaperStyle, Provenance, obstacle_to_report};
 use loa_problems::Answers;
 use loa_records::games_file;
 use loa_runner::Manifest;
@@ -203,24 +203,8 @@ fn report_recipes(
 
 /// Refuses a folder in which a report would replace what is not `run`'s or an earlier report's.
 fn check_out(out: &Path, run: Option<&Path>, options: &PublishOptions) -> Result<()> {
-    if let Some(file) = options.paper.and_then(|_| Page::foreign_paper_in(out)) {
-        refuse!(
-            "loa did not write {}; move it, or choose another folder with --out",
-            file.display()
-        );
+    match obstacle_to_report(out, run, options.paper.is_some()) {
+        Some(obstacle) => Err(bad_input(format!("{obstacle}; choose another folder with --out"))),
+        None => Ok(()),
     }
-    if run.is_some_and(|run| run.canonicalize().ok() == out.canonicalize().ok()) {
-        return Ok(());
-    }
-    let existing = out.ancestors().find(|path| path.exists());
-    let problem = if let Some(file) = existing.filter(|path| !path.is_dir()) {
-        format!("{} is not a folder", file.display())
-    } else if out.join(MANIFEST).exists() {
-        format!("{} is another run's folder", out.display())
-    } else if let Some(file) = Report::foreign_file_in(out) {
-        format!("the report could replace {}, which loa did not write", file.display())
-    } else {
-        return Ok(());
-    };
-    Err(bad_input(format!("{problem}; choose another folder with --out")))
 }

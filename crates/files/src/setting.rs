@@ -20,7 +20,8 @@ const MAX_BYTES: u64 = 4 << 20;
 #[derive(Clone, Debug)]
 pub struct Setting {
     file: Arc<Path>,
-    line: usize,
+    /// `None` if a program built it.
+    line: Option<usize>,
     /// The keys that lead here, joined by dots.
     path: String,
     /// Its own key, as written.
@@ -109,6 +110,28 @@ impl Setting {
         source.setting(&DeValue::Table(table.into_inner()), 0, String::new(), "")
     }
 
+    /// An empty table for a program to fill. Errors name `source` where they would name the file.
+    pub fn built_by(source: &str) -> Self {
+        Self {
+            file: Path::new(source).into(),
+            line: None,
+            path: String::new(),
+            written_key: String::new(),
+            content: Content::Table(Vec::new()),
+        }
+    }
+
+    /// An empty table to fill, and to put in this one under `key`.
+    pub fn new_entry(&self, key: &str) -> Self {
+        Self {
+            file: self.file.clone(),
+            line: None,
+            path: path_to(&self.path, key),
+            written_key: key.to_owned(),
+            content: Content::Table(Vec::new()),
+        }
+    }
+
     /// Its key, in lower case and with `_` for `-`.
     pub fn key(&self) -> String {
         plain_key(&self.written_key)
@@ -117,9 +140,10 @@ impl Setting {
     /// An error that names the file, line and key.
     pub fn error(&self, problem: impl Display) -> Error {
         let file = self.file.display();
-        Error::bad_input(match self.path.as_str() {
-            "" => format!("{file}: {problem}"),
-            key => format!("{file}, line {}, key `{key}`: {problem}", self.line),
+        Error::bad_input(match (self.path.as_str(), self.line) {
+            ("", _) => format!("{file}: {problem}"),
+            (key, Some(line)) => format!("{file}, line {line}, key `{key}`: {problem}"),
+            (key, None) => format!("{file}, key `{key}`: {problem}"),
         })
     }
 
@@ -293,6 +317,11 @@ impl Display for Content {
     }
 }
 
+fn path_to(table: &str, key: &str) -> String {
+    let dot = if table.is_empty() { "" } else { "." };
+    format!("{table}{dot}{}", one_line(key))
+}
+
 fn one_line(text: &str) -> String {
     text.trim().chars().take(80).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
@@ -317,7 +346,7 @@ impl Source {
     ) -> Result<Setting> {
         let mut setting = Setting {
             file: self.file.clone(),
-            line: self.line(offset),
+            line: Some(self.line(offset)),
             path,
             written_key: key.to_owned(),
             content: Content::Switch(false),
@@ -349,8 +378,7 @@ impl Source {
         written.sort_by_key(|(key, _)| key.span().start);
         let mut keys = std::collections::HashSet::new();
         let entries = written.into_iter().map(|(key, value)| {
-            let dot = if path.is_empty() { "" } else { "." };
-            let path = format!("{path}{dot}{}", one_line(key.get_ref()));
+            let path = path_to(path, key.get_ref());
             let entry = self.setting(value.get_ref(), key.span().start, path, key.get_ref())?;
             if keys.insert(entry.key()) {
                 Ok(entry)

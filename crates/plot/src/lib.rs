@@ -16,6 +16,7 @@
 //! ```
 
 mod chart;
+mod destination;
 mod diagram;
 mod draw;
 mod matched;
@@ -35,9 +36,10 @@ pub use summary::Summary;
 #[doc(hidden)]
 pub use {
     chart::{Chart, IntervalChart, LineChart, Panels, Series},
+    destination::obstacle_to_report,
     matched::{Budget, Contender, MatchedResults, Meeting},
     page::{Page, PaperStyle, Provenance, caveat_sentence, listed, quoted},
     recipes::{Measurement, Recipe, Recipes, Trial},
-    report::{Effort, SprtStatus},
+    report::{Effort, SprtResult, SprtStatus},
     viewer::{BOARD_FILES, Scores, ShownGame, Viewer, connected_sides},
 };

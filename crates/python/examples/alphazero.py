@@ -1,6 +1,6 @@
 """AlphaZero for Lines of Action, in PyTorch: self-play by loa, training, and a rating curve.
 
-    python alphazero.py --minutes 15 --out results/alphazero
+    python alphazero.py --minutes 15 --out results/alphazero [--search gumbel]
 
 Each round plays games with the latest network, trains it on the last few rounds, and rates it
 against loa's own agents. It runs on a GPU if there is one.
@@ -10,9 +10,9 @@ import argparse
 import time
 from collections import deque
 from pathlib import Path
+from typing import Any
 
 import loa
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import torch
@@ -22,12 +22,17 @@ from torch.nn import functional as F
 
 DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 CHANNELS, BLOCKS = 32, 3
-SIMULATIONS, RATED_SIMULATIONS = 64, 200  # for each move, in self-play and in matches
+RATED_SIMULATIONS = 200  # for each move in matches, whose search is always PUCT
 GAMES = 256  # in each round
 WINDOW = 12  # rounds learnt from
 STEPS, BATCH = 100, 256  # of training in each round
 RATE = 2e-3  # it falls to zero along a cosine, as the time runs out
 OPPONENTS = ["greedy", "alphabeta:depth=2"]
+# The keys of each search in self-play. Gumbel's explores by itself, and needs fewer simulations.
+SEARCHES: dict[str, dict[str, Any]] = {
+    "puct": {"nodes": 64, "noise": 0.25, "temperature": 1, "temperature_plies": 10},
+    "gumbel": {"nodes": 32, "preset": "gumbel"},
+}
 
 
 def convolution(inputs: int, outputs: int) -> nn.Module:
@@ -65,7 +70,7 @@ class Net(nn.Module):
         return self.value(x.mean((2, 3))).squeeze(1), F.pad(moves, (0, 1))
 
 
-def searcher(net: Net, version: int, nodes: int, **settings: float) -> loa.Mcts:
+def searcher(net: Net, version: int, **settings: Any) -> loa.Mcts:
     """loa's tree search, over `net`."""
 
     @torch.inference_mode()
@@ -76,14 +81,9 @@ def searcher(net: Net, version: int, nodes: int, **settings: float) -> loa.Mcts:
         return values.sigmoid().cpu(), logits.cpu()
 
     net.eval()
-    return loa.Mcts(
-        evaluate,
-        name="alphazero",
-        version=str(version),
-        nodes=nodes,
-        batch=GAMES,
-        **settings,  # type: ignore[arg-type]
-    )
+    # With half of the games in each batch, a GPU evaluates one half while the other is searched.
+    batch = GAMES if DEVICE.type == "cpu" else GAMES // 2
+    return loa.Mcts(evaluate, name="alphazero", version=str(version), batch=batch, **settings)
 
 
 def train(
@@ -92,7 +92,7 @@ def train(
     window: deque[loa.SelfPlay],
     rng: np.random.Generator,
 ) -> float:
-    """Fits the value to the games' results and the searches' scores, and the policy to the visits."""
+    """Fits the value to the games' results and the searches' scores, and the policy to the search's."""
     observations = np.concatenate([data.observations for data in window])
     policies = np.concatenate([data.policies for data in window])
     masks = np.concatenate([data.masks for data in window])
@@ -120,7 +120,7 @@ def train(
 
 def rate(net: Net, version: int, games: int, layout: str, out: Path) -> pd.DataFrame:
     """A row for each opponent, with the score, the Elo and their intervals."""
-    agents: list[loa.Mcts | str] = [searcher(net, version, RATED_SIMULATIONS), *OPPONENTS]
+    agents: list[loa.Mcts | str] = [searcher(net, version, nodes=RATED_SIMULATIONS), *OPPONENTS]
     # Each version gets other openings, so that no lucky draw of them flatters the whole curve.
     run = loa.match(
         agents,
@@ -131,21 +131,23 @@ def rate(net: Net, version: int, games: int, layout: str, out: Path) -> pd.DataF
         threads=1,
         out=out,
         fresh=True,
+        report=False,
     )
     return run.pairings[run.pairings["agent"] == "alphazero"]
 
 
 def draw(curve: pd.DataFrame, path: Path) -> None:
-    figure, axes = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
-    for opponent, rows in curve.groupby("opponent"):
-        axes.plot(rows["minutes"], 100 * rows["score"], marker="o", label=f"against {opponent}")
-        axes.fill_between(
-            rows["minutes"], 100 * rows["score_low"], 100 * rows["score_high"], alpha=0.2
-        )
-    axes.set(xlabel="Minutes", ylabel="Score (%), with its 95% interval", ylim=(0, 100))
-    axes.grid(alpha=0.3)
-    axes.legend(loc="lower right")
-    figure.savefig(path, dpi=150)
+    chart = loa.LineChart(
+        curve,
+        "minutes",
+        "score",
+        by="opponent",
+        title="AlphaZero's score against each opponent",
+        x_label="Minutes of learning",
+        y_label="Score, with its 95% interval",
+        percent=True,
+    )
+    chart.save(path)
 
 
 def main() -> None:
@@ -153,6 +155,7 @@ def main() -> None:
     parser.add_argument(
         "--minutes", type=float, default=15, help="the time allowed, ratings included"
     )
+    parser.add_argument("--search", choices=SEARCHES, default="puct", help="in self-play")
     parser.add_argument("--layout", default="6x6")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("results/alphazero"))
@@ -184,9 +187,7 @@ def main() -> None:
     # The last rating takes about as long as two rounds.
     while minutes() + 3.5 * longest < args.minutes:
         began = minutes()
-        player = searcher(
-            net, version, SIMULATIONS, noise=0.25, temperature=1, temperature_plies=10
-        )
+        player = searcher(net, version, **SEARCHES[args.search])
         version += 1
         # PyTorch needs the cores more than the search does, and one thread makes the largest batches.
         data = loa.selfplay(
@@ -198,6 +199,7 @@ def main() -> None:
             threads=1,
             out=args.out / f"games-{version}",
             fresh=True,
+            report=False,
         )
         window.append(data)
         optimiser.param_groups[0]["lr"] = RATE * (1 + np.cos(np.pi * began / args.minutes)) / 2

@@ -2,9 +2,12 @@
 
 use loa_core::{Action, Bitboard, Color, Position, Symmetry, fast::Cpu, with_cpu};
 use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods, PyReadonlyArray1};
-use pyo3::{prelude::*, types::PySlice};
+use pyo3::prelude::*;
 
-use crate::{error::bad_value, spares::Spares};
+use crate::{
+    buffer_pool::{Buffer, BufferPool},
+    error::bad_value,
+};
 
 /// The mover's pieces, and the other side's.
 pub(crate) const PLANES: usize = 2;
@@ -21,39 +24,46 @@ pub(crate) fn array<'py, T: Element>(
 
 pub(crate) type Observations<'py> = (Array<'py, f32>, Array<'py, bool>);
 
+/// The observations and masks of positions on one board, written without the GIL.
+pub(crate) struct Encoded {
+    rows: usize,
+    size: usize,
+    observations: Buffer<f32>,
+    masks: Buffer<bool>,
+}
+
+impl Encoded {
+    pub(crate) fn of<'a>(size: u8, positions: impl ExactSizeIterator<Item = &'a Position>) -> Self {
+        static OBSERVATIONS: BufferPool<f32> = BufferPool::new();
+        static MASKS: BufferPool<bool> = BufferPool::new();
+        let (rows, size) = (positions.len(), usize::from(size));
+        let cells = PLANES * size * size;
+        let mut observations = OBSERVATIONS.take(rows * cells);
+        let mut masks = MASKS.take(rows * Action::COUNT);
+        let planes = observations.as_mut_slice().chunks_exact_mut(cells);
+        let targets = planes.zip(masks.as_mut_slice().as_chunks_mut().0);
+        with_cpu!(|cpu| for (position, (planes, mask)) in positions.zip(targets) {
+            write_row(cpu, position, planes, mask);
+        });
+        Self { rows, size, observations, masks }
+    }
+
+    pub(crate) fn into_arrays(self, py: Python<'_>) -> PyResult<Observations<'_>> {
+        let Self { rows, size, observations, masks } = self;
+        Ok((
+            observations.into_array(py, &[rows, PLANES, size, size])?,
+            masks.into_array(py, &[rows, Action::COUNT])?,
+        ))
+    }
+}
+
 /// The observations and masks of unfinished positions on one board.
 pub(crate) fn observe<'py, 'a>(
     py: Python<'py>,
     size: u8,
     positions: impl ExactSizeIterator<Item = &'a Position> + Send,
 ) -> PyResult<Observations<'py>> {
-    static OBSERVATIONS: Spares<f32> = Spares::new();
-    static MASKS: Spares<bool> = Spares::new();
-    let (rows, size) = (positions.len(), usize::from(size));
-    let cells = PLANES * size * size;
-    let (observations, masks) =
-        (OBSERVATIONS.take(py, rows * cells), MASKS.take(py, rows * Action::COUNT));
-    {
-        let (mut observations, mut masks) = (observations.try_readwrite()?, masks.try_readwrite()?);
-        let rows = observations
-            .as_slice_mut()?
-            .chunks_exact_mut(cells)
-            .zip(masks.as_slice_mut()?.as_chunks_mut().0);
-        py.detach(|| {
-            with_cpu!(|cpu| for (position, (planes, mask)) in positions.zip(rows) {
-                write_row(cpu, position, planes, mask);
-            })
-        });
-    }
-    Ok((view(&observations, &[rows, PLANES, size, size])?, view(&masks, &[rows, Action::COUNT])?))
-}
-
-fn view<'py, T: Element>(
-    flat: &Bound<'py, PyArray1<T>>,
-    shape: &[usize],
-) -> PyResult<Array<'py, T>> {
-    let head = PySlice::new(flat.py(), 0, shape.iter().product::<usize>() as isize, 1);
-    flat.get_item(head)?.cast_into::<PyArray1<T>>()?.reshape(shape)
+    py.detach(|| Encoded::of(size, positions)).into_arrays(py)
 }
 
 #[inline(always)]

@@ -16,7 +16,7 @@ pub(crate) fn failure(error: impl Display) -> PyErr {
     PyRuntimeError::new_err(error.to_string())
 }
 
-pub(crate) fn of_run(error: loa_runner::Error) -> PyErr {
+pub(crate) fn of_library(error: loa_runner::Error) -> PyErr {
     let advice = match error.remedy() {
         None => "",
         Some(Remedy::StartOver) => {
@@ -24,6 +24,9 @@ pub(crate) fn of_run(error: loa_runner::Error) -> PyErr {
         }
         Some(Remedy::AllowChangedFiles) => {
             "\nPass fresh=True to start over, or allow_changed_files=True to go on."
+        }
+        Some(Remedy::AllowExternal) => {
+            "\nIf you trust the folder, allow_external=True starts its outside programs and scripts."
         }
         Some(_) => "\nPass an empty or new folder as `out`.",
     };

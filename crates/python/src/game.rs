@@ -1,5 +1,6 @@
 //! `Game`.
 
+use loa_agents::Rng;
 use loa_core::{Action, Color, Move, Position, Rules, Square};
 use loa_plot::Diagram;
 use loa_records::Verdict;
@@ -9,9 +10,10 @@ use pyo3::{
     prelude::*,
     types::{PyBool, PyString, PyType},
 };
+use rand::{Rng as _, SeedableRng};
 
 use crate::{
-    arrays::{Array, PLANES, array, observe, symmetry},
+    arrays::{Array, Encoded, PLANES, array, symmetry},
     error::bad_value,
 };
 
@@ -19,8 +21,8 @@ use crate::{
 ///
 /// `layout` is "standard", "scrambled-eggs", a size from "4x4" to "8x8", or a FEN. `rules` is
 /// "standard", "tournament" or "openspiel", with any overrides: "standard:max_plies=200".
-/// `moves` are played at once.
-#[pyclass(module = "loa", eq)]
+/// `moves` are played at once: a list of texts or actions, or one text with spaces between them.
+#[pyclass(module = "loa", eq, from_py_object)]
 #[derive(Clone)]
 pub(crate) struct Game(
     // Boxed, since Python aligns its objects to 16 bytes and a position needs 32.
@@ -74,17 +76,36 @@ pub(crate) fn read_move(game: &loa_core::Game, given: &Bound<PyAny>) -> PyResult
     }
 }
 
-fn texts(moves: &[Move]) -> Vec<String> {
+pub(crate) fn texts(moves: &[Move]) -> Vec<String> {
     moves.iter().map(Move::to_string).collect()
+}
+
+/// A seed, or one drawn from a generator of numpy's or of the standard library's.
+fn draw_seed(rng: &Bound<PyAny>) -> PyResult<u64> {
+    if let Ok(random) = rng.getattr(pyo3::intern!(rng.py(), "random")) {
+        return Ok(random.call0()?.extract::<f64>()?.to_bits());
+    }
+    rng.extract().map_err(|_| {
+        PyTypeError::new_err(format!(
+            "rng must be a numpy Generator, a random.Random or a seed from 0 up, not {rng:?}"
+        ))
+    })
 }
 
 #[pymethods]
 impl Game {
     #[new]
     #[pyo3(signature = (layout = "standard", rules = "standard", moves = None))]
-    fn new(layout: &str, rules: &str, moves: Option<Vec<Bound<PyAny>>>) -> PyResult<Self> {
+    fn new(layout: &str, rules: &str, moves: Option<Bound<PyAny>>) -> PyResult<Self> {
         let mut game = Self(start(layout, rules)?.into());
-        moves.iter().flatten().try_for_each(|mv| game.play(mv))?;
+        let moves = match moves {
+            None => return Ok(game),
+            Some(text) if text.is_instance_of::<PyString>() => text.call_method0("split")?,
+            Some(moves) => moves,
+        };
+        for mv in moves.try_iter()? {
+            game.play(&mv?)?;
+        }
         Ok(game)
     }
 
@@ -92,6 +113,13 @@ impl Game {
     #[getter]
     fn fen(&self) -> String {
         self.0.fen()
+    }
+
+    /// A 64-bit hash of the pieces and the side to move, the same on every machine. It leaves out
+    /// the history, so equal keys may differ in the repetitions that are coming.
+    #[getter]
+    fn key(&self) -> u64 {
+        self.0.position().key()
     }
 
     /// The first position, as a FEN.
@@ -157,8 +185,26 @@ impl Game {
     }
 
     /// Plays a move, given as text or as an action. An illegal one raises ValueError with the reason.
-    fn play(&mut self, r#move: &Bound<PyAny>) -> PyResult<()> {
+    pub(crate) fn play(&mut self, r#move: &Bound<PyAny>) -> PyResult<()> {
         self.0.play(read_move(&self.0, r#move)?).map_err(bad_value)
+    }
+
+    /// Plays a copy to its end with uniformly random moves, and returns the result for the side that
+    /// is to move now: 1, 0.5 or 0. `rng` is a numpy Generator, a `random.Random` or a seed.
+    fn playout(&self, rng: &Bound<PyAny>) -> PyResult<f64> {
+        let mut rng = Rng::seed_from_u64(draw_seed(rng)?);
+        let mut game = loa_core::Game::clone(&self.0);
+        let outcome = loop {
+            if let Some(outcome) = game.outcome() {
+                break outcome;
+            }
+            game.play(game.pick_move(|count| rng.random_range(0..count))).map_err(bad_value)?;
+        };
+        Ok(match outcome.winner() {
+            Some(winner) if winner == self.0.turn() => 1.0,
+            Some(_) => 0.0,
+            None => 0.5,
+        })
     }
 
     /// Takes back the last move, and returns it.
@@ -169,15 +215,18 @@ impl Game {
     /// float32 [2, size, size]: the mover's pieces and the other side's, by rank and file from a1.
     fn observation<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, f32>> {
         let size = usize::from(self.size());
-        observe(py, self.size(), [self.0.position()].into_iter())?
-            .0
-            .reshape(&[PLANES, size, size][..])
+        // The GIL is kept, or another thread's `play` would find the game borrowed.
+        let encoded = Encoded::of(self.size(), [self.0.position()].into_iter());
+        let (observations, _) = encoded.into_arrays(py)?;
+        observations.reshape(&[PLANES, size, size][..])
     }
 
     /// bool [513]: which actions are legal.
     fn mask<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, bool>> {
         let mut mask = vec![false; Action::COUNT];
-        self.legal_actions().into_iter().for_each(|action| mask[action] = true);
+        for action in self.legal_actions() {
+            mask[action] = true;
+        }
         array(py, mask, &[Action::COUNT])
     }
 
@@ -185,8 +234,9 @@ impl Game {
     fn transformed(&self, symmetry: i64) -> PyResult<Self> {
         let (symmetry, start) = (self::symmetry(symmetry)?, self.0.start());
         let mut game = loa_core::Game::new(start.transformed(symmetry), *self.0.rules());
-        let mut images = self.0.moves().iter().map(|&mv| start.transformed_move(mv, symmetry));
-        images.try_for_each(|mv| game.play(mv)).map_err(bad_value)?;
+        for &mv in self.0.moves() {
+            game.play(start.transformed_move(mv, symmetry)).map_err(bad_value)?;
+        }
         Ok(Self(game.into()))
     }
 
@@ -221,21 +271,22 @@ impl Game {
 
     fn __str__(&self) -> String {
         let (position, size) = (self.0.position(), self.size());
-        let row = |rank| {
-            let pieces = (0..size)
-                .filter_map(|file| Square::new(file, rank))
-                .map(|square| position.piece_at(square));
-            let marks = pieces.map(|piece| piece.map_or(" .", |color| [" b", " w"][color.index()]));
-            format!("{}{}\n", rank + 1, String::from_iter(marks))
-        };
-        let status = self
-            .0
-            .outcome()
-            .map_or_else(|| format!("{} to move", self.0.turn()), |it| it.to_string());
-        format!(
-            "{}  {}\n{status}",
-            String::from_iter((0..size).rev().map(row)),
-            &"a b c d e f g h"[..2 * usize::from(size) - 1]
-        )
+        let mut text = String::new();
+        for rank in (0..size).rev() {
+            text += &(rank + 1).to_string();
+            for square in (0..size).filter_map(|file| Square::new(file, rank)) {
+                text += match position.piece_at(square) {
+                    Some(Color::Black) => " b",
+                    Some(Color::White) => " w",
+                    None => " .",
+                };
+            }
+            text += "\n";
+        }
+        let files = &"a b c d e f g h"[..2 * usize::from(size) - 1];
+        match self.0.outcome() {
+            Some(outcome) => format!("{text}  {files}\n{outcome}"),
+            None => format!("{text}  {files}\n{} to move", self.0.turn()),
+        }
     }
 }

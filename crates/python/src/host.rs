@@ -7,13 +7,14 @@ use std::{
     sync::{
         Arc, Mutex, PoisonError,
         atomic::{AtomicBool, Ordering::Relaxed},
-        mpsc::{self, Receiver, Sender},
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use loa_agents::AgentError;
+use loa_runner::Stopwatch;
 use pyo3::prelude::*;
 
 use crate::error::failure;
@@ -27,29 +28,84 @@ enum Message {
     Done,
 }
 
+/// What becomes of an exception in the user's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exceptions {
+    /// The work stops, and [`Server::run`] raises it.
+    Raised,
+    /// It becomes the agent's error, with its traceback as text. The command line prints that.
+    Described,
+}
+
 /// A worker's way to the calling thread.
 #[derive(Clone, Debug)]
 pub(crate) struct Host {
     sender: Sender<Message>,
+    exceptions: Exceptions,
     pub(crate) stop: Arc<AtomicBool>,
 }
 
+/// What a call returned, and how long it ran.
+pub(crate) struct Reply<T> {
+    pub(crate) value: T,
+    pub(crate) time: Duration,
+}
+
+/// A call that is queued or running. Calls are served in the order that they were submitted.
+pub(crate) struct Pending<T>(Receiver<Result<Reply<T>, AgentError>>);
+
+impl<T> Pending<T> {
+    pub(crate) fn wait(self) -> Result<Reply<T>, AgentError> {
+        self.0.recv().unwrap_or_else(|_| Err(AgentError::Failed("Python has stopped".to_owned())))
+    }
+}
+
 impl Host {
-    /// Runs `call` there and waits for it. If it raises, the work stops and [`Server::run`] raises that.
+    /// Queues `call` for the calling thread.
+    pub(crate) fn submit<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
+    ) -> Pending<T> {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        let exceptions = self.exceptions;
+        self.post(move |py| {
+            let began = Instant::now();
+            let reply = match call(py) {
+                Ok(value) => Ok(Reply { value, time: began.elapsed() }),
+                Err(error) if exceptions == Exceptions::Described => Err(describe(py, error)),
+                Err(error) => return Err(error),
+            };
+            // A worker that has given up no longer listens.
+            let _ = sender.send(reply);
+            Ok(())
+        });
+        Pending(receiver)
+    }
+
+    /// Runs `call` there and waits for it. The time in the queue is not the game's thinking time.
     pub(crate) fn call<T: Send + 'static>(
         &self,
         call: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
     ) -> Result<T, AgentError> {
-        let (reply, answer) = mpsc::sync_channel(1);
-        self.post(move |py| call(py).map(|value| drop(reply.send(value))));
-        answer.recv().map_err(|_| AgentError::Failed("Python has stopped".to_owned()))
+        let stopwatch = Stopwatch::start();
+        let reply = self.submit(call).wait()?;
+        stopwatch.count_as_waiting(reply.time);
+        Ok(reply.value)
     }
 
-    /// The same without waiting.
+    /// Queues a call that has no answer. An exception in it stops the work.
     pub(crate) fn post(&self, call: impl FnOnce(Python<'_>) -> PyResult<()> + Send + 'static) {
         // The server outlives the work.
         let _ = self.sender.send(Message::Call(Box::new(call)));
     }
+}
+
+fn describe(py: Python<'_>, error: PyErr) -> AgentError {
+    let exception = error.into_value(py);
+    let text = py
+        .import("loa._scripts")
+        .and_then(|scripts| scripts.call_method1("describe", (&exception,))?.extract());
+    AgentError::Failed(text.unwrap_or_else(|_| exception.to_string()))
 }
 
 /// The calling thread's end.
@@ -59,18 +115,19 @@ pub(crate) struct Server {
 }
 
 /// Ends the serving even if the work panics.
-struct Finish<'a>(&'a Host);
+struct DoneGuard<'a>(&'a Host);
 
-impl Drop for Finish<'_> {
+impl Drop for DoneGuard<'_> {
     fn drop(&mut self) {
         let _ = self.0.sender.send(Message::Done);
     }
 }
 
 impl Server {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(exceptions: Exceptions) -> Self {
         let (sender, receiver) = mpsc::channel();
-        Self { host: Host { sender, stop: Arc::default() }, receiver: Mutex::new(receiver) }
+        let host = Host { sender, exceptions, stop: Arc::default() };
+        Self { host, receiver: Mutex::new(receiver) }
     }
 
     /// Serves `work`'s calls until it ends. An exception, Ctrl-C's too, raises the stop flag.
@@ -83,29 +140,33 @@ impl Server {
         thread::scope(|scope| {
             let worker =
                 thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
-                    let _finish = Finish(&self.host);
+                    let _guard = DoneGuard(&self.host);
                     work()
                 })?;
-            let mut served = Ok(());
-            loop {
-                let next = || {
-                    self.receiver
-                        .lock()
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .recv_timeout(SIGNAL_CHECK)
-                };
-                // After an exception each call is dropped, which its caller takes for a failure.
-                served = match py.detach(next) {
-                    Ok(Message::Done) => break,
-                    Ok(Message::Call(call)) => served.and_then(|()| call(py)),
-                    Err(_) => served,
-                };
-                served = served.and_then(|()| py.check_signals());
-                self.host.stop.store(served.is_err(), Relaxed);
-            }
+            let served = self.serve(py);
             let result =
                 worker.join().unwrap_or_else(|_| Err(failure("loa has a bug: a worker panicked")));
             served.and(result)
         })
+    }
+
+    fn serve(&self, py: Python<'_>) -> PyResult<()> {
+        let mut served = Ok(());
+        loop {
+            match py.detach(|| self.next_message()) {
+                Ok(Message::Done) => return served,
+                Ok(Message::Call(call)) if served.is_ok() => served = call(py),
+                // After an exception each call is dropped, which its caller takes for a failure.
+                Ok(Message::Call(_)) | Err(_) => {}
+            }
+            if served.is_ok() {
+                served = py.check_signals();
+            }
+            self.host.stop.store(served.is_err(), Relaxed);
+        }
+    }
+
+    fn next_message(&self) -> Result<Message, RecvTimeoutError> {
+        self.receiver.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(SIGNAL_CHECK)
     }
 }

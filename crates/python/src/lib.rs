@@ -2,40 +2,61 @@
 
 mod agent;
 mod arrays;
+mod batching;
+mod buffer_pool;
+mod chart;
+mod choice;
 mod env;
 mod error;
+mod folders;
+mod fork;
 mod game;
 mod host;
 mod kinds;
-mod lanes;
 mod network;
 mod positions;
+mod records;
+mod reproduce;
 mod run;
-mod spares;
+mod settings;
+mod solve;
+mod tune;
+mod work;
 
 use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
-/// Runs the `loa` command, and returns its exit status.
+use crate::{host::Exceptions, kinds::Runtime};
+
+/// Runs the `loa` command, and returns its exit status. This thread runs any scripts meanwhile.
 #[pyfunction]
-fn main(py: Python<'_>, launcher: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| loa::run_embedded(launcher, arguments))
+fn main(py: Python<'_>, launcher: Vec<OsString>, arguments: Vec<OsString>) -> PyResult<u8> {
+    let Runtime { server, registry, .. } = Runtime::with_scripts(py, Exceptions::Described);
+    server.run(py, || Ok(loa::run_embedded(launcher, arguments, &registry)))
 }
 
 #[pymodule]
 mod _loa {
     #[pymodule_export]
     use super::{
-        agent::{Choice, Chooser},
+        agent::Chooser,
         arrays::{encode, symmetry_tables},
+        chart::{chart_png, chart_svg},
+        choice::check_answer,
         env::VectorEnv,
+        folders::{FolderReport, contents, result_file},
         game::Game,
-        kinds::Entrant,
+        kinds::search_keys,
         main,
-        network::{Network, network_inputs, network_shape},
+        network::{Network, evaluate, network_inputs, network_shape},
         positions::{policy_targets, position_files},
-        run::{play, tables, unguard},
+        records::{read, unguard},
+        reproduce::reproduce,
+        run::play,
+        settings::parse_agent,
+        solve::solve,
+        tune::tune,
     };
 
     #[pymodule_export]

@@ -1,157 +1,158 @@
-//! Playing into a run's folder, and reading its tables.
+//! Playing an experiment into its folder.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::path::{Path, PathBuf};
 
-use loa_agents::Registry;
+use loa_files::{MANIFEST, counted};
 use loa_plot::Font;
-use loa_runner::{Experiment, Format, Run, RunOptions, Workers};
-use loa_stats::{Sprt, SprtModel};
+use loa_runner::{Comparison, ComparisonReport, Experiment, Manifest, Progress, Run, RunOptions};
 use pyo3::prelude::*;
 
 use crate::{
-    error::{bad_value, of_run},
-    game::start,
-    host::{Host, Server},
-    kinds::Entrant,
-    lanes::Lanes,
+    error::of_library,
+    kinds::{Runtime, UserCode, calls_python},
+    settings::Source,
+    work::{Monitor, Options},
 };
 
-/// Each game in hand has an outside engine of its own, so fewer are in hand.
-const LANES_WITH_ENGINES: usize = 4;
+type Result<T> = std::result::Result<T, loa_runner::Error>;
 
-/// The attributes of `loa._runs._Request`.
-#[derive(FromPyObject)]
-pub(crate) struct Request {
-    agents: Vec<Py<Entrant>>,
-    format: String,
-    games: Option<u64>,
-    seed: u64,
-    layout: String,
-    rules: String,
-    plies: Option<u32>,
-    book: Option<PathBuf>,
-    sprt: Option<(f64, f64)>,
-    sprt_model: Option<String>,
-    shuffle: bool,
-    time_margin: u64,
-    random_moves: f64,
-    record_moves: bool,
-    anchor: Option<String>,
-    out: Option<PathBuf>,
-    fresh: bool,
-    allow_changed_files: bool,
-    threads: Option<usize>,
-    lanes: usize,
-}
-
-impl Request {
-    fn experiment(&self, host: &Host, registry: &mut Registry) -> PyResult<Experiment> {
-        let game = start(&self.layout, &self.rules)?;
-        let format = match self.format.as_str() {
-            "selfplay" => Format::SelfPlay,
-            "gauntlet" => Format::Gauntlet,
-            "adaptive" => Format::Adaptive,
-            _ => Format::RoundRobin,
-        };
-        let mut experiment = (Experiment::new().with_format(format).with_seed(self.seed))
-            .with_layout(*game.start())
-            .with_rules(*game.rules())
-            .with_time_margin(Duration::from_millis(self.time_margin))
-            .with_shuffled_book(self.shuffle)
-            .with_recorded_moves(self.record_moves)
-            .with_random_moves(self.random_moves);
-        for entrant in self.agents.iter().map(Py::get) {
-            experiment = match &entrant.name {
-                Some(name) => {
-                    experiment.with_prepared_agent(name, entrant.prepare(host, registry)?)
-                }
-                None => experiment.with_agent(&entrant.kind, registry),
-            }
-            .map_err(of_run)?;
-        }
-        experiment = self.games.into_iter().fold(experiment, Experiment::with_games);
-        if let Some((elo0, elo1)) = self.sprt {
-            let model = self.sprt_model.as_deref().map_or(Ok(SprtModel::default()), str::parse);
-            experiment = experiment
-                .with_sprt(Sprt::new(model.map_err(bad_value)?, elo0, elo1).map_err(bad_value)?);
-        }
-        match &self.book {
-            Some(book) => experiment.with_book(book, self.plies).map_err(of_run),
-            None => Ok(self.plies.into_iter().fold(experiment, Experiment::with_random_openings)),
-        }
-    }
-
-    fn play(
-        &self,
-        host: &Host,
-        progress: Arc<Py<PyAny>>,
-        warn: Arc<Py<PyAny>>,
-    ) -> PyResult<PathBuf> {
-        let warn = |warnings: Vec<String>| {
-            let warn = warn.clone();
-            host.post(move |py| {
-                warnings.into_iter().try_for_each(|text| warn.call1(py, (text,)).map(drop))
-            });
-        };
-        let mut registry = loa::registry();
-        let experiment = self.experiment(host, &mut registry)?;
-        let manifest = experiment.manifest().map_err(of_run)?;
-        manifest.check_anchor(self.anchor.as_deref()).map_err(of_run)?;
-        let has_engines = manifest.agents().iter().any(|agent| agent.stored().is_external());
-        let lanes = if has_engines { self.lanes.min(LANES_WITH_ENGINES) } else { self.lanes };
-        let mut options = RunOptions::default();
-        (options.fresh, options.allow_changed_files) = (self.fresh, self.allow_changed_files);
-        options.workers = self
-            .threads
-            .map_or_else(Workers::default, Workers::new)
-            .with_stop_flag(host.stop.clone());
-        if lanes > 1 {
-            options.workers = options.workers.with_interleaver(Arc::new(Lanes(lanes)));
-        }
-        let dir = self.out.clone().unwrap_or_else(|| experiment.default_folder());
-        let mut run = Run::open(&experiment, &dir, &registry, &options).map_err(of_run)?;
-        warn(run.warnings());
-        let show = |now: loa_runner::Progress| {
-            let progress = progress.clone();
-            host.post(move |py| progress.call1(py, (now.games, now.scheduled)).map(drop));
-        };
-        show(run.progress());
-        show(run.play(show).map_err(of_run)?);
-        warn(run.first_forfeits().to_vec());
-        let report = loa_runner::report(&dir, self.anchor.as_deref()).map_err(of_run)?;
-        warn([report.write(&dir, &Font::default())?, report.warnings()].concat());
-        Ok(dir)
-    }
-}
-
-/// Plays or resumes a run, writes its report, and returns its folder.
+/// Plays or resumes an experiment, or each of its variants, and returns its folder.
 #[pyfunction]
 pub(crate) fn play(
     py: Python<'_>,
-    request: Request,
-    progress: Py<PyAny>,
-    warn: Py<PyAny>,
-) -> PyResult<PathBuf> {
-    let (server, progress, warn) = (Server::new(), Arc::new(progress), Arc::new(warn));
-    server.run(py, || request.play(&server.host, progress, warn))
-}
-
-/// Whether a folder holds self-play, and its standings and pairings as CSV. It writes nothing.
-#[pyfunction]
-pub(crate) fn tables(
-    py: Python<'_>,
-    dir: PathBuf,
+    source: Source,
+    code: Vec<UserCode>,
     anchor: Option<String>,
-) -> PyResult<(bool, Vec<u8>, Vec<u8>)> {
-    py.detach(|| {
-        let report = loa_runner::report(&dir, anchor.as_deref()).map_err(of_run)?;
-        let format = loa_runner::Manifest::read(&dir).map_err(of_run)?.format();
-        Ok((format == Format::SelfPlay, report.standings_csv()?, report.pairings_csv()?))
-    })
+    options: Options,
+    monitor: Py<PyAny>,
+) -> PyResult<PathBuf> {
+    let versioned = code.iter().filter(|code| code.has_version).map(|code| code.name.clone());
+    let versioned = versioned.collect();
+    let runtime = Runtime::new(py, code);
+    let mut experiments = match &source {
+        Source::File(path) => Experiment::load(path, &runtime.registry),
+        Source::Dict(..) => Experiment::read(&source.read()?, None, &runtime.registry),
+    }
+    .map_err(of_library)?;
+    if let Some(seed) = options.seed {
+        experiments = experiments.into_iter().map(|one| one.with_seed(seed)).collect();
+    }
+    let dir = options.folder(|| experiments[0].default_folder())?;
+    let monitor = Monitor::new(monitor, &runtime.server.host);
+    let player = Tournament { runtime: &runtime, anchor, options, monitor, versioned };
+    runtime.server.run(py, || player.play(&experiments, &dir).map_err(of_library))?;
+    Ok(dir)
 }
 
-/// A CSV cell without the apostrophe that kept it from running as a formula.
-#[pyfunction]
-pub(crate) fn unguard(cell: &str) -> &str {
-    loa_records::unguard_cell(cell)
+struct Tournament<'a> {
+    runtime: &'a Runtime,
+    anchor: Option<String>,
+    options: Options,
+    monitor: Monitor,
+    /// The names of the agents whose `version` is the user's word for their code.
+    versioned: Vec<String>,
+}
+
+impl Tournament<'_> {
+    fn play(&self, experiments: &[Experiment], dir: &Path) -> Result<()> {
+        let (first, registry) = (&experiments[0], &self.runtime.registry);
+        let manifest = first.manifest()?;
+        manifest.check_anchor(self.anchor.as_deref())?;
+        let folders = Vec::from_iter(experiments.iter().map(|experiment| {
+            experiment.variant().map_or_else(|| dir.to_owned(), |name| dir.join(name))
+        }));
+
+        let mut options = RunOptions::default();
+        options.workers = self.options.workers(self.runtime, has_engines(&manifest));
+        options.fresh = self.options.fresh;
+        let vouched = self.vouched_changes(&manifest, &folders[0]);
+        options.allow_changed_files = self.options.allow_changed_files || !vouched.is_empty();
+        let (comparison, mut runs) = if first.variant().is_some() {
+            let (comparison, runs) = Comparison::open(experiments, dir, registry, &options)?;
+            (Some(comparison), runs)
+        } else {
+            (None, vec![Run::open(first, dir, registry, &options)?])
+        };
+        self.monitor.warn(vouched);
+
+        let mut played = 0;
+        for (run, folder) in runs.iter_mut().zip(&folders) {
+            played += self.finish(run, folder)?.played;
+        }
+        if played == 0 && manifest.agents().iter().any(|agent| calls_python(agent.kind())) {
+            let games = runs.iter().map(|run| run.progress().games).sum();
+            self.monitor.warn([format!(
+                "nothing new was played: these results are the {} that {} already held. If your \
+                 code or its weights have changed since, pass fresh=True or another `version`",
+                counted(games, "game"),
+                dir.display()
+            )]);
+        }
+        if comparison.is_some() {
+            let report = ComparisonReport::read(&folders)?;
+            if self.options.report {
+                self.monitor.warn(report.write(dir, &Font::default())?);
+            } else {
+                report.write_tables(dir)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Warnings of the code that has changed in agents that keep their `version`. There are none if
+    /// anything else has changed too, since the folder is then refused.
+    fn vouched_changes(&self, manifest: &Manifest, dir: &Path) -> Vec<String> {
+        let is_resumed = !self.options.fresh && dir.join(MANIFEST).exists();
+        let Some(old) = is_resumed.then(|| Manifest::read(dir).ok()).flatten() else {
+            return Vec::new();
+        };
+        let mut warnings = Vec::new();
+        for now in manifest.agents() {
+            let then = old.agents().iter().find(|then| then.name() == now.name());
+            if then.is_none_or(|then| then.stored().changed_files(now.stored()).is_empty()) {
+                continue;
+            }
+            let name = now.name();
+            let is_of = |base: &String| name == base || name.starts_with(&format!("{base}:"));
+            if !self.versioned.iter().any(is_of) {
+                return Vec::new();
+            }
+            warnings.push(format!(
+                "the code of {name} has changed since it played in {}, but its `version` has not, \
+                 so the old games count as its own",
+                dir.display()
+            ));
+        }
+        warnings
+    }
+
+    /// Plays the games that a run lacks, and writes its tables and report.
+    fn finish(&self, run: &mut Run, dir: &Path) -> Result<Progress> {
+        self.monitor.warn(run.warnings());
+        let name = run.manifest().name().to_owned();
+        let show = |now: Progress| self.monitor.progress(&name, now.games, Some(now.scheduled));
+        show(run.progress());
+        let progress = run.play(show)?;
+        self.monitor.warn(run.first_forfeits().to_vec());
+
+        let report = loa_runner::report(dir, self.anchor.as_deref())?;
+        if self.options.report {
+            self.monitor.warn(report.write(dir, &Font::default()).map_err(unwritable(dir))?);
+        } else {
+            report.write_tables(dir).map_err(unwritable(dir))?;
+        }
+        self.monitor.warn(report.warnings());
+        Ok(progress)
+    }
+}
+
+fn unwritable(dir: &Path) -> impl Fn(std::io::Error) -> loa_runner::Error {
+    move |error| loa_runner::Error::unwritable(dir, error)
+}
+
+pub(crate) fn has_engines(manifest: &Manifest) -> bool {
+    manifest
+        .agents()
+        .iter()
+        .any(|agent| agent.stored().is_external() && !calls_python(agent.kind()))
 }

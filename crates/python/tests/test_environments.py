@@ -43,6 +43,22 @@ def test_each_step_is_what_a_game_would_give():
     )
 
 
+def test_a_game_that_is_cut_off_is_told_from_one_that_ended():
+    env = loa.VectorEnv(64, layout="4x4", rules="standard:max_plies=6")
+    rng, masks, endings = np.random.default_rng(0), env.reset()[1], set()
+    for _ in range(20):
+        observations, masks, _, done = env.step(random_actions(masks, rng))
+        last, truncated = env.final_observations, env.truncated
+        for row, game in enumerate(env.final_games()):
+            assert done[row] == (game is not None)
+            assert truncated[row] == (game is not None and game.termination == "move-limit")
+            assert (last[row] == (game.observation() if game else observations[row])).all()
+            endings.add(game and game.termination)
+    assert {None, "connection", "move-limit"} <= endings
+    env.reset()
+    assert not env.truncated.any() and not any(env.final_games())
+
+
 def rollout(env, seed=None):
     rng, masks, steps = np.random.default_rng(0), env.reset(seed)[1], []
     for _ in range(40):
@@ -76,10 +92,10 @@ def test_other_threads_run_during_a_step():
         # The environment is borrowed only while the step is under way.
         try:
             len(env)
-        except RuntimeError:
-            ticks.append(1)
+        except RuntimeError as error:
+            ticks.append(str(error))
         stepper.join(0.001)
-    assert ticks
+    assert ticks and "give each thread its own" in ticks[0]
 
 
 def test_bad_actions_are_named_and_change_nothing():
@@ -120,6 +136,19 @@ def test_pettingzoo_rewards_the_winner():
         _, rewards[agent], ended, _, _ = env.last()
         env.step(None if ended else env.unwrapped.game.to_action(next(moves)))
     assert rewards == {"player_0": 1, "player_1": -1}
+
+
+def test_pettingzoo_truncates_at_the_move_limit_and_under_a_wrapper():
+    cut, wrapped = loa.pettingzoo.env(rules="standard:max_plies=1"), loa.pettingzoo.env()
+    for env in cut, wrapped:
+        env.reset()
+        env.step(8)
+    assert cut.last()[1:] == (0, False, True, {"termination": "move-limit"})
+    wrapped.unwrapped.truncations = dict.fromkeys(wrapped.agents, True)
+    for env in cut, wrapped:
+        for _ in env.agent_iter():
+            env.step(None)
+        assert not env.agents
 
 
 def test_arrays_that_are_kept_are_never_written_again():

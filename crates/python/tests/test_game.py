@@ -1,5 +1,6 @@
 import copy
 import pickle
+import random
 import xml.etree.ElementTree as ET
 
 import loa
@@ -109,3 +110,37 @@ def test_it_is_drawn():
 def test_bad_input_says_what_is_wrong(call, error, cause):
     with pytest.raises(error, match=cause):
         call()
+
+
+def test_moves_may_be_one_text_or_any_iterable():
+    game = loa.Game(moves=["b1-b3", "h2-f2"])
+    assert loa.Game(moves="b1-b3 h2-f2") == loa.Game(moves=iter(game.moves)) == game
+
+
+def test_a_key_stands_for_the_pieces_and_the_turn():
+    keys = {}
+    for seed in range(300):
+        game = random_game("4x4", seed % 6, seed)
+        assert keys.setdefault(game.key, game.fen.split()[:2]) == game.fen.split()[:2]
+    assert len(keys) == len({tuple(position) for position in keys.values()}) < 300
+
+
+def test_playouts_are_uniformly_random_games():
+    """The exact mean under a move limit, by enumeration, against that of many playouts."""
+
+    def exact(game):
+        if game.winner:
+            return {game.turn: 1, "draw": 0.5}.get(game.winner, 0)
+        children = [loa.Game(game.layout, game.rules, [*game.moves, m]) for m in game.legal_moves()]
+        return 1 - np.mean([exact(child) for child in children])
+
+    game, rng = loa.Game("4/1L1l/2l1/Ll1L w", "standard:max_plies=3"), np.random.default_rng(1)
+    results = [game.playout(rng) for _ in range(20_000)]
+    assert abs(exact(game) - 0.5) > 0.03 and game.moves == []
+    assert np.mean(results) == pytest.approx(exact(game), abs=0.01)
+    start = loa.Game()
+    for make in (int, random.Random, np.random.default_rng):
+        first, again = ([start.playout(make(seed)) for seed in range(20)] for _ in range(2))
+        assert first == again and {0, 1} <= set(first)
+    with pytest.raises(TypeError, match="rng must be"):
+        start.playout(None)

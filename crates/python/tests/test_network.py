@@ -1,6 +1,7 @@
 """Networks made elsewhere play in loa with the values that they had there."""
 
 import importlib
+import json
 from pathlib import Path
 
 import loa
@@ -79,3 +80,20 @@ def test_a_network_trained_in_pytorch(monkeypatch):
     assert_agrees("n.safetensors", games, values, logits, 0.04)
     run = loa.match(["greedy:network=n.safetensors", "random"], games=40, layout="6x6")
     assert run.standings["agent"][0].startswith("greedy") and run.standings["score"][0] > 0.8
+
+
+@pytest.mark.parametrize("layout", ["5x5", "standard"])
+def test_our_evaluations_over_a_batch(layout, command):
+    games, network = unfinished_games(layout), loa.network.Network("default")
+    observations = np.stack([game.observation() for game in games])
+    values, logits = network.evaluate(observations)
+    assert (np.isfinite(logits) == [game.mask() for game in games]).all()
+    assert_agrees("default", games, np.log(values / (1 - values)), logits, 1e-4)
+    assert loa.Mcts(network.evaluate, nodes=20).choose(games[0]).nodes == 20
+
+    for game, value in list(zip(games, loa.evaluate(observations, "classic"), strict=True))[:4]:
+        Path("p.txt").write_text(game.fen)
+        shown = json.loads(
+            command("analyze p.txt --agent alphabeta:depth=1,weights=classic --json")
+        )
+        assert value == pytest.approx(1 / (1 + 10 ** (-shown["position"]["evaluation"] / 400)))

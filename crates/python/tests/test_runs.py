@@ -2,24 +2,15 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from pathlib import Path
 
 import loa
 import numpy as np
 import pytest
-from support import evaluate
+from support import evaluate, first_move, search
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
-
-def search(function=evaluate, **keywords):
-    return loa.Mcts(function, **{"name": "mine", "version": "1", "nodes": 20, **keywords})
-
-
-def first_move(game):
-    return game.legal_actions()[0]
 
 
 def test_agents_choose_moves():
@@ -66,34 +57,6 @@ def test_functions_are_refereed_and_the_command_checks_their_folder(command):
         loa.match([lambda game: 0, "random"], plies=0)
     with pytest.raises(TypeError, match="not None"):
         loa.match([loa.Player(lambda game: None, name="mute"), "random"])
-
-
-def test_games_depend_on_neither_the_batch_nor_the_threads():
-    files = set()
-    for batch, threads in [(1, 1), (7, 3), (64, 1)]:
-        sizes = []
-
-        def counted(observations, masks, sizes=sizes):
-            assert threading.current_thread() is threading.main_thread()
-            sizes.append(len(masks))
-            return evaluate(observations, masks)
-
-        agent = search(counted, batch=batch, noise=0.25, temperature=1)
-        data = loa.selfplay(agent, games=70, layout="6x6", threads=threads, out=f"{batch}")
-        files.add(
-            (
-                (data.path / "games.csv").read_bytes(),
-                (data.path / "positions/00000.npz").read_bytes(),
-            )
-        )
-        assert max(sizes) == batch
-    assert len(files) == 1
-
-
-def test_a_slow_pair_holds_no_thread_up_for_ever():
-    # Random agents never wait, so one lane fills the window of results behind the other's search.
-    agents = [search(batch=2, nodes=2), *["random"] * 30]
-    assert len(loa.match(agents, games=2, layout="4x4", threads=1).games) == 31 * 30
 
 
 def test_the_files_of_self_play_are_joined():
@@ -147,43 +110,12 @@ def test_an_exception_keeps_its_traceback_and_the_folder_resumes(play, exception
 
 
 @pytest.mark.parametrize(
-    ("answer", "error", "cause"),
-    [
-        (lambda v, p: v, TypeError, r"must return \(values, logits\)"),
-        (
-            lambda v, p: (v[:, None], p),
-            ValueError,
-            r"values must have the shape \[\d+\], not \[\d+, 1\]",
-        ),
-        (lambda v, p: (v, p[:, :512]), ValueError, "logits must have the shape"),
-        (lambda v, p: (v, p.astype(int)), TypeError, "logits must be floats, not int64"),
-        (lambda v, p: (v * np.nan, p), ValueError, "value in row 0 is nan"),
-        (lambda v, p: (v - 2, p), ValueError, "must be from 0 to 1"),
-        (lambda v, p: (v, p + np.nan), ValueError, r"logit in row 0 of legal action \d+ is nan"),
-    ],
-)
-def test_a_bad_evaluation_says_what_is_wrong(answer, error, cause):
-    with pytest.raises(error, match=cause):
-        loa.match([search(lambda *batch: answer(*evaluate(*batch))), "random"], games=20)
-
-
-def test_illegal_logits_are_not_read_and_an_agent_cannot_wait_for_itself():
-    def masked(observations, masks):
-        values, logits = evaluate(observations, masks)
-        return values, np.asfortranarray(np.where(masks, logits, np.nan))
-
-    assert search(masked).choose(loa.Game()).visits == search().choose(loa.Game()).visits
-    agent = search(lambda *batch: agent(loa.Game()))
-    with pytest.raises(RuntimeError, match="already choosing"):
-        agent(loa.Game())
-
-
-@pytest.mark.parametrize(
     "work",
     [
         "loa.match(['alphabeta:nodes=1000000000000', 'random'])",
         "loa.match([lambda game: time.sleep(1000), 'random'])",
         "loa.Agent('mcts:nodes=1000000000000')(loa.Game())",
+        "loa.solve(loa.Game(), memory=64)",
         "loa.VectorEnv(64, opponent='alphabeta:nodes=1000000000000').reset()",
     ],
 )
@@ -208,11 +140,20 @@ def test_ctrl_c_stops_work_that_would_not_end(work):
         (lambda: loa.match(["greedy", 3]), TypeError, "callable"),
         (lambda: loa.match(["greedy"]), ValueError, "from 2 to"),
         (lambda: loa.match(["greedy", "mtcs"]), ValueError, 'did you mean "mcts"'),
-        (lambda: loa.match(["greedy", "random"], games=-2), ValueError, "games must be"),
+        (
+            lambda: loa.match(["greedy", "random"], games=-2),
+            ValueError,
+            "key `games`: expected a whole number",
+        ),
         (lambda: loa.match(["greedy", "random"], games=3), ValueError, "even"),
         (lambda: loa.match([search(), search()]), ValueError, "two agents are named"),
         (lambda: search(nodse=3), ValueError, 'did you mean "nodes"'),
-        (lambda: search(movetime=3), ValueError, "batch=1"),
+        (lambda: loa.match(["greedy", "random"], layout=7), ValueError, "`layout`: expected text"),
+        (lambda: loa.match(["greedy", "random"], sprt=5), ValueError, "two numbers"),
+        (lambda: loa.match(["greedy", "random"], out=5), TypeError, "out must be"),
+        (lambda: loa.match(["greedy", "random"], plies={1}), TypeError, "openings.plies"),
+        (lambda: loa.run({"agents": ["random"] * 2, "gmaes": 2}), ValueError, 'mean "games"'),
+        (lambda: loa.run("nowhere.toml"), ValueError, "nowhere.toml"),
         (lambda: loa.load("nowhere"), ValueError, "no folder nowhere"),
     ],
 )
@@ -226,3 +167,54 @@ def test_the_command_reports_bad_input_and_can_start_itself_on_a_cluster(command
     assert "mcts" in command("match mtcs random", status=2)
     command("new e")
     assert " -P -m loa run " in command("submit e.toml --shards 2 --dry-run")
+
+
+def test_a_file_and_a_dict_play_the_commands_games(command):
+    Path("e.toml").write_text(
+        'games = 4\nlayout = "5x5"\nagents = ["random", { kind = "alphabeta", depth = [1, 2] }]'
+    )
+    command("run e.toml --seed 5 --out cli")
+    agents = ["random", loa.Agent("alphabeta", depth=[1, 2])]
+    runs = (
+        loa.run("e.toml", seed=5, report=False),
+        loa.run({"games": 4, "layout": "5x5", "seed": 5, "agents": agents}, report=False),
+    )
+    assert runs[0].path == Path("results/e").absolute()
+    for run in runs:
+        assert (run.path / "games.csv").read_bytes() == Path("cli/games.csv").read_bytes()
+
+
+def test_a_run_has_its_tests_verdict(command):
+    run = loa.match(["greedy", "random"], sprt=(0, 50), layout="5x5", out="s", report=False)
+    test = run.sprt
+    assert (test.verdict, test.agent, test.games) == ("H1 accepted", "greedy", len(run.games))
+    assert test.llr >= test.upper == pytest.approx(np.log(19)) == -test.bounds[0]
+    assert f"LLR {test.llr:.2f} " in command("report s")
+    capped = loa.match(["greedy", "random"], sprt=(0, 1), games=2, report=False)
+    assert capped.sprt.verdict == "inconclusive"
+    assert loa.match(["greedy", "random"], games=2, report=False).sprt is None
+
+
+def test_an_agent_may_change_the_working_directory(tmp_path):
+    Path("elsewhere").mkdir()
+
+    def wanderer(game):
+        os.chdir(tmp_path / "elsewhere")
+        return first_move(game)
+
+    for out in ("here", None):
+        os.chdir(tmp_path)
+        run = loa.match([wanderer, "random"], games=2, layout="4x4", out=out, report=False)
+        assert len(run.games) == 2 and not list((tmp_path / "elsewhere").iterdir())
+
+
+def test_any_record_reads_as_games(command):
+    run = loa.match(["greedy", "random"], games=4, layout="6x6", out="r", report=False)
+    games = [run.game(number) for number in range(4)]
+    command("replay r --out r.pgn")
+    assert loa.read("r") == loa.read("r.pgn") == loa.read(Path("r/games.csv")) == games
+    Path("moves.txt").write_text(" ".join(games[0].moves))
+    assert loa.read("moves.txt", layout="6x6") == games[:1]
+    Path("moves.txt").write_text("b1-b3 h2-f2\nb1-b3 h2-a2\n")
+    with pytest.raises(ValueError, match="h2-a2"):
+        loa.read("moves.txt")

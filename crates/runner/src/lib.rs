@@ -84,6 +84,7 @@ pub use {
     dry_run::{DryRun, ScheduledGame},
     experiment::opening_source::OpeningSource,
     merge::Merge,
+    play::stopwatch::Stopwatch,
     play::workers::{Cancel, Interleaver},
     reproduce::{ReproduceOptions, Reproduced, Reproduction},
 };

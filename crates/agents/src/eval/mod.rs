@@ -23,7 +23,7 @@ pub fn expected_score(points: f64) -> f64 {
 }
 
 /// The inverse of [`expected_score`], within ±2,000 points.
-pub(crate) fn points_for(expected: f64) -> i32 {
+pub fn points_for(expected: f64) -> i32 {
     let expected = expected.clamp(1e-5, 1.0 - 1e-5);
     (400.0 * libm::log10(expected / (1.0 - expected))).round() as i32
 }

@@ -2,6 +2,7 @@
 
 mod latex;
 mod paper;
+mod preview;
 mod provenance;
 mod table;
 mod words;

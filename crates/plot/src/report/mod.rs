@@ -27,7 +27,7 @@ use loa_files::{Draft, write_atomically};
 use loa_stats::{Elo, Ratings, Score};
 pub(crate) use phrases::Verdict;
 pub use scaling::Effort;
-pub use sprt::SprtStatus;
+pub use sprt::{SprtResult, SprtStatus};
 pub(crate) use tables::percent;
 
 use crate::{
@@ -138,6 +138,17 @@ impl Report {
     /// Writes `standings.csv`, `pairings.csv`, `openings.csv`, `charts/` and `report.html` in `dir`, and returns
     /// warnings about the font.
     pub fn write(&self, dir: &Path, font: &Font) -> io::Result<Vec<String>> {
+        self.write_tables(dir)?;
+        let mut warnings = self.page().write(dir, font)?;
+        if let Some(recipes) = self.recipes() {
+            warnings.extend(recipes.write_tables(dir)?);
+        }
+        Ok(warnings)
+    }
+
+    /// Writes only the tables.
+    #[doc(hidden)]
+    pub fn write_tables(&self, dir: &Path) -> io::Result<()> {
         write_atomically(&dir.join("standings.csv"), &self.standings_csv()?)?;
         write_atomically(&dir.join("pairings.csv"), &self.pairings_csv()?)?;
         self.matched.write_csv(dir)?;
@@ -150,11 +161,7 @@ impl Report {
             draft.add(|file| self.summary.openings.write(file))?;
             draft.finish()?;
         }
-        let mut warnings = self.page().write(dir, font)?;
-        if let Some(recipes) = self.recipes() {
-            warnings.extend(recipes.write_tables(dir)?);
-        }
-        Ok(warnings)
+        Ok(())
     }
 
     /// The first file in `dir` that [`write`](Self::write) could replace and no report wrote.

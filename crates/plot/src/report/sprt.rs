@@ -26,6 +26,23 @@ pub enum SprtStatus {
     Running,
 }
 
+/// Where a test stands.
+#[derive(Clone, Debug)]
+pub struct SprtResult {
+    /// The test.
+    pub test: Sprt,
+    /// The agent that is tested.
+    pub agent: String,
+    /// The games so far.
+    pub games: u64,
+    /// The log-likelihood ratio.
+    pub llr: f64,
+    /// `H1 accepted`, `H0 accepted`, `inconclusive` or `undecided so far`.
+    pub verdict: String,
+    /// Why it ended early with no decision, if it did.
+    pub reason: Option<String>,
+}
+
 impl Test {
     /// The other of the two agents.
     pub(super) fn baseline(&self) -> usize {
@@ -63,23 +80,36 @@ impl Report {
         }
     }
 
-    /// The test's settings and where it stands, if the run is an SPRT.
+    /// Where the test stands, if the run is an SPRT.
     #[doc(hidden)]
-    pub fn sprt_verdict(&self) -> Option<String> {
+    pub fn sprt_result(&self) -> Option<SprtResult> {
         let test = self.sprt.as_ref()?;
         let (verdict, reason) = match (test.decision(), &test.status) {
-            (Some(decision), _) => (decision.to_string(), String::new()),
-            (None, Some(SprtStatus::Ended(why))) => ("inconclusive".into(), format!(" {why}")),
-            _ if self.is_unfinished() => ("undecided so far".into(), String::new()),
-            _ => ("inconclusive".into(), String::new()),
+            (Some(decision), _) => (decision.to_string(), None),
+            (None, Some(SprtStatus::Ended(why))) => ("inconclusive".into(), Some(why.clone())),
+            _ if self.is_unfinished() => ("undecided so far".into(), None),
+            _ => ("inconclusive".into(), None),
         };
-        let (lower, upper) = test.sprt.bounds();
+        Some(SprtResult {
+            test: test.sprt,
+            agent: self.name(test.agent),
+            games: test.tally().games(),
+            llr: test.sprt.llr_with_repeats(&test.tally()),
+            verdict,
+            reason,
+        })
+    }
+
+    /// The same in a sentence, with the test's settings.
+    #[doc(hidden)]
+    pub fn sprt_verdict(&self) -> Option<String> {
+        let SprtResult { test, agent, games, llr, verdict, reason } = self.sprt_result()?;
+        let (lower, upper) = test.bounds();
+        let games = counted(games, "game");
+        let reason = reason.map_or(String::new(), |reason| format!(" {reason}"));
         Some(format!(
-            "{}, for {}: {verdict} after {}, LLR {:.2} (bounds {lower:.2}, {upper:.2}).{reason}",
-            test.sprt,
-            self.name(test.agent),
-            counted(test.tally().games(), "game"),
-            test.sprt.llr_with_repeats(&test.tally()),
+            "{test}, for {agent}: {verdict} after {games}, \
+             LLR {llr:.2} (bounds {lower:.2}, {upper:.2}).{reason}"
         ))
     }
 

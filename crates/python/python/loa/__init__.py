@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING
 
 from . import network
 from ._agents import Agent, Mcts, Player
-from ._folders import Run, SelfPlay, load
+from ._charts import LineChart
+from ._choice import Choice, Turn
+from ._folders import Comparison, JointRuns, Problems, Run, SelfPlay, Solve, Sprt, Sweep, Tune
 from ._loa import VERSION as _VERSION
-from ._loa import Choice, Game, VectorEnv
-from ._runs import match, selfplay
+from ._loa import Game, VectorEnv, evaluate
+from ._load import load
+from ._records import read
+from ._reproduce import Reproduced, reproduce
+from ._runs import match, run, selfplay
+from ._solve import Solution, solve
 from ._symmetry import ACTIONS, transform
+from ._tunes import train, tune
 
 if TYPE_CHECKING:
     from . import pettingzoo as pettingzoo
@@ -28,15 +35,33 @@ __all__ = [
     "ACTIONS",
     "Agent",
     "Choice",
+    "Comparison",
     "Game",
+    "JointRuns",
+    "LineChart",
     "Mcts",
     "Player",
+    "Problems",
+    "Reproduced",
     "Run",
     "SelfPlay",
+    "Solution",
+    "Solve",
+    "Sprt",
+    "Sweep",
+    "Tune",
+    "Turn",
     "VectorEnv",
+    "evaluate",
     "load",
     "match",
     "network",
+    "read",
+    "reproduce",
+    "run",
     "selfplay",
+    "solve",
+    "train",
     "transform",
+    "tune",
 ]

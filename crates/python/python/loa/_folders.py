@@ -1,10 +1,8 @@
-"""A run's folder as DataFrames and arrays."""
+"""Folders of results as DataFrames and arrays."""
 
 from __future__ import annotations
 
-import gzip
-import io
-import os
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,79 +12,124 @@ from numpy.typing import NDArray
 
 from . import _loa, _positions
 from ._loa import Game
+from ._reports import Reported
+from ._tables import frame, read_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_TEXT_COLUMNS = ["black", "white", "agent", "opponent", "sweep", "moves", "fen"]
 
+class Folder:
+    """A folder of results, finished or not. Each table is read when it is first asked for.
 
-def _frame(content: bytes, numeric: tuple[str, ...] = ()) -> pd.DataFrame:
-    # It takes longer to import than all the rest, and the command line needs none of it.
-    import pandas as pd
-
-    if not content:
-        return pd.DataFrame()
-    # A name such as "None" or "007" stays text.
-    columns = pd.read_csv(io.BytesIO(content), nrows=0).columns
-    texts = [name for name in columns if name in _TEXT_COLUMNS and name not in numeric]
-    frame = pd.read_csv(
-        io.BytesIO(content),
-        dtype=dict.fromkeys(texts, str),
-        keep_default_na=False,
-        na_values={name: [""] for name in columns if name not in texts},
-    )
-    for name in texts:
-        frame[name] = frame[name].map(_loa.unguard)
-    return frame
-
-
-class Run:
-    """A run's folder, finished or not. Each table is read when it is first asked for.
-
-    `load`, `match` and `selfplay` give one; its constructor may change in any release.
+    `load` and the calls that play give one; the constructors may change in any release.
     """
 
-    def __init__(self, path: Path, standings: bytes, pairings: bytes) -> None:
-        self._path, self._standings, self._pairings = path.absolute(), standings, pairings
+    def __init__(self, path: Path) -> None:
+        self._path = path.absolute()
 
     @property
     def path(self) -> Path:
         """The folder."""
         return self._path
 
-    def _read(self, name: str) -> bytes:
-        plain, packed = self.path / name, self.path / f"{name}.gz"
-        if not plain.exists():
-            return gzip.decompress(packed.read_bytes()) if packed.exists() else b""
-        content = plain.read_bytes()
-        # A kill may have torn the last row.
-        return content[: content.rfind(b"\n") + 1]
+    def table(self, name: str) -> pd.DataFrame:
+        """Any of its CSV files, named without the ending. It is empty if there is no such file."""
+        return read_table(self.path / f"{name}.csv")
 
-    @cached_property
-    def games(self) -> pd.DataFrame:
-        """A row for each game, with the columns of games.csv."""
-        return _frame(self._read("games.csv"))
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"<loa.{type(self).__name__} {str(self.path)!r}>"
+
+
+class _ReportedFolder(Folder, Reported):
+    def __init__(self, path: Path, anchor: str | None = None) -> None:
+        Folder.__init__(self, path)
+        Reported.__init__(self, [path], anchor)
+
+
+class _Rated(Reported):
+    # As CSV.
+    _standings: bytes
+    _pairings: bytes
 
     @cached_property
     def standings(self) -> pd.DataFrame:
         """A row for each agent, the strongest first, with its score and Elo and their intervals."""
-        return _frame(self._standings)
+        return frame(self._standings)
 
     @cached_property
     def pairings(self) -> pd.DataFrame:
         """A row for each agent against each opponent."""
-        return _frame(self._pairings)
+        return frame(self._pairings)
+
+    @cached_property
+    def matched(self) -> pd.DataFrame:
+        """The rows of matched.csv; empty unless the agents met only at equal limits."""
+        return self._worked_out("matched.csv")
+
+
+@dataclass(frozen=True)
+class Sprt:
+    """Where a run's sequential test stands."""
+
+    agent: str
+    """The agent that is tested."""
+    model: str
+    """The scale of `elo0` and `elo1`: "normalized" or "logistic"."""
+    elo0: float
+    elo1: float
+    games: int
+    llr: float
+    """The log-likelihood ratio of H1, a lead of `elo1`, against H0, a lead of `elo0`."""
+    lower: float
+    """The ratio at which H0 is accepted."""
+    upper: float
+    """The ratio at which H1 is accepted."""
+    verdict: str
+    """One of "H1 accepted", "H0 accepted", "inconclusive" and "undecided so far"."""
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """`lower` and `upper`."""
+        return self.lower, self.upper
+
+
+class Run(_ReportedFolder, _Rated):
+    """The games of one experiment. In a notebook it shows its answer and its main chart."""
+
+    def __init__(
+        self,
+        path: Path,
+        standings: bytes,
+        pairings: bytes,
+        sprt: dict[str, Any] | None = None,
+        anchor: str | None = None,
+    ) -> None:
+        super().__init__(path, anchor)
+        self._standings, self._pairings, self._sprt = standings, pairings, sprt
+
+    @property
+    def sprt(self) -> Sprt | None:
+        """Where its test stands, or None if it is no SPRT."""
+        return None if self._sprt is None else Sprt(**self._sprt)
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        """A row for each game, with the columns of games.csv."""
+        return self.table("games")
 
     @cached_property
     def timings(self) -> pd.DataFrame:
         """The moves, seconds and nodes of each side of each game."""
-        return _frame(self._read("timings.csv"), numeric=("moves",))
+        return self.table("timings")
 
     @cached_property
     def moves(self) -> pd.DataFrame:
         """Each move's score, depth, nodes and time; empty unless the run had `record_moves`."""
-        return _frame(self._read("moves.csv"))
+        return self.table("moves")
 
     def game(self, number: int) -> Game:
         """The game with this number in `games`, played to its end."""
@@ -95,9 +138,6 @@ class Run:
             raise IndexError(f"{self.path} holds no game {number}")
         row = rows.iloc[0]
         return Game(row["fen"] or "standard", row["rules"], row["moves"].split())
-
-    def __repr__(self) -> str:
-        return f"<loa.{type(self).__name__} {str(self.path)!r}>"
 
 
 class SelfPlay(Run):
@@ -144,10 +184,95 @@ class SelfPlay(Run):
         return self.arrays["result"]
 
 
-def load(path: str | os.PathLike[str], *, anchor: str | None = None) -> Run:
-    """Reads a run's folder, made here or by the command line, and writes nothing.
+class JointRuns(_Rated):
+    """Several runs, rated together. A name must mean the same agent in all of them."""
 
-    A folder of self-play gives a `SelfPlay`. `anchor` is the agent whose rating is zero.
-    """
-    is_self_play, standings, pairings = _loa.tables(Path(path), anchor)
-    return (SelfPlay if is_self_play else Run)(Path(path), standings, pairings)
+    def __init__(self, paths: list[Path], anchor: str | None = None) -> None:
+        super().__init__(paths, anchor)
+        ratings = self._report().ratings()
+        self._standings, self._pairings = ratings["standings"], ratings["pairings"]
+
+    def __repr__(self) -> str:
+        return f"<loa.JointRuns {[str(folder) for folder in self._folders]}>"
+
+
+class Comparison(_ReportedFolder):
+    """The same experiment under several rules or layouts."""
+
+    runs: dict[str, Run]
+    """Each variant that has begun, by the name of its subfolder."""
+
+    def __init__(self, path: Path, runs: dict[str, Run]) -> None:
+        super().__init__(path)
+        self.runs = runs
+
+    def _members(self) -> dict[str, Reported]:
+        return dict(self.runs)
+
+    @cached_property
+    def variants(self) -> pd.DataFrame:
+        """A row for each variant, with the columns of comparison.csv."""
+        return self._worked_out("comparison.csv")
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """What each variant changes, with the columns of differences.csv."""
+        return self._worked_out("differences.csv")
+
+
+class Tune(_ReportedFolder):
+    """A fit of weights, an SPSA or a network's training."""
+
+    @cached_property
+    def history(self) -> pd.DataFrame:
+        """A row for each round or iteration, with the columns of history.csv."""
+        return self.table("history")
+
+    @cached_property
+    def result(self) -> Path:
+        """The file of its result so far: weights.toml, agent.toml or network.safetensors."""
+        return _loa.result_file(self.path)
+
+
+class Sweep(_ReportedFolder):
+    """Every combination of a tune's or a training's settings."""
+
+    tunes: dict[str, Tune]
+    """Each combination that has begun, by the name of its subfolder."""
+
+    def __init__(self, path: Path, tunes: dict[str, Tune]) -> None:
+        super().__init__(path)
+        self.tunes = tunes
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """A row for each combination, with the columns of sweep.csv."""
+        return self._worked_out("sweep.csv")
+
+    @cached_property
+    def recipes(self) -> pd.DataFrame:
+        """A row for each combination apart from the seed, with the columns of recipes.csv."""
+        return self._worked_out("recipes.csv")
+
+
+class Solve(Folder):
+    """Solved positions and their proofs."""
+
+    @cached_property
+    def solutions(self) -> pd.DataFrame:
+        """A row for each position, with the columns of solutions.csv."""
+        return self.table("solutions")
+
+
+class Problems(_ReportedFolder):
+    """Agents' answers to a problem set."""
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        """A row for each agent and problem, with the columns of answers.csv."""
+        return self.table("answers")
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """A row for each agent, with the share that it solved."""
+        return self.table("standings")

@@ -1,83 +1,68 @@
-"""Playing matches and self-play into folders."""
+"""Playing experiments, matches and self-play into folders."""
 
-import os
-import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 from . import _loa
-from ._agents import AnyAgent, entrant, games_in_hand
-from ._folders import Run, SelfPlay, load
+from ._agents import AnyAgent
+from ._folders import Run, SelfPlay
+from ._load import load
+from ._settings import Settings, entrants, source_of
+from ._work import Monitor, Options, StrPath
 
-StrPath = str | os.PathLike[str]
-
-_LIMITS = {
-    "games": (1, 10**8),
-    "seed": (0, 2**63 - 1),
-    "plies": (0, 100),
-    "threads": (1, 4096),
-    "time_margin": (0, 86_400_000),
-}
+# As for `loa match`.
+_GAMES = 100
 
 
-@dataclass(kw_only=True)
-class _Request:
-    """What `Request` in src/run.rs reads."""
+def _play(
+    settings: Settings, call: str, options: Options, anchor: str | None, progress: bool
+) -> Any:
+    source, code = source_of(settings, call)
+    with Monitor(progress) as monitor:
+        folder = _loa.play(source, code, anchor, options, monitor)
+    return load(folder, anchor=anchor)
 
-    agents: list[_loa.Entrant]
-    lanes: int
-    format: str
-    games: int | None
-    seed: int
-    layout: str
-    rules: str
-    plies: int | None
-    book: StrPath | None
-    shuffle: bool
-    record_moves: bool
-    out: StrPath | None
-    fresh: bool
-    allow_changed_files: bool
-    threads: int | None
-    time_margin: int
-    sprt: tuple[float, float] | None = None
-    sprt_model: str | None = None
-    random_moves: float = 0
-    anchor: str | None = None
 
-    def play(self, progress: bool) -> Run:
-        for name, (least, most) in _LIMITS.items():
-            value = getattr(self, name)
-            if value is not None and not (hasattr(value, "__index__") and least <= value <= most):
-                raise ValueError(
-                    f"{name} must be a whole number from {least} to {most}, not {value!r}"
-                )
-        bar: Any = None
+def _openings(plies: int | None, book: StrPath | None, shuffle: bool) -> dict[str, Any] | None:
+    if plies is None and book is None:
+        return None
+    return {"plies": plies, "file": book, "order": "shuffled" if shuffle else None}
 
-        def show(games: int, total: int) -> None:
-            nonlocal bar
-            if progress:
-                from tqdm.auto import tqdm
 
-                # Made at the first report, so that resumed games do not count toward the speed.
-                bar = (
-                    bar
-                    if bar is not None
-                    else tqdm(total=total, initial=games, unit="game", leave=False, disable=None)
-                )
-                bar.update(games - bar.n)
+def _sprt(bounds: Iterable[float] | None, model: str | None) -> dict[str, Any] | None:
+    if bounds is None:
+        return None
+    if not isinstance(bounds, Iterable) or len(elos := list(bounds)) != 2:
+        raise ValueError(f"sprt must be two numbers, such as (0, 10), not {bounds!r}")
+    return {"elo0": elos[0], "elo1": elos[1], "model": model}
 
-        def warn(text: str) -> None:
-            warnings.warn(text, stacklevel=4)
 
-        try:
-            folder: Path = _loa.play(self, show, warn)
-        finally:
-            if bar is not None:
-                bar.close()
-        return load(folder, anchor=self.anchor)
+def run(
+    experiment: Settings,
+    *,
+    seed: int | None = None,
+    out: StrPath | None = None,
+    anchor: str | None = None,
+    threads: int | None = None,
+    fresh: bool = False,
+    allow_changed_files: bool = False,
+    report: bool = True,
+    progress: bool = True,
+) -> Any:
+    """Plays an experiment file, as `loa run` does, or a dict with the same keys.
+
+    In a dict, an entry of `agents` may also be any agent that `match` takes. It returns what `load`
+    does: a `Run`, a `SelfPlay`, or a `Comparison` if `rules` or `layout` is a list.
+    """
+    options = Options(
+        out=out,
+        seed=seed,
+        threads=threads,
+        fresh=fresh,
+        allow_changed_files=allow_changed_files,
+        report=report,
+    )
+    return _play(experiment, "loa.run", options, anchor, progress)
 
 
 def match(
@@ -86,13 +71,14 @@ def match(
     games: int | None = None,
     seed: int = 0,
     out: StrPath | None = None,
-    layout: str = "standard",
-    rules: str = "standard",
+    layout: str | Sequence[str] = "standard",
+    rules: str | Sequence[str] = "standard",
     plies: int | None = None,
     book: StrPath | None = None,
     shuffle: bool = False,
     gauntlet: bool = False,
     adaptive: bool = False,
+    matched: bool = False,
     time_margin: int = 0,
     sprt: tuple[float, float] | None = None,
     sprt_model: str | None = None,
@@ -101,39 +87,40 @@ def match(
     threads: int | None = None,
     fresh: bool = False,
     allow_changed_files: bool = False,
+    report: bool = True,
     progress: bool = True,
 ) -> Run:
     """Plays every two agents `games` times, as `loa match` does, into a folder that resumes.
 
     An agent is text such as "alphabeta:depth=2", an `Agent`, `Mcts` or `Player`, or a function from
     a `Game` to a move. The keywords are the command's flags, and `sprt` is (elo0, elo1).
+    With `report=False` it writes the tables, and no charts and no page.
+
+    With a list of layouts or of rules it plays each, and returns a `Comparison`.
     """
-    if isinstance(agents, str):
-        raise TypeError("agents must be a list, not one text")
     if gauntlet and adaptive:
         raise ValueError("a run is a gauntlet or adaptive, not both")
-    agents = list(agents)
-    return _Request(
-        agents=[entrant(agent) for agent in agents],
-        lanes=max(map(games_in_hand, agents), default=1),
-        format="gauntlet" if gauntlet else "adaptive" if adaptive else "round-robin",
-        time_margin=time_margin,
-        games=games,
-        seed=seed,
+    experiment = {
+        "agents": entrants(agents),
+        "format": "gauntlet" if gauntlet else "adaptive" if adaptive else "round-robin",
+        "games": _GAMES if games is None and sprt is None else games,
+        "layout": layout,
+        "rules": rules,
+        "openings": _openings(plies, book, shuffle),
+        "matched": matched or None,
+        "time_margin": time_margin,
+        "sprt": _sprt(sprt, sprt_model),
+        "record_moves": record_moves,
+    }
+    options = Options(
         out=out,
-        layout=layout,
-        rules=rules,
-        plies=plies,
-        book=book,
-        shuffle=shuffle,
-        sprt=None if sprt is None else cast(tuple[float, float], tuple(sprt)),
-        sprt_model=sprt_model,
-        anchor=anchor,
-        record_moves=record_moves,
+        seed=seed,
         threads=threads,
         fresh=fresh,
         allow_changed_files=allow_changed_files,
-    ).play(progress)
+        report=report,
+    )
+    return cast(Run, _play(experiment, "loa.match", options, anchor, progress))
 
 
 def selfplay(
@@ -153,26 +140,27 @@ def selfplay(
     threads: int | None = None,
     fresh: bool = False,
     allow_changed_files: bool = False,
+    report: bool = True,
     progress: bool = True,
 ) -> SelfPlay:
     """Has one agent play both sides, as `loa selfplay` does, into a folder that resumes."""
-    request = _Request(
-        agents=[entrant(agent)],
-        lanes=games_in_hand(agent),
-        format="selfplay",
-        games=games,
-        seed=seed,
+    experiment = {
+        "agents": entrants([agent]),
+        "format": "selfplay",
+        "games": games,
+        "layout": layout,
+        "rules": rules,
+        "openings": _openings(plies, book, shuffle),
+        "random_moves": random_moves,
+        "time_margin": time_margin,
+        "record_moves": record_moves,
+    }
+    options = Options(
         out=out,
-        layout=layout,
-        rules=rules,
-        plies=plies,
-        book=book,
-        shuffle=shuffle,
-        random_moves=random_moves,
-        time_margin=time_margin,
-        record_moves=record_moves,
+        seed=seed,
         threads=threads,
         fresh=fresh,
         allow_changed_files=allow_changed_files,
+        report=report,
     )
-    return cast(SelfPlay, request.play(progress))
+    return cast(SelfPlay, _play(experiment, "loa.selfplay", options, None, progress))

@@ -1,4 +1,4 @@
-"""The board's symmetries, on arrays."""
+"""Observations as arrays, and the board's symmetries on them."""
 
 import functools
 from typing import Any
@@ -24,6 +24,20 @@ def board_size(observations: NDArray[Any]) -> int:
             f"observations must have the shape [..., planes, size, size], not {list(shape)}"
         )
     return int(shape[-1])
+
+
+def bitboards(observations: ArrayLike) -> tuple[NDArray[np.uint64], NDArray[np.uint64], int]:
+    """The mover's pieces and the other side's in each observation, and the board's size."""
+    planes = np.asarray(observations)
+    if planes.ndim != 4 or planes.shape[1] != 2:
+        raise ValueError(
+            f"observations must have the shape [n, 2, size, size], not {list(planes.shape)}"
+        )
+    size = board_size(planes)
+    squares = np.zeros((len(planes), 2, 8, 8), np.bool_)
+    squares[..., :size, :size] = planes != 0
+    sides = np.packbits(squares.reshape(-1, 2, 64), axis=2, bitorder="little").view("<u8")
+    return sides[:, 0, 0], sides[:, 1, 0], size
 
 
 def transform(

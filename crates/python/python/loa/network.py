@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _loa
 from ._loa import Network
-from ._symmetry import board_size
 
 __all__ = ["INPUTS", "MOVE_INPUTS", "Inputs", "Network", "inputs"]
 
@@ -32,13 +31,4 @@ class Inputs(NamedTuple):
 
 def inputs(observations: ArrayLike) -> Inputs:
     """The network's inputs for observations of the shape [n, 2, size, size]."""
-    planes = np.asarray(observations)
-    size = board_size(planes)
-    if planes.ndim != 4 or planes.shape[1] != 2:
-        raise ValueError(
-            f"observations must have the shape [n, 2, size, size], not {list(planes.shape)}"
-        )
-    squares = np.zeros((len(planes), 2, 8, 8), np.bool_)
-    squares[..., :size, :size] = planes != 0
-    sides = np.packbits(squares.reshape(-1, 2, 64), axis=2, bitorder="little").view("<u8")
-    return Inputs(*_loa.network_inputs(sides[:, 0, 0], sides[:, 1, 0], size))
+    return Inputs(**_loa.network_inputs(observations))

@@ -79,16 +79,22 @@ class raw_env(AECEnv[str, _Observation, int]):
         }
 
     def step(self, action: int | None) -> None:
-        """Plays an action. An illegal one raises ValueError, and changes nothing."""
-        if self.terminations[self.agent_selection]:
+        """Plays an action. An illegal one raises ValueError, and changes nothing.
+
+        A game that `max_plies` cuts off is truncated, and any other ending terminates it. Each
+        agent's info then says how, under "termination".
+        """
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
         self.game.play(action)  # type: ignore[arg-type]
         self.agent_selection = _AGENTS[self.game.turn]
         if winner := self.game.winner:
+            is_cut_off = self.game.termination == "move-limit"
             for color, agent in _AGENTS.items():
                 self.rewards[agent] = 0.0 if winner == "draw" else 1.0 if winner == color else -1.0
-                self.terminations[agent] = True
+                self.terminations[agent], self.truncations[agent] = not is_cut_off, is_cut_off
+                self.infos[agent]["termination"] = self.game.termination
             self._accumulate_rewards()
         if self.render_mode == "human":
             self.render()

@@ -51,7 +51,6 @@ impl ComparisonReport {
     /// warnings about the font.
     pub fn write(&self, dir: &Path, font: &Font) -> Result<Vec<String>> {
         self.write_tables(dir)?;
-        self.matched.write_csv(dir).map_err(Error::failed)?;
         self.page().write(dir, font).map_err(Error::failed)
     }
 
@@ -209,7 +208,9 @@ impl ComparisonReport {
         chart
     }
 
-    fn write_tables(&self, dir: &Path) -> Result<()> {
+    /// Writes only the tables.
+    pub fn write_tables(&self, dir: &Path) -> Result<()> {
+        self.matched.write_csv(dir).map_err(Error::failed)?;
         let columns =
             "rules games first_player_score score_low score_high draws mean_plies".split(' ');
         let header =

@@ -33,7 +33,16 @@ const KEYS: [&str; 15] = [
 impl Experiment {
     /// Reads an experiment file. It gives one experiment, or one for each entry of a list of `rules` or of `layout`.
     pub fn load(path: &Path, registry: &Registry) -> Result<Vec<Self>, Error> {
-        let file = Setting::read(path)?;
+        Self::read(&Setting::read(path)?, Some(name_after(path)), registry)
+    }
+
+    /// The same for settings from anywhere. With no name at all, it is named after its settings.
+    #[doc(hidden)]
+    pub fn read(
+        file: &Setting,
+        default_name: Option<String>,
+        registry: &Registry,
+    ) -> Result<Vec<Self>, Error> {
         if file.purpose() == Purpose::Tune {
             return Err(file.error("this file describes a tune; use `loa tune`"));
         }
@@ -46,7 +55,7 @@ impl Experiment {
         ];
         let format = table.read("format", |format| format.choice(&formats))?.unwrap_or_default();
         let mut common = Self {
-            name: Some(table.read("name", Setting::name)?.unwrap_or_else(|| name_after(path))),
+            name: table.read("name", Setting::name)?.or(default_name),
             time_margin: table
                 .read("time_margin", |it| it.whole(0..=limits::TIME_MARGIN))?
                 .filter(|&it| it > 0),
@@ -70,12 +79,12 @@ impl Experiment {
         }
         // Each key is judged once those that it depends on are known to be right.
         let mut trial = Self { sprt: None, anchor: None, matched: false, ..common.clone() };
-        trial.manifest().map_err(|error| table.get("agents").unwrap_or(&file).error(error))?;
+        trial.manifest().map_err(|error| table.get("agents").unwrap_or(file).error(error))?;
         trial.matched = common.matched;
-        trial.manifest().map_err(|error| table.get("matched").unwrap_or(&file).error(error))?;
+        trial.manifest().map_err(|error| table.get("matched").unwrap_or(file).error(error))?;
         trial.anchor.clone_from(&common.anchor);
-        trial.manifest().map_err(|error| table.get("anchor").unwrap_or(&file).error(error))?;
-        common.manifest().map_err(|error| table.get("sprt").unwrap_or(&file).error(error))?;
+        trial.manifest().map_err(|error| table.get("anchor").unwrap_or(file).error(error))?;
+        common.manifest().map_err(|error| table.get("sprt").unwrap_or(file).error(error))?;
 
         let rules = read_list(table, "rules", Setting::rules, ToString::to_string)?;
         let layouts = read_list(table, "layout", Setting::layout, layout_name)?;

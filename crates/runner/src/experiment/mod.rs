@@ -302,6 +302,7 @@ impl Experiment {
             }),
             self.random_moves.map(|chance| format!("random moves {chance}")),
             (self.seed != usual.seed).then(|| format!("seed {}", self.seed)),
+            self.variant.is_some().then(|| "and variants".to_owned()),
         ];
         settings
             .into_iter()

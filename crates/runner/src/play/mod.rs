@@ -7,4 +7,5 @@ pub(crate) mod referee;
 mod sampler;
 pub(crate) mod score;
 pub(crate) mod seed;
+pub(crate) mod stopwatch;
 pub(crate) mod workers;

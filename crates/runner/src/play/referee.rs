@@ -3,7 +3,7 @@
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use loa_agents::{Agent, AgentError, Choice, Forfeit, Limits, PreparedAgent, Score};
@@ -13,6 +13,7 @@ use loa_records::{Marks, MoveNote, PositionRow, Termination, Verdict, position_r
 use super::{
     adjudication::{Adjudication, Adjudicator},
     seed::seat_rng,
+    stopwatch::Stopwatch,
 };
 use crate::{Cancel, Error, Result};
 
@@ -164,7 +165,7 @@ impl<'a> Referee<'a> {
                     Some(agent) => agent,
                     empty => empty.insert(seat.prepared.spawn(seat_rng(seed, game.turn()))?),
                 };
-                let began = (seat.untimed_moves == 0).then(Instant::now);
+                let began = (seat.untimed_moves == 0).then(Stopwatch::start);
                 // It is read where it lies, since moving it adds a tenth to a random game's time.
                 let mut answer = agent.choose(&game, &seat.limits);
                 let Ok(choice) = &mut answer else { return answer.map(|_| None) };
@@ -298,7 +299,7 @@ impl<'a> Seat<'a> {
 
     /// Adds a move to the usage. One that was not timed costs what the last did.
     #[inline]
-    fn charge(&mut self, began: Option<Instant>, nodes: Option<u64>) {
+    fn charge(&mut self, began: Option<Stopwatch>, nodes: Option<u64>) {
         if let Some(began) = began {
             self.last_time = began.elapsed();
             let is_limited = self.limits.depth.is_some()

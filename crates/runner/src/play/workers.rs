@@ -20,7 +20,7 @@ use crate::{Error, Result, limits};
 
 /// How many results per thread may wait for a slow job ahead of them.
 const WINDOW_PER_THREAD: usize = 256;
-const WINDOW_PER_LANE: usize = 16;
+const WINDOW_PER_COROUTINE: usize = 16;
 const TICK: Duration = Duration::from_millis(100);
 
 /// How many threads play, and the flag that stops them.
@@ -35,12 +35,12 @@ pub struct Workers {
 #[doc(hidden)]
 pub trait Interleaver: Debug + Send + Sync + RefUnwindSafe {
     /// The jobs that one thread has in hand.
-    fn lanes(&self) -> usize;
+    fn coroutines(&self) -> usize;
 
-    /// Runs `worker` to its end in every lane of this thread.
+    /// Runs `worker` to its end in every coroutine of this thread.
     fn run(&self, worker: &dyn Fn());
 
-    /// Lets the other lanes run, where a thread would sleep.
+    /// Lets the other coroutines run, where a thread would sleep.
     fn pause(&self);
 }
 
@@ -131,7 +131,7 @@ impl Workers {
             .build()
             .map_err(|e| Error::failed(format!("cannot start {threads} threads: {e}")))?;
         let interleaver = self.interleaver.as_deref();
-        let lanes = interleaver.map_or(1, Interleaver::lanes);
+        let coroutines = interleaver.map_or(1, Interleaver::coroutines);
         let queue = Queue {
             state: Mutex::new(State {
                 jobs: jobs.fuse(),
@@ -141,7 +141,7 @@ impl Workers {
                 working: threads,
                 result: Ok(()),
             }),
-            window: WINDOW_PER_THREAD.max(WINDOW_PER_LANE * lanes) * threads,
+            window: WINDOW_PER_THREAD.max(WINDOW_PER_COROUTINE * coroutines) * threads,
             room: Condvar::new(),
             idle: Condvar::new(),
             ended: Arc::default(),

@@ -51,6 +51,11 @@ impl Parameter {
         }
         let params = registry.params(kind).map_err(|error| error.to_string())?;
         let Some(param) = params.iter().find(|param| param.name() == key) else {
+            if let Some(passed_on) = agent.get(&key) {
+                let parameter = Self::undeclared(&key, rate, passed_on);
+                return parameter
+                    .ok_or_else(|| format!("SPSA tunes numbers, and {key} is not one"));
+            }
             let constants =
                 agent.settings().map(|(key, _)| key).filter(|key| key.starts_with("const."));
             let hint = did_you_mean(&key, constants.chain(params.iter().map(|param| param.name())));
@@ -72,18 +77,19 @@ impl Parameter {
 
     fn of_table(name: &str, rate: f64, entry: &TableEntry<'_>) -> Result<Self, String> {
         let value = entry.table.get(entry.name);
-        let start = value.and_then(Value::as_number).filter(|start| start.abs() <= MOST_IN_TABLE);
-        let (Some(value), Some(start)) = (value, start) else {
-            return Err(format!(
-                "{} needs a starting number in [agent]'s {}",
-                entry.name, entry.key
-            ));
-        };
+        value.and_then(|value| Self::undeclared(name, rate, value)).ok_or_else(|| {
+            format!("{} needs a starting number in [agent]'s {}", entry.name, entry.key)
+        })
+    }
+
+    /// A number with no declared range, such as an outside engine's option or a script's own key.
+    fn undeclared(name: &str, rate: f64, value: &Value) -> Option<Self> {
+        let start = value.as_number().filter(|start| start.abs() <= MOST_IN_TABLE)?;
         let integer =
             !matches!(value, Value::Number(_)) && value.to_string().parse::<i64>().is_ok();
         let step = (start.abs() / 5.0).max(if integer { 1.0 } else { 0.01 });
         let (min, max) = (-MOST_IN_TABLE, MOST_IN_TABLE);
-        Ok(Self { key: name.to_owned(), integer, start, min, max, step, rate })
+        Some(Self { key: name.to_owned(), integer, start, min, max, step, rate })
     }
 
     pub(super) fn clamp(&self, theta: f64) -> f64 {

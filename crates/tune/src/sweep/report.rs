@@ -188,8 +188,14 @@ impl SweepReport {
     /// returns warnings about the font or the files.
     pub fn write(&self, dir: &Path, font: &Font) -> io::Result<Vec<String>> {
         let mut warnings = self.page().write(dir, font)?;
-        warnings.extend(self.recipes.write_tables(dir)?);
+        warnings.extend(self.write_tables(dir)?);
         Ok(warnings)
+    }
+
+    /// Writes only the tables.
+    #[doc(hidden)]
+    pub fn write_tables(&self, dir: &Path) -> io::Result<Vec<String>> {
+        self.recipes.write_tables(dir)
     }
 
     /// Whether `dir` has this very report, and not one of fewer members or rounds.
