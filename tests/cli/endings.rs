@@ -92,3 +92,12 @@ fn adjudication_cuts_games_short_and_they_resume_merge_and_reproduce() {
         assert_says(&sandbox.refused(&words("run bad.toml")), &[cause]);
     }
 }
+
+#[test]
+fn games_on_several_threads_are_marked_as_not_repeating() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&words("match alphabeta:threads=2,nodes=2000 greedy --games 2 --threads 2 --out m"));
+    let (verdict, notes) = sandbox.expect(0, &words("reproduce m"));
+    assert_says(&verdict, &["not reproducible, but all 2 games are legal"]);
+    assert_says(&notes, &["searches on several threads"]);
+}

@@ -31,6 +31,12 @@ pub trait AgentKind: Send + Sync + 'static {
         !self.is_external()
     }
 
+    /// How many threads it keeps busy while it chooses a move. A run plays that many times fewer
+    /// games at once, and with more than one its games are not expected to repeat.
+    fn threads(&self, _settings: &Settings) -> usize {
+        1
+    }
+
     /// Whether, with these settings, no move depends on the seed.
     fn is_deterministic(&self, _settings: &Settings) -> bool {
         false

@@ -58,7 +58,8 @@ impl PreparedAgent {
         let dir = base_dir.iter().chain(subfolder).collect::<PathBuf>();
         let settings = Settings::resolve(spec, &params, &dir)?;
         let (limits, spawner) = (settings.limits(), kind.prepare(&settings)?);
-        let is_deterministic = kind.is_deterministic(&settings) && !limits.is_timed();
+        let is_deterministic =
+            kind.is_deterministic(&settings) && !limits.is_timed() && kind.threads(&settings) <= 1;
         let (given, resolved) = (spec.clone(), settings.to_spec(kind.stored_name()));
         let (base_dir, subfolder) = (base_dir.to_owned(), subfolder.to_owned());
         let source = Arc::new(Source { kind, settings, given, resolved, base_dir, subfolder });
@@ -155,9 +156,17 @@ impl PreparedAgent {
         self.source.kind.is_external()
     }
 
-    /// Whether a seed decides its play: it watches no clock and starts no program.
+    /// How many threads it keeps busy while it chooses a move.
+    pub fn threads(&self) -> usize {
+        self.source.kind.threads(&self.source.settings).max(1)
+    }
+
+    /// Whether a seed decides its play: it watches no clock, starts no program and has one thread.
     pub fn is_reproducible(&self) -> bool {
-        !self.limits.is_timed() && !self.is_external() && self.source.kind.is_reproducible()
+        !self.limits.is_timed()
+            && self.threads() == 1
+            && !self.is_external()
+            && self.source.kind.is_reproducible()
     }
 
     /// Whether it plays the same moves whatever the seed.

@@ -75,7 +75,7 @@ fn reproduce_tune(
     outln!("{dir}: identical when run again (steps: {steps}, closing matches: {matches})")?;
     if same.rest_is_not_reproducible {
         outln!(
-            "The rest is not reproducible: an agent has a clock, or code that the seed does not decide."
+            "The rest is not reproducible: an agent has a clock, several threads, or code that the seed does not decide."
         )?;
     }
     Ok(())

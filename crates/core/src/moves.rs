@@ -42,6 +42,20 @@ impl Move {
         Square::from_index(self.0 as u32 >> 6)
     }
 
+    /// The move as a transposition table keeps it.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn to_bits(self) -> u16 {
+        self.0
+    }
+
+    /// The inverse of [`to_bits`](Self::to_bits). The move must be checked before it is played.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn from_bits(bits: u16) -> Self {
+        Self(bits)
+    }
+
     /// Whether this is a pass.
     #[inline(always)]
     pub const fn is_pass(self) -> bool {

@@ -54,6 +54,7 @@ impl Rerun {
         let AgentSources { registry, allow_external, own } = sources;
         if let Some((_, agent)) = own.iter().find(|(own_name, _)| own_name == name)
             && !agent.limits().is_timed()
+            && agent.threads() == 1
         {
             let now = StoredAgent::of(agent).map_err(Error::bad_input)?;
             let mut changes = Differences::between(&stored.spec(), &now.spec(), &[]).0;
@@ -97,6 +98,8 @@ fn reason_to_skip(agent: &StoredAgent, allow_external: bool) -> &'static str {
         "is an outside program, which is started only on request"
     } else if spec.get("movetime").is_some() || spec.get("tc").is_some() {
         "is limited by the clock and so not reproducible"
+    } else if spec.get("threads").and_then(|threads| threads.as_number()) > Some(1.0) {
+        "searches on several threads and so is not reproducible"
     } else {
         "plays by code that the folder does not hold"
     }

@@ -162,6 +162,8 @@ impl TestSuite {
                     refuse!(
                         "agent {text:?}: leave out `{key}`, since each agent gets the same ladder of nodes"
                     );
+                } else if entrant.agent.threads() > 1 {
+                    refuse!("agent {text:?}: leave out `threads`, since its answers must repeat");
                 } else if named.iter().any(|other| other.name == entrant.name) {
                     refuse!("two agents are named {:?}", entrant.name);
                 }

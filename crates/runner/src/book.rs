@@ -96,7 +96,7 @@ impl Book {
                 }
             }
         };
-        options.workers.in_order(
+        options.workers.for_agents([agent])?.in_order(
             0..searched,
             |number, cancel| Ok((number, lead_in(&all.game(number), number, cancel)?)),
             |(number, lead)| {

@@ -102,7 +102,7 @@ pub(crate) fn provenance(kind: &str, run: &Manifest, settings: &str) -> Provenan
         "plays every game again and compares"
     } else {
         "checks that the games are legal. They are not reproducible, \
-         because an agent plays by the clock or by code of its own"
+         because an agent plays by the clock, on several threads or by code of its own"
     };
     Provenance::of_folder(kind, run.program_version(), run.seed(), effect, settings)
 }

@@ -92,6 +92,7 @@ impl Run {
         let request = experiment.request()?;
         let mut plan = Plan::new(request.manifest.clone())?;
         plan.check_variety()?;
+        let workers = options.workers.for_agents(&request.agents)?;
         let mut warnings = experiment.check_engines()?;
         let mut opened = loa_folders::open(dir, request, registry, options.for_opening())?;
         plan.manifest.clone_from(&opened.manifest);
@@ -122,7 +123,7 @@ impl Run {
             folder,
             plan,
             agents,
-            workers: options.workers.clone(),
+            workers,
             score: held.score,
             scoreboard: held.scoreboard,
             progress,

@@ -49,7 +49,7 @@ impl Tuned {
             true => "runs it again and compares",
             false => {
                 "checks that its files agree. It is not reproducible, because an agent plays by \
-                 the clock or by code of its own"
+                 the clock, on several threads or by code of its own"
             }
         };
         let (version, seed) = (&self.versions.program_version, self.plan.setup.seed);

@@ -110,6 +110,7 @@ impl Tune {
                 refuse!("the agent cannot start: {error}");
             }
         }
+        let workers = &workers.for_agents(&request.agents)?;
         let plan = &request.manifest.plan;
         let openings = plan.openings()?.split(plan.method().imported())?;
 

@@ -53,12 +53,14 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
                 choice.score = Some(Score::Points(self.evaluate(&position)));
                 choice.is_score_stale = true;
             }
-            choice.nodes = Some(self.budget.spent());
+            choice.nodes = Some(self.budget.spent_by_all());
             if self.budget.is_exhausted() {
                 break;
             }
             choice.depth = Some(depth);
-            limits.report(|| choice.clone());
+            if self.is_main {
+                limits.report(|| choice.clone());
+            }
             stability = if choice.mv == last_move { stability + 1 } else { 0 };
             last_move = choice.mv;
             let instability = match moves.len() {
@@ -67,7 +69,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             };
             let expected = || value::to_score(last_value).expected();
             if WIN - last_value.abs() <= depth as i32
-                || self.budget.is_past_soft_limit(instability, expected)
+                || self.is_main && self.budget.is_past_soft_limit(instability, expected)
             {
                 break;
             }

@@ -2,23 +2,23 @@
 
 mod correction;
 mod deepening;
+mod lazy_smp;
 mod moves;
 mod options;
 mod ordering;
 mod pruning;
 mod search;
 mod table;
+mod thread;
 
 use std::sync::Arc;
 
-use loa_core::{Game, Rules, with_cpu};
+use loa_core::{Game, Rules};
 
 use self::{
-    correction::Corrections,
-    options::{Options, PolicyOptions},
-    ordering::MoveHistory,
-    search::Search,
+    options::{Options, PolicyOptions, ThreadOptions},
     table::Table,
+    thread::{Heuristics, Task, ThreadData},
 };
 use crate::{
     Agent, AgentError, AgentKind, Choice, ConfigError, Evaluator, Limits, Network, Param, Rng,
@@ -31,7 +31,8 @@ const REVISION: u32 = 1;
 const MAX_PLY: usize = 100;
 const DEFAULT_NODES: i64 = 20_000;
 
-type Prepare = dyn Fn(&Settings) -> Result<Spawner, ConfigError> + Send + Sync;
+/// Makes the spawner for some settings and a number of threads.
+type Prepare = dyn Fn(&Settings, usize) -> Result<Spawner, ConfigError> + Send + Sync;
 
 /// Alpha-beta search as an agent kind, over any [`Evaluator`].
 pub struct AlphaBeta {
@@ -39,6 +40,7 @@ pub struct AlphaBeta {
     summary: String,
     revision: u32,
     params: Vec<Param>,
+    takes_threads: bool,
     prepare: Box<Prepare>,
 }
 
@@ -53,44 +55,50 @@ impl AlphaBeta {
         params: Vec<Param>,
         build: impl Fn(&Settings) -> Result<E, ConfigError> + Send + Sync + 'static,
     ) -> Self {
-        let prepare = move |settings: &Settings| spawner(build(settings)?, settings);
+        let prepare =
+            move |settings: &Settings, threads| spawner(build(settings)?, settings, threads);
+        // An evaluator may have had a key of this name before the search did, and it stays its own.
+        let takes_threads = params.iter().all(|param| param.name() != "threads");
+        let threads = if takes_threads { ThreadOptions::params() } else { Vec::new() };
         Self {
             name: name.to_owned(),
             summary: summary.to_owned(),
             // Both only rise, so the sum rises when either does.
             revision: REVISION + revision,
-            params: [params, Options::params()].concat(),
+            params: [params, threads, Options::params()].concat(),
+            takes_threads,
             prepare: Box::new(prepare),
         }
     }
 
     pub(crate) fn builtin() -> Self {
         let evaluation = vec![weights_param().textbook("concentration"), Network::param()];
-        let prepare = |settings: &Settings| match Network::evaluator(settings) {
-            Some(network) => spawner(network, settings),
-            None => spawner(Linear::new(&settings.get("weights")?), settings),
+        let prepare = |settings: &Settings, threads| match Network::evaluator(settings) {
+            Some(network) => spawner(network, settings, threads),
+            None => spawner(Linear::new(&settings.get("weights")?), settings, threads),
         };
         Self {
             name: "alphabeta".to_owned(),
             summary: "Iterative-deepening alpha-beta search".to_owned(),
             revision: REVISION,
             params: Param::with_strongest(
-                [evaluation, Options::params(), PolicyOptions::params()].concat(),
+                [evaluation, ThreadOptions::params(), Options::params(), PolicyOptions::params()]
+                    .concat(),
                 options::STRONGEST,
             ),
+            takes_threads: true,
             prepare: Box::new(prepare),
         }
     }
 }
 
-fn spawner<E: Evaluator>(evaluator: E, settings: &Settings) -> Result<Spawner, ConfigError> {
-    let shared = Arc::new(Shared::new(settings, E::HAS_POLICY)?);
-    Ok(Spawner::new(move |rng| Searcher {
-        evaluator: evaluator.clone(),
-        memory: Memory::new(&shared.options),
-        shared: shared.clone(),
-        rng,
-    }))
+fn spawner<E: Evaluator>(
+    evaluator: E,
+    settings: &Settings,
+    threads: usize,
+) -> Result<Spawner, ConfigError> {
+    let config = Arc::new(Config::new(settings, E::HAS_POLICY, threads)?);
+    Ok(Spawner::new(move |rng| Searcher::new(config.clone(), &evaluator, rng)))
 }
 
 impl AgentKind for AlphaBeta {
@@ -117,7 +125,12 @@ impl AgentKind for AlphaBeta {
     }
 
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
-        (self.prepare)(settings)
+        (self.prepare)(settings, self.threads(settings))
+    }
+
+    fn threads(&self, settings: &Settings) -> usize {
+        let options = ThreadOptions::read(settings).ok().filter(|_| self.takes_threads);
+        options.map_or(1, |options| options.threads)
     }
 
     fn is_deterministic(&self, settings: &Settings) -> bool {
@@ -126,15 +139,16 @@ impl AgentKind for AlphaBeta {
 }
 
 /// What all games with the same settings share.
-struct Shared {
+struct Config {
+    threads: usize,
     options: Options,
     /// If the evaluator has a policy and the search uses it.
     policy: Option<PolicyOptions>,
     reductions: [[i8; 64]; 64],
 }
 
-impl Shared {
-    fn new(settings: &Settings, has_policy: bool) -> Result<Self, ConfigError> {
+impl Config {
+    fn new(settings: &Settings, has_policy: bool, threads: usize) -> Result<Self, ConfigError> {
         let options = Options::read(settings)?;
         let logs: [f64; 64] = std::array::from_fn(|n| libm::log(n.max(1) as f64));
         let reductions = logs.map(|depth| {
@@ -143,81 +157,66 @@ impl Shared {
             })
         });
         let policy = has_policy.then(|| PolicyOptions::read(settings)).transpose()?;
-        Ok(Self { options, policy: policy.filter(|it| it.policy_depth > 0), reductions })
-    }
-}
-
-/// What one game's searches pass on to each other.
-struct Memory {
-    table: Table,
-    move_history: Box<MoveHistory>,
-    corrections: Corrections,
-    /// The upper 48 bits of a key over its evaluation.
-    evaluations: Vec<u64>,
-    /// The board's size and the rules that all this holds for. No key covers them.
-    valid_for: Option<(u8, Rules)>,
-}
-
-impl Memory {
-    fn new(options: &Options) -> Self {
-        let cached = if options.evaluation_cache { 1 << 15 } else { 0 };
-        Self {
-            table: Table::default(),
-            move_history: MoveHistory::new(),
-            corrections: Corrections::new(options.correction_history),
-            evaluations: vec![0; cached],
-            valid_for: None,
-        }
+        Ok(Self { threads, options, policy: policy.filter(|it| it.policy_depth > 0), reductions })
     }
 }
 
 /// About how many table entries a search can fill. A larger table would only take longer to clear.
-fn entries_needed(limits: &Limits) -> u64 {
+fn entries_needed(limits: &Limits, threads: usize) -> u64 {
     let by_depth = limits.depth.map(|depth| 4_u64.saturating_pow(depth + 2));
-    let time =
-        limits.movetime.into_iter().chain(limits.clock.map(|clock| clock.time_limits().soft)).min();
-    let by_time = time.map(|time| (time.as_micros() as u64).saturating_mul(2));
+    let by_clock = limits.clock.map(|clock| clock.time_limits().soft);
+    let time = limits.movetime.into_iter().chain(by_clock).min();
+    let by_time = time.map(|time| (time.as_micros() as u64).saturating_mul(2 * threads as u64));
     [by_depth, limits.nodes, by_time].into_iter().flatten().min().unwrap_or(u64::MAX)
 }
 
+/// The player of one game.
 struct Searcher<E> {
-    evaluator: E,
-    shared: Arc<Shared>,
-    memory: Memory,
-    rng: Rng,
+    config: Arc<Config>,
+    table: Table,
+    main: ThreadData<E>,
+    helpers: Vec<ThreadData<E>>,
+    /// The board's size and the rules that the table and the heuristics hold for. No key covers them.
+    valid_for: Option<(u8, Rules)>,
+}
+
+impl<E: Evaluator> Searcher<E> {
+    fn new(config: Arc<Config>, evaluator: &E, rng: Rng) -> Self {
+        let thread = |is_main| ThreadData {
+            evaluator: evaluator.clone(),
+            heuristics: Heuristics::new(&config.options),
+            rng: rng.clone(),
+            is_main,
+        };
+        let (main, helpers) = (thread(true), (1..config.threads).map(|_| thread(false)).collect());
+        Self { config, table: Table::default(), main, helpers, valid_for: None }
+    }
+
+    fn forget(&mut self) {
+        self.table = Table::default();
+        for thread in self.helpers.iter_mut().chain([&mut self.main]) {
+            thread.heuristics = Heuristics::new(&self.config.options);
+        }
+    }
 }
 
 impl<E: Evaluator> Agent for Searcher<E> {
     fn choose(&mut self, game: &Game, limits: &Limits) -> Result<Choice, AgentError> {
         crate::agent::check_unfinished(game)?;
-        let (budget, options) = (Budget::new(limits, 512), &self.shared.options);
-        let conditions = Some((game.position().size(), *game.rules()));
-        if self.memory.valid_for.is_some_and(|earlier| Some(earlier) != conditions) {
-            self.memory = Memory::new(options);
+        let budget = Budget::new(limits, 512);
+        let conditions = (game.position().size(), *game.rules());
+        if self.valid_for.replace(conditions).is_some_and(|earlier| earlier != conditions) {
+            self.forget();
         }
-        self.memory.valid_for = conditions;
+        let Config { options, threads, .. } = &*self.config;
         if options.table {
-            let begun = self.memory.table.begin_search(entries_needed(limits), options.hash);
+            let begun = self.table.begin_search(entries_needed(limits, *threads), options.hash);
             begun.map_err(|_| AgentError::out_of_memory("hash", options.hash))?;
         }
-        self.memory.move_history.begin_search();
-        self.evaluator.reset(game.position());
-        Ok(with_cpu!(|cpu| Search {
-            cpu,
-            evaluator: &mut self.evaluator,
-            options,
-            policy: self.shared.policy.as_ref(),
-            reductions: &self.shared.reductions,
-            memory: &mut self.memory,
-            budget,
-            rules: *game.rules(),
-            plies_left: game.plies_left() as usize,
-            boards: game.repeatable_boards().to_vec(),
-            extension_limit: 0,
-            unrefuted_move: None,
-            null_moves: 0,
-            lines: vec![Default::default(); MAX_PLY],
+        let task = Task { game, limits, config: &self.config, table: &self.table };
+        match self.helpers.is_empty() {
+            true => Ok(self.main.search(task, budget)),
+            false => lazy_smp::search(&mut self.main, &mut self.helpers, task, budget),
         }
-        .deepen(game, limits, &mut self.rng)))
     }
 }

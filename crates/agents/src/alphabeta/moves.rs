@@ -26,7 +26,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     ) {
         let (position, moves) = (&node.position, (&node.position.landings(self.cpu), area));
         let bonuses = [self.options.approach_bonus, self.options.capture_bonus];
-        self.memory.move_history.score_moves(
+        self.heuristics.move_history.score_moves(
             picker,
             bonuses,
             node.context(),
@@ -52,7 +52,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         };
         let (position, at) = (&node.position, node.context());
         let moves = (&position.landings(self.cpu), !Bitboard::EMPTY);
-        self.memory.move_history.score_moves(picker, [0, 0], at, position, moves, skip);
+        self.heuristics.move_history.score_moves(picker, [0, 0], at, position, moves, skip);
         let mut logits = [0.0; 256];
         let logits = &mut logits[..picker.moves().len()];
         self.evaluator.logits_on(self.cpu, position, picker.moves(), logits);
@@ -143,7 +143,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
                 (best, best_value) = (mv, value);
             }
             if value >= window.beta {
-                self.memory.move_history.update(options, node.context(), mv, &tried, depth);
+                self.heuristics.move_history.update(options, node.context(), mv, &tried, depth);
                 break;
             }
             if value > window.alpha {
@@ -175,7 +175,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
                 i32::from(self.reductions[window.depth.min(63) as usize][earlier.min(63)])
                     + further
                     - i32::from(window.beta - window.alpha > 1)
-                    - self.memory.move_history.history(node.position.turn(), mv) / 8192;
+                    - self.heuristics.move_history.history(node.position.turn(), mv) / 8192;
             attempt.depth -= reduction.clamp(0, full.depth - 1);
         }
         loop {

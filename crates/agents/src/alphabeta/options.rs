@@ -12,6 +12,13 @@ fn enhancement(default: bool) -> Param {
 }
 
 parameters! {
+    pub(super) struct ThreadOptions {
+        /// Threads that search each move, by Lazy SMP; with more than one, games do not repeat exactly
+        threads: usize = Param::integer(1, 1..=256),
+    }
+}
+
+parameters! {
     pub(super) struct Options {
         /// The most memory for the transposition table, in MB; small searches take less
         hash: usize = Param::integer(16, 1..=4096),

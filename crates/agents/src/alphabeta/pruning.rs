@@ -48,8 +48,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             && i32::from(entry.depth) >= depth - 3
             && !entry.best.is_pass()
             && node.ply < self.extension_limit;
-        let value =
-            is_worth_it.then(|| self.memory.table.value(entry, node.ply, self.plies_left))?;
+        let value = is_worth_it.then(|| self.table.value(entry, node.ply, self.plies_left))?;
         let bar =
             value.filter(|value| value.abs() < PROVEN)? - self.options.singular_margin * depth;
         let others = self

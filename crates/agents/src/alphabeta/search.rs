@@ -7,10 +7,11 @@ use loa_core::{
 };
 
 use super::{
-    MAX_PLY, Memory,
+    MAX_PLY,
     options::{Options, PolicyOptions},
     ordering::Context,
-    table::{Bound, NodeResult},
+    table::{Bound, Entry, NodeResult, Table},
+    thread::Heuristics,
 };
 use crate::{
     Evaluator,
@@ -28,7 +29,10 @@ pub(super) struct Search<'a, C, E> {
     pub(super) policy: Option<&'a PolicyOptions>,
     /// By depth and move number.
     pub(super) reductions: &'a [[i8; 64]; 64],
-    pub(super) memory: &'a mut Memory,
+    pub(super) table: &'a Table,
+    pub(super) heuristics: &'a mut Heuristics,
+    /// Only the main thread reports its progress and keeps to the soft time limit.
+    pub(super) is_main: bool,
     pub(super) budget: Budget<'a>,
     pub(super) rules: Rules,
     pub(super) plies_left: usize,
@@ -177,7 +181,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
 
         // Has this position been searched before?
         let key = position.key();
-        let entry = if options.table { self.memory.table.probe(key) } else { None };
+        let entry = if options.table { self.table.probe(key) } else { None };
         let is_pv = options.pvs && window.beta - window.alpha > 1;
         if let Some(entry) = &entry
             && let Some(value) = self.tt_cutoff(entry, ply, window)
@@ -193,7 +197,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         };
         let mut info = NodeInfo {
             is_singular: false,
-            static_eval: raw_eval + self.memory.corrections.of(position),
+            static_eval: raw_eval + self.heuristics.corrections.of(position),
             tt_move: entry.map_or(Move::PASS, |entry| entry.best),
             enemy_connecting,
             is_threatened,
@@ -226,13 +230,13 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             return value;
         }
         // A bound tells of an error only if the evaluation lies beyond it.
-        if self.memory.corrections.is_on()
+        if self.heuristics.corrections.is_on()
             && raw_eval != UNEVALUATED
             && value.abs() < PROVEN
             && !self.budget.is_exhausted()
             && if value > info.static_eval { value > window.alpha } else { value < window.beta }
         {
-            self.memory.corrections.learn(position, value - raw_eval, window.depth);
+            self.heuristics.corrections.learn(position, value - raw_eval, window.depth);
         }
         if options.table
             && !self.budget.is_exhausted()
@@ -245,7 +249,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
             };
             let found =
                 NodeResult { best, value, static_eval: raw_eval, depth: window.depth, bound };
-            self.memory.table.store(key, found, ply);
+            self.table.store(key, found, ply);
         }
         value
     }
@@ -254,10 +258,10 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     #[inline(always)]
     fn prefetch(&self, key: u64, depth: i32) {
         if self.options.table && depth > 0 {
-            self.memory.table.prefetch(key);
+            self.table.prefetch(key);
         }
         if self.options.evaluation_cache {
-            fast::prefetch(&self.memory.evaluations[self.evaluation_slot(key)]);
+            fast::prefetch(&self.heuristics.evaluations[self.evaluation_slot(key)]);
         }
     }
 
@@ -277,12 +281,12 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     }
 
     #[inline(always)]
-    fn tt_cutoff(&self, entry: &super::table::Entry, ply: usize, window: Window) -> Option<i32> {
+    fn tt_cutoff(&self, entry: &Entry, ply: usize, window: Window) -> Option<i32> {
         let depth = i32::from(entry.depth);
         if depth < window.depth || depth > window.depth && !self.options.deeper_entries {
             return None;
         }
-        self.memory.table.value(entry, ply, self.plies_left).filter(|&value| match entry.bound {
+        self.table.value(entry, ply, self.plies_left).filter(|&value| match entry.bound {
             Bound::Lower => value >= window.beta,
             Bound::Upper => value <= window.alpha,
             Bound::Exact => true,
@@ -291,7 +295,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
 
     #[inline(always)]
     fn corrected(&mut self, position: &Position) -> i32 {
-        self.evaluate(position) + self.memory.corrections.of(position)
+        self.evaluate(position) + self.heuristics.corrections.of(position)
     }
 
     #[inline(always)]
@@ -304,7 +308,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         }
         let key = position.key();
         let slot = self.evaluation_slot(key);
-        let cached = &mut self.memory.evaluations[slot];
+        let cached = &mut self.heuristics.evaluations[slot];
         if (*cached ^ key) >> 16 != 0 {
             *cached = key & !0xffff | u64::from(fresh(self.evaluator) as u16);
         }
@@ -313,7 +317,7 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
 
     #[inline(always)]
     fn evaluation_slot(&self, key: u64) -> usize {
-        key as usize & (self.memory.evaluations.len() - 1)
+        key as usize & (self.heuristics.evaluations.len() - 1)
     }
 }
 

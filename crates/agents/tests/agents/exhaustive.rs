@@ -1,6 +1,6 @@
 //! The searchers against plain exhaustive search.
 
-use loa_agents::{Score, Weights};
+use loa_agents::{PreparedAgent, Score, Weights};
 use loa_core::{Game, Move, Rules};
 
 use crate::{PRESETS, choose, endgame, game_at, prepare, self_play};
@@ -103,13 +103,23 @@ fn searchers_find_forced_wins_and_play_them() {
 
 #[test]
 fn no_claimed_proof_is_false() {
-    let (agents, mut checked) = (SEARCHERS.map(|spec| prepare(&spec.replace("0000", "00"))), 0);
-    let mut longest = 0;
+    check_claims(&SEARCHERS.map(|spec| prepare(&spec.replace("0000", "00"))), 300);
+}
+
+#[test]
+fn no_proof_that_several_threads_claim_is_false() {
+    // Enough nodes for the helpers to take part, however late they start.
+    check_claims(&[prepare("alphabeta:threads=3,nodes=4000")], 100);
+}
+
+/// Holds every win and loss that the agents claim to exhaustive search.
+fn check_claims(agents: &[PreparedAgent], least_claims: u32) {
+    let (mut checked, mut longest) = (0, 0);
     let short = Rules::STANDARD.with("max_plies", "14").unwrap();
     for seed in 0..48 {
         let rules = [PRESETS[0], PRESETS[1], PRESETS[2], short][seed as usize % 4];
         let layout = ["4x4", "5x5", "6x6"][seed as usize % 3];
-        for agent in &agents {
+        for agent in agents {
             // Whole games, so that tables and trees carried between moves are tested too.
             let mut game = endgame(layout, rules, seed, 12);
             for choice in self_play(agent, game.clone(), seed) {
@@ -127,7 +137,10 @@ fn no_claimed_proof_is_false() {
             }
         }
     }
-    assert!(checked > 300 && longest > 7, "{checked} claims of up to {longest} plies were checked");
+    assert!(
+        checked > least_claims && longest > 7,
+        "{checked} claims of up to {longest} plies were checked"
+    );
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod incremental;
 mod playouts;
 mod selection;
 mod spy;
+mod threads;
 
 use loa_agents::{
     Choice, PreparedAgent, Registry, Rng,

@@ -13,7 +13,8 @@ use serde::Serialize;
 
 use crate::{Error, Result, Workers};
 
-/// Searches many positions with one agent. The result is the same at any thread count.
+/// Searches many positions with one agent. Unless the agent has a clock or threads of its own, the
+/// result is the same at any thread count.
 #[derive(Clone, Debug)]
 pub struct Analyst {
     agent: PreparedAgent,
@@ -79,7 +80,7 @@ impl Analyst {
             let mut agent = spawn()?;
             games.try_for_each(|game| accept(self.search_one(&mut *agent, &game)?).map(drop))?;
         } else {
-            self.workers.in_order(
+            self.workers.with_threads_per_job(self.agent.threads()).in_order(
                 games,
                 |game, _| self.search_one(&mut *spawn()?, &game),
                 accept,

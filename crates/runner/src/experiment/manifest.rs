@@ -173,7 +173,8 @@ impl Manifest {
         self.shard
     }
 
-    /// Whether every game repeats exactly: no agent has a clock or is an outside program.
+    /// Whether every game repeats exactly: no agent has a clock or several threads, or is an
+    /// outside program.
     pub fn is_reproducible(&self) -> bool {
         self.reproducible
     }

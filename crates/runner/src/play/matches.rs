@@ -79,7 +79,7 @@ impl<'a> Match<'a> {
         mut report: impl FnMut(&Tally),
     ) -> Result<(Tally, Vec<PlayedGame>), Error> {
         let mut counts = (PairCounter::default(), Vec::new());
-        self.workers.cloned().unwrap_or_default().in_order_with_ticks(
+        self.workers.cloned().unwrap_or_default().for_agents(self.agents)?.in_order_with_ticks(
             self.range.clone(),
             |opening, cancel| {
                 let play = |half: usize| {

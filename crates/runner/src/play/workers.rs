@@ -14,6 +14,7 @@ use std::{
     time::Duration,
 };
 
+use loa_agents::PreparedAgent;
 use loa_files::refuse;
 
 use crate::{Error, Result, limits};
@@ -27,6 +28,8 @@ const TICK: Duration = Duration::from_millis(100);
 #[derive(Clone, Debug)]
 pub struct Workers {
     threads: usize,
+    /// How many of them each job keeps busy.
+    threads_per_job: usize,
     stop: Arc<AtomicBool>,
     interleaver: Option<Arc<dyn Interleaver>>,
 }
@@ -75,7 +78,12 @@ impl Default for Workers {
 impl Workers {
     /// This many threads, and at least one.
     pub fn new(threads: usize) -> Self {
-        Self { threads: threads.max(1), stop: Arc::default(), interleaver: None }
+        Self {
+            threads: threads.max(1),
+            threads_per_job: 1,
+            stop: Arc::default(),
+            interleaver: None,
+        }
     }
 
     /// Work ends with [`ErrorKind::Interrupted`](crate::ErrorKind::Interrupted) soon after this
@@ -90,6 +98,29 @@ impl Workers {
     #[must_use]
     pub fn with_interleaver(self, interleaver: Arc<dyn Interleaver>) -> Self {
         Self { interleaver: Some(interleaver), ..self }
+    }
+
+    /// These threads, for games of `agents`. Where one of them searches on several threads, that
+    /// many times fewer games are played at once. One that needs more than there are is refused.
+    #[doc(hidden)]
+    pub fn for_agents<'a>(
+        &self,
+        agents: impl IntoIterator<Item = &'a PreparedAgent>,
+    ) -> Result<Self> {
+        let needed = agents.into_iter().map(PreparedAgent::threads).max().unwrap_or(1);
+        if needed > self.threads {
+            refuse!(
+                "an agent searches on {needed} threads, but there are only {} to play on; \
+                 lower its `threads`, or play on more",
+                self.threads
+            );
+        }
+        Ok(self.with_threads_per_job(needed))
+    }
+
+    /// The same, but a job that needs more threads than there are just runs alone.
+    pub(crate) fn with_threads_per_job(&self, threads_per_job: usize) -> Self {
+        Self { threads_per_job, ..self.clone() }
     }
 
     /// The number of threads.
@@ -124,7 +155,8 @@ impl Workers {
         if self.threads > limits::THREADS {
             refuse!("{} threads are too many: the limit is {}", self.threads, limits::THREADS);
         }
-        let threads = self.threads.min(jobs.size_hint().1.unwrap_or(usize::MAX)).max(1);
+        let at_once = self.threads / self.threads_per_job;
+        let threads = at_once.min(jobs.size_hint().1.unwrap_or(usize::MAX)).max(1);
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .stack_size(16 << 20)

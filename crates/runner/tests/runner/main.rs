@@ -3,3 +3,4 @@
 mod agents;
 mod intervals;
 mod selfplay;
+mod threads;

@@ -86,7 +86,9 @@ impl Player {
                 }
                 (_, value) => format!("string default {}", value.as_deref().unwrap_or("<empty>")),
             };
-            format!("option name {} type {kind}", param.name())
+            // Hosts look for this one under the spelling that chess engines give it.
+            let name = if param.name() == "threads" { "Threads" } else { param.name() };
+            format!("option name {name} type {kind}")
         });
         params.chain(constants)
     }

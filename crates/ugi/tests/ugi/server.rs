@@ -225,3 +225,14 @@ fn searchmoves_gives_the_best_of_its_moves_for_any_agent() {
     assert!(lines[0].starts_with("info string error: searchmoves leaves out b8b1"), "{lines:?}");
     assert!(lines[1].starts_with("info score cp -3 nodes 100 "), "{lines:?}");
 }
+
+#[test]
+fn threads_is_spelt_as_hosts_expect_and_stop_ends_them_all() {
+    let script = "ugi\nsetoption name Threads value 3\nugi\ngo infinite\nstop\n";
+    let lines = talk("alphabeta", script);
+    for default in [1, 3] {
+        let option = format!("option name Threads type spin default {default} min 1 max 256");
+        assert!(lines.contains(&option), "{lines:?}");
+    }
+    assert!(lines.last().unwrap().starts_with("bestmove "), "{lines:?}");
+}
