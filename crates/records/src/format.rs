@@ -62,7 +62,7 @@ fn table_header(head: &str) -> Option<u64> {
             return None;
         }
         let first_row = lines.clone().map(|(_, row)| row).find(|row| !row.trim().is_empty());
-        if header.heads_positions(first_row?) {
+        if header.heads_positions(first_row) {
             return Some(number);
         }
     }

@@ -67,7 +67,9 @@ impl RecordReader {
         let format = Format::of(&head);
         let if_empty = match (&format, table_fault(&head)) {
             _ if head.trim().is_empty() => ReadError::new(path, "no game found; the file is empty"),
-            (Ok(Format::Csv), _) => ReadError::new(path, "no game found below the header"),
+            (Ok(Format::Csv | Format::Table { .. }), _) => {
+                ReadError::new(path, "no game found below the header")
+            }
             (_, Some((line, fault))) => {
                 ReadError::new(path, format!("no game found; {fault}")).at_line(line)
             }

@@ -86,14 +86,14 @@ impl Header {
         self.place(Column::Fen).or(self.place(Column::Moves)).is_some()
     }
 
-    /// Whether it heads a table of positions or of move lists, whose first row is `row`.
+    /// Whether it heads a table of positions or of move lists, whose first row, if any, is `row`.
     ///
     /// A heading over one column, or over lines that lack the delimiter, belongs to a move list.
-    pub(crate) fn heads_positions(&self, row: &str) -> bool {
+    pub(crate) fn heads_positions(&self, row: Option<&str>) -> bool {
         self.names_play()
             && !self.is_plausible()
             && self.width() > 1
-            && row.as_bytes().contains(&self.delimiter)
+            && row.is_none_or(|row| row.as_bytes().contains(&self.delimiter))
     }
 
     /// Whether the rows are plies. Two or three columns of them read well as one move list.

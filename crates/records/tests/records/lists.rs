@@ -116,6 +116,7 @@ fn play_that_another_format_would_pass_over_is_refused() {
         (format!("fen,note\n{first},\"a\n{second},b\n"), "line 2, game 1: a quote that opens"),
         (format!("fen,note\n{first},a,{second}\n"), "the row has 3 cells"),
         (format!("fen,note\n{first},a\n,{second}\n"), "line 3, game 2: the row has neither"),
+        ("id,fen,note\n\n".to_owned(), "no game found below the header"),
         (format!("fen,fen\n{first},{second}\n"), "two columns are named `fen`"),
     ] {
         let error = positions(&text).unwrap_err();
