@@ -47,7 +47,7 @@ conformance: build venv
         LOA_RECORDS={{ quote(records) }} cargo test --test cli -- --ignored real_records; \
     else echo "No real records were checked: set LOA_RECORDS to their folder."; fi
 
-# Test the game viewer in headless Chromium, the OpenSpiel scripts, and the positions under numpy
+# Test the game viewer and the board in headless Chromium, the OpenSpiel scripts, and the positions under numpy
 test-python: build venv
     LOA={{ loa }} {{ python }} -m pytest -q -p no:cacheprovider tests/python
 
@@ -81,7 +81,7 @@ platforms:
 test-arm: build
     .ci/platforms arm {{ loa }}
 
-# Fuzz each reader of files for this many seconds (needs a C++ compiler)
+# Fuzz each reader of files, and the board's requests, for this many seconds (needs a C++ compiler)
 fuzz seconds="180" *readers: build
     .ci/fuzz {{ loa }} "$@"
 
@@ -119,6 +119,10 @@ studies: build venv
 # Time how far the searchers overrun `movetime`
 overrun: build
     python3 experiments/scripts/overrun.py {{ loa }}
+
+# Time how soon the browser's board shows a move while an agent thinks
+board-latency *flags: build venv
+    {{ python }} experiments/scripts/board_latency.py {{ loa }} "$@"
 
 # Fit the `default` weights again, which gives the same bytes
 default-weights: build

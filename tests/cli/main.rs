@@ -3,6 +3,7 @@
 mod adaptive;
 mod agents;
 mod analyze;
+mod board;
 mod books;
 mod changed_presets;
 mod combine;

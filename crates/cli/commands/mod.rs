@@ -3,6 +3,7 @@
 mod agents;
 mod analyze;
 mod bench;
+mod board;
 mod book;
 mod completions;
 mod extend;
@@ -58,6 +59,6 @@ macro_rules! commands {
 commands! {
     Run: run, Match: match_, New: new, Extend: extend, Book: book, Report: report, Reproduce: reproduce, Merge: merge,
     Submit: submit, Selfplay: selfplay, Tune: tune, Train: train, Solve: solve, Verify: verify,
-    Problems: problems, Agents: agents, Play: play,
+    Problems: problems, Agents: agents, Play: play, Board: board,
     Analyze: analyze, Replay: replay, Ugi: ugi, Perft: perft, Bench: bench, Completions: completions,
 }

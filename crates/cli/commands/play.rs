@@ -17,7 +17,7 @@ use loa_core::{Color, Game, Position, Rules};
 use self::session::{Opponent, Session};
 use crate::terminal::failure::bad_input;
 
-const HINT_AGENT: &str = "alphabeta:preset=strongest,nodes=300000";
+pub(super) const HINT_AGENT: &str = "alphabeta:preset=strongest,nodes=300000";
 
 /// Play a game in the terminal, against the computer or another person
 #[derive(clap::Args)]
@@ -51,7 +51,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Level {
+pub(super) enum Level {
     /// Only draws its pieces together, and ignores your threats
     Beginner,
     /// Looks 2 plies ahead
@@ -66,7 +66,7 @@ enum Level {
 
 impl Level {
     /// Its name and its agent.
-    fn opponent(self) -> (&'static str, &'static str) {
+    pub(super) fn opponent(self) -> (&'static str, &'static str) {
         match self {
             Self::Beginner => ("loa (beginner)", "greedy:weights=concentration"),
             Self::Easy => ("loa (easy)", "alphabeta:depth=2"),

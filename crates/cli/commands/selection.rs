@@ -121,7 +121,7 @@ impl Selection {
         self.reaching_ply(record)
     }
 
-    fn reaching_ply(&self, record: Record) -> anyhow::Result<Record> {
+    pub(crate) fn reaching_ply(&self, record: Record) -> anyhow::Result<Record> {
         let plies = record.game().moves().len();
         if let Some(ply) = self.ply.filter(|&ply| ply > plies) {
             refuse!("--ply is {ply}, but the game has {}", counted(plies as u64, "ply"));

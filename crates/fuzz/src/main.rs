@@ -3,6 +3,8 @@
 //! `.ci/fuzz` builds it with libFuzzer. Without that, it reads the files that it is given.
 #![cfg_attr(feature = "libfuzzer", no_main)]
 
+mod requests;
+
 use std::{
     env, fs,
     io::{Cursor, Write},
@@ -32,6 +34,7 @@ fn read(bytes: &[u8]) {
         Ok("networks") => networks(bytes),
         Ok("positions") => positions(bytes),
         Ok("proofs") => proofs(bytes),
+        Ok("requests") => requests::read(bytes),
         other => panic!("READER names no reader: {other:?}"),
     }
 }

@@ -1,7 +1,7 @@
 //! What the game tells a player who asks.
 
-use loa_core::{Bitboard, Blocked, DoubleConnection, Game, Repetition, Rules, Square};
-
+use loa_board::advice::{self, Reach};
+use loa_core::{Bitboard, Game, Rules, Square};
 use loa_files::counted;
 
 use crate::terminal::board;
@@ -24,38 +24,8 @@ quit           Leave
 The last move began at ( ) and ended at [ ], or at x x if it captured.";
 
 pub(super) fn rules(rules: &Rules) -> String {
-    let double = match rules.double_connection() {
-        DoubleConnection::Draw => "it is a draw",
-        _ => "the mover wins",
-    };
-    let blocked = match rules.blocked() {
-        Blocked::Loses => "loses",
-        Blocked::Draw => "draws the game",
-        _ => "passes",
-    };
-    let repetition = match rules.repetition() {
-        Repetition::Threefold => "when a position occurs a third time, or ",
-        Repetition::SecondBoard => "when a board occurs a second time, or ",
-        _ => "",
-    };
-    format!(
-        "Win by joining all your pieces into one group, touching by edge or corner.\n\
-         - A piece moves along a rank, file or diagonal, exactly as many squares as\n  \
-         that whole line holds pieces of both colours.\n\
-         - It may pass over your own pieces, but never over the enemy's.\n\
-         - It may not land on your own piece. Landing on an enemy captures it.\n\
-         - A capture that leaves only the enemy connected loses. One piece is a group.\n\
-         - If one move connects both sides, {double}.\n\
-         - A side with no move {blocked}.\n\
-         - It is a draw {repetition}after {} plies.",
-        rules.max_plies()
-    )
-}
-
-/// The opponent's winning move, were the side to move to do nothing.
-pub(super) fn threat(game: &Game) -> Option<String> {
-    let mv = game.position().passed().winning_move(game.rules())?;
-    Some(format!("Careful: {} threatens to connect with {mv}.", !game.turn()))
+    let sentences = advice::rules(rules).into_iter().map(|rule| rule.replace('\n', "\n  "));
+    sentences.collect::<Vec<_>>().join("\n- ")
 }
 
 /// The legal moves, a line for each piece.
@@ -71,24 +41,15 @@ pub(super) fn legal_moves(game: &Game) -> String {
 
 /// The board with the moves of the piece on `origin`, and each line's count.
 pub(super) fn reach(game: &Game, origin: Square) -> String {
-    const LINES: [(&str, i8, i8); 4] =
-        [("rank", 1, 0), ("file", 0, 1), ("diagonal /", 1, 1), ("diagonal \\", 1, -1)];
     let Some(owner) = game.position().piece_at(origin) else {
         return format!("There is no piece on {origin}.");
     };
-    let position = if owner == game.turn() { *game.position() } else { game.position().passed() };
     let mut targets = Bitboard::EMPTY;
     let mut text = String::new();
-    for (name, files, ranks) in LINES {
-        let at = |steps: i8| {
-            let file = origin.file().checked_add_signed(files * steps)?;
-            let square = Square::new(file, origin.rank().checked_add_signed(ranks * steps)?)?;
-            position.squares().contains(square).then_some(square)
-        };
-        let pieces = (-7..=7).filter_map(at).filter(|&s| position.occupied().contains(s)).count();
+    for Reach { name, pieces, landings, .. } in advice::reach(game.position(), origin) {
         let mut verdicts = Vec::new();
-        for target in [-1, 1].into_iter().filter_map(|way| at(way * pieces as i8)) {
-            verdicts.push(match position.find_move(origin, target) {
+        for (target, mv) in landings {
+            verdicts.push(match mv {
                 Ok(mv) => {
                     targets = targets | target.into();
                     mv.to_string()

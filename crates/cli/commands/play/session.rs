@@ -3,8 +3,9 @@
 use std::{io, ops::ControlFlow};
 
 use anyhow::Context;
-use loa_agents::{Agent, AgentError, PreparedAgent, Rng, Score, rand::SeedableRng};
-use loa_core::{Bitboard, Color, Ending, Game, Move, MoveError, did_you_mean};
+use loa_agents::{Agent, AgentError, PreparedAgent, Rng, rand::SeedableRng};
+use loa_board::advice::{hint, how_connected, threat};
+use loa_core::{Bitboard, Color, Game, Move, MoveError, did_you_mean};
 use loa_records::{Record, Termination, Verdict, move_number};
 
 use super::{advice, console, files};
@@ -142,21 +143,14 @@ impl Session {
         outln!("\n{}\n", board::draw(&self.game, Bitboard::EMPTY))?;
         match self.ending() {
             Some(ending) => outln!("{ending}\nType new, undo, save or quit."),
-            None => advice::threat(&self.game).map_or(Ok(()), |threat| outln!("{threat}")),
+            None => threat(&self.game).map_or(Ok(()), |(_, warning)| outln!("{warning}")),
         }
     }
 
     /// Who won and why.
     fn ending(&self) -> Option<String> {
         let verdict = self.record().verdict()?;
-        let by_connection = self.game.outcome().is_some_and(|o| o.ending() == Ending::Connection);
-        let why = match verdict.winner().filter(|_| by_connection) {
-            Some(winner) if winner == self.game.turn() && !self.game.moves().is_empty() => {
-                format!(": {}'s capture left {winner}'s pieces in one group", !winner)
-            }
-            Some(winner) => format!(": all of {winner}'s pieces form one group"),
-            None => String::new(),
-        };
+        let why = how_connected(&self.game);
         let for_you = match (&self.opponent, verdict.winner()) {
             (Some(opponent), Some(winner)) if winner == opponent.color => " You lose.",
             (Some(_), Some(_)) => " You win!",
@@ -255,19 +249,7 @@ impl Session {
 
     fn hint(&self) -> anyhow::Result<String> {
         let mut adviser = self.adviser.spawn(Rng::seed_from_u64(0))?;
-        let choice = adviser.choose(&self.game, self.adviser.limits())?;
-        let outlook = match choice.score {
-            Some(Score::WinIn(1)) => ", which wins".to_owned(),
-            Some(Score::WinIn(plies)) => {
-                format!(
-                    ", which wins within {}",
-                    loa_files::counted(plies.div_ceil(2).into(), "move")
-                )
-            }
-            Some(Score::LossIn(_)) => ", though the game is lost against best play".to_owned(),
-            _ => String::new(),
-        };
-        Ok(format!("Try {}{outlook}.", choice.mv))
+        Ok(hint(&adviser.choose(&self.game, self.adviser.limits())?))
     }
 
     fn load(&mut self, argument: &str) -> anyhow::Result<String> {

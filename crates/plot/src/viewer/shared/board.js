@@ -70,7 +70,7 @@ export class BoardView {
     this.tile(this.squares, square, (file + rank) % 2 ? "light" : "dark").dataset.square = square;
     if (isLastMove) this.tile(this.squares, square, "last-square");
     if (showsRank) shape(this.squares, "text", { x: x - 40, y: y - 37, class: "coordinate" }, square[1]);
-    if (showsFile) shape(this.squares, "text", { x: x + 40, y: y + 37, class: "coordinate" }, square[0]);
+    if (showsFile) shape(this.squares, "text", { x: x + 41, y: y + 38, class: "coordinate" }, square[0]);
   }
 
   drawPiece(square, color, isConnected) {

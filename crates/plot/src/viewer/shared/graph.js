@@ -4,7 +4,7 @@ import { pointIn, shape } from "./dom.js";
 
 const PLOT = { left: 36, right: 394, top: 8, bottom: 102 };
 // A click this near to a turning point goes to it, since one ply is too narrow for a finger.
-const SNAP = 9;
+const SNAP = 7;
 
 export class ScoreGraph {
   plies = 1;
@@ -34,7 +34,7 @@ export class ScoreGraph {
 
   // Of each node in `line` it draws `recorded`, the score that the player gave with the move that
   // led there, and `analysed`, the score of an analysis. Both run from 0 to 1.
-  draw(line, opening, turningPoints = []) {
+  draw(line, opening, turningPoints = [], losingPly = null) {
     const { svg } = this;
     const { left, right, top, bottom } = PLOT;
     this.plies = Math.max(line.length - 1, 1);
@@ -59,8 +59,9 @@ export class ScoreGraph {
       shape(svg, "polyline", { points: recorded.join(" "), class: side });
       for (const [cx, cy] of recorded) shape(svg, "circle", { cx, cy, r: 2.2, class: side });
     }
-    for (const [cx, cy] of points(turningPoints.map((ply) => line[ply]), "analysed")) {
-      shape(svg, "circle", { cx, cy, r: 4.5, class: "turning-point" });
+    for (const ply of turningPoints) {
+      const [r, kind] = ply === losingPly ? [6, "turning-point losing"] : [3.5, "turning-point"];
+      shape(svg, "circle", { cx: this.x(ply), cy: this.y(line[ply].analysed), r, class: kind });
     }
     this.cursor = shape(svg, "line", { y1: top, y2: bottom, class: "cursor" });
   }
