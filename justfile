@@ -33,10 +33,9 @@ lint: venv
     {{ python }} -m ruff format --check .
     git ls-files -z '*.py' ':!tests' ':!crates/python' ':!*/compare_python*.py' | xargs -0 {{ python }} -m mypy --strict --cache-dir target/mypy
 
-# Check the public Rust API against release 1, and the folders, commands and keys that each release left
-compat:
-    cargo semver-checks --version || cargo install --locked --debug cargo-semver-checks
-    cargo semver-checks --workspace --exclude loa-files --exclude loa-folders --exclude loa-network --exclude loa-problems --exclude loa-proof --exclude loa-solver --exclude loa-example --exclude loa-python --exclude loa-fuzz --baseline-rev 92438c9 --release-type minor
+# Check the public Rust and Python APIs, and the folders, commands and keys, against each release
+compat *part: venv
+    .ci/compat {{ python }} "$@"
     cargo test --test cli release_
 
 # Have OpenSpiel check 2,000 games, solve every 4×4 position, and replay the real records if they are there
@@ -147,6 +146,10 @@ problem-set: build
     {{ loa }} selfplay alphabeta:network=default,policy_depth=2,nodes=10000 --games 1000 --plies 4 --seed 15 --out results/problem-games
     cargo run --locked --release --example problems -- results/problem-games/games.csv >results/problems.epd
     cp results/problems.epd experiments/problems.epd
+
+# Measure how far the agents are from perfect play, on 5×5 and on 6×6: about five CPU minutes
+perfect-play: build
+    experiments/scripts/perfect_play {{ loa }}
 
 # Measure what each of the solver's techniques is worth, and set it against `alphabeta`
 solver-costs *flags: build

@@ -1,6 +1,8 @@
 //! The `loa` command line as a library, so that a crate with its own agents gets every command.
 
 mod commands;
+#[doc(hidden)]
+pub mod reproduction;
 mod script;
 mod terminal;
 

@@ -15,6 +15,7 @@ mod formulas;
 mod matched;
 mod merge;
 mod networks;
+mod perfect_play;
 mod play;
 mod problems;
 mod progress;

@@ -152,3 +152,28 @@ fn runs_extend_from_their_folders_alone() {
         sandbox.ok(&["reproduce", name]);
     }
 }
+
+/// `just compat` cannot see these two, since `loa-runner` exports them from another crate.
+#[test]
+fn the_runners_error_keeps_its_traits_and_kinds() {
+    use std::panic::{RefUnwindSafe, UnwindSafe};
+
+    use loa_runner::{Error, ErrorKind, Manifest};
+
+    fn kind_of<E>(error: E) -> ErrorKind
+    where
+        E: Into<Error>
+            + std::error::Error
+            + Clone
+            + Send
+            + Sync
+            + Unpin
+            + UnwindSafe
+            + RefUnwindSafe,
+    {
+        error.into().kind()
+    }
+    fn is_plain<K: Copy + Eq + std::fmt::Debug + Send + Sync>(_: [K; 3]) {}
+    is_plain([ErrorKind::BadInput, ErrorKind::Interrupted, ErrorKind::Failed]);
+    assert_eq!(kind_of(Manifest::read("nowhere".as_ref()).unwrap_err()), ErrorKind::BadInput);
+}

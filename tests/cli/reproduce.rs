@@ -153,5 +153,37 @@ fn a_later_format_or_a_damaged_manifest_is_refused() {
         sandbox.write("old/manifest.toml", manifest.replace(old, new));
         assert_says(&sandbox.refused(&words("reproduce old")), &[cause]);
     }
-    assert_says(&sandbox.refused(&words("reproduce .")), &["no manifest.toml"]);
+    std::fs::create_dir(sandbox.path("empty")).unwrap();
+    assert_says(&sandbox.refused(&words("reproduce empty")), &["no manifest.toml"]);
+}
+
+#[test]
+fn several_folders_or_one_that_holds_them_are_all_checked() {
+    let sandbox = crate::releases::stored("release-2");
+    std::fs::create_dir_all(sandbox.path("all/deeper")).unwrap();
+    for name in ["deeper/layouts", "deeper/solve", "clocks", "problems", "selfplay"] {
+        let from = sandbox.path(name.trim_start_matches("deeper/"));
+        std::fs::rename(from, sandbox.path("all").join(name)).unwrap();
+    }
+    sandbox.write("all/other/manifest.toml", "julia_version = '1.10'");
+    let (verdicts, notes) = sandbox.expect(0, &words("reproduce all strongest all/selfplay"));
+    assert_says(
+        &verdicts,
+        &[
+            "5x5: all 4 games are identical",
+            "solve: 2 proofs verified",
+            "7 folders: 5 reproduced, 2 not wholly reproducible, 0 failed.",
+        ],
+    );
+    assert_says(&notes, &["keeps no copy of its problems"]);
+
+    // The folders after one that differs are still checked.
+    let solutions = sandbox.read("all/deeper/solve/solutions.csv");
+    sandbox.write("all/deeper/solve/solutions.csv", solutions.replace(",win,", ",draw,"));
+    let (verdicts, notes) = sandbox.expect(1, &words("reproduce all --game 1"));
+    assert_says(&verdicts, &["solve: FAILED", "selfplay: game 1 is identical", "1 failed."]);
+    assert_says(&notes, &["its `value` is `win`", "did not reproduce"]);
+    assert_says(&sandbox.refused(&words("reproduce expected")), &["holds no manifest.toml"]);
+    assert_says(&sandbox.refused(&words("reproduce all nowhere")), &["there is no folder nowhere"]);
+    assert_says(&sandbox.refused(&words("reproduce all --steps 1")), &["--steps is for tunes"]);
 }

@@ -42,7 +42,6 @@ fn a_file_of_positions_gets_a_line_and_a_proof_for_each() {
         (&["solve", "--set=attack_epsilom=1"], "\"attack_epsilon\""),
         (&["solve", "b1-b4"], "move 1 (Black)"),
         (&["verify", "nowhere"], "there is no folder"),
-        (&["reproduce", "s"], "loa verify"),
     ] {
         let message = sandbox.refused(args);
         assert!(message.contains(cause), "{args:?}: {message}");

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use loa_agents::Registry;
 use loa_core::Rules;
-use loa_problems::{Answers, TestSuite};
+use loa_problems::{Answers, Progress, TestSuite};
 
 use super::tournament::how_to_resume;
 use crate::terminal::{
@@ -17,7 +17,7 @@ use crate::terminal::{
     results::{PublishOptions, lay_out, note_moved, write_paper},
 };
 
-/// Score agents on positions with known winning moves, and chart the share solved against nodes
+/// Score agents on solved positions: their share of right moves, and how true their values are
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  loa problems experiments/problems.epd alphabeta mcts solver --nodes 100,1000,10000"
@@ -37,7 +37,7 @@ pub(crate) struct Args {
     )]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=1_000_000_000_000))]
     nodes: Vec<u64>,
-    /// standard, tournament or openspiel, with any overrides: standard:max_plies=200
+    /// For problems that name none: standard, tournament or openspiel, with any overrides
     #[arg(long, value_name = "R", default_value = "standard")]
     rules: Rules,
     /// The folder to write to [default: results/<file>-by-<agents>]
@@ -65,10 +65,10 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let dir = args.out.unwrap_or_else(|| suite.default_folder());
     let (folder, bar) = (suite.open(&dir, registry, args.fresh)?, OnceLock::new());
     note_moved(folder.moved_aside());
-    let answers = folder.run(&args.threads.workers(), |done, due, solved| {
+    let answers = folder.run(&args.threads.workers(), |Progress { done, due, scored, solved }| {
         let bar = bar.get_or_init(|| progress::bar(done, due, "answers"));
         bar.set_position(done);
-        bar.set_message(format!("{:.1}% are right", 100.0 * solved as f64 / done.max(1) as f64));
+        bar.set_message(format!("{:.1}% are right", 100.0 * solved as f64 / scored.max(1) as f64));
     });
     if bar.into_inner().is_some() && answers.is_err() {
         note!("The answers so far are kept in {}; {}", dir.display(), how_to_resume(args.fresh));
@@ -83,7 +83,11 @@ pub(super) fn publish(answers: &Answers, out: &Path, options: &PublishOptions) -
         note!("warning: {warning}");
     }
     options.paper.map(|width| write_paper(&page, out, &font, width)).transpose()?;
+    answers.write_tables(out)?;
     outln!("{}\n", lay_out(&answers.table()))?;
+    if let Some(headline) = answers.headline() {
+        outln!("{headline}\n")?;
+    }
     outln!("Charts   {}", out.join("charts").display())?;
     Ok(outln!("Report   {}", out.join("report.html").display())?)
 }

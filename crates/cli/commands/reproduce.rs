@@ -1,33 +1,39 @@
 //! `loa reproduce`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
 use anyhow::Result;
 use loa_agents::Registry;
-use loa_files::Contents;
-use loa_runner::{ReproduceOptions, Reproduced, Reproduction};
+use loa_files::{Contents, Error, ErrorKind, grouped, refuse};
+use loa_runner::{Manifest, ReproduceOptions};
 
-use crate::terminal::{
-    failure::bad_input,
-    output::{note, outln},
-    progress::{self, Threads},
+use crate::{
+    reproduction::{Checker, Listener, Verdict},
+    terminal::{
+        output::{note, outln},
+        progress::{self, Meter, Threads},
+    },
 };
 
-/// Play a run again from its folder alone, and exit 1 at the first difference
+/// Play folders of results again from their own files, and exit 1 if any differs
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  loa reproduce results/demo\n  loa reproduce results/demo --game 17"
+    after_help = "Example:\n  loa reproduce results/demo\n  loa reproduce results/demo --game 17\n  loa reproduce results"
 )]
 pub(crate) struct Args {
-    /// The run's folder, which is only read
-    dir: PathBuf,
-    /// Play just this game, by its number in games.csv
+    /// Folders of results, or folders that hold them. They are only read
+    #[arg(required = true, value_name = "DIR")]
+    dirs: Vec<PathBuf>,
+    /// Of a run, play just this game, by its number in games.csv
     #[arg(long, value_name = "N")]
     game: Option<u64>,
-    /// Of a tune, check just the first N rounds, or rows of SPSA's history
-    #[arg(long, value_name = "N", conflicts_with = "game")]
+    /// Of a tune or a training, check just the first N rounds, or rows of SPSA's history
+    #[arg(long, value_name = "N")]
     steps: Option<usize>,
-    /// Start the outside programs that the manifest names; use it only on a folder that you trust
+    /// Start the outside programs that a manifest names; use it only on folders that you trust
     #[arg(long)]
     allow_external: bool,
     #[command(flatten)]
@@ -35,77 +41,95 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
+    let dirs = loa_folders::find_folders(&args.dirs)?;
+    refuse_idle_flags(&args, &dirs)?;
     let mut options = ReproduceOptions::default();
     options.workers = args.threads.workers();
     options.game = args.game;
     options.allow_external = args.allow_external;
-    match (Contents::of(&args.dir)?, args.game, args.steps) {
-        (Contents::Solve, ..) => Err(bad_input("a solve is checked by `loa verify`")),
-        (Contents::Problems, ..) => Err(bad_input(
-            "answers to problems are checked by running `loa problems` into another folder",
-        )),
-        (Contents::Tune, None, _) => reproduce_tune(&args.dir, &args, registry, &options),
-        (Contents::Sweep(dirs), None, _) => {
-            dirs.iter().try_for_each(|dir| reproduce_tune(dir, &args, registry, &options))
-        }
-        (Contents::Tune | Contents::Sweep(_), ..) => {
-            Err(bad_input("a tune or training keeps no games; use --steps, not --game"))
-        }
-        (_, _, Some(_)) => Err(bad_input("--steps is for tunes; use --game")),
-        (Contents::Run, ..) => reproduce_run(&args.dir, registry, &options),
-        (Contents::Variants(dirs), ..) => {
-            dirs.iter().try_for_each(|dir| reproduce_run(dir, registry, &options))
+    let checker = Checker { registry, options: &options, steps: args.steps };
+    if let [dir] = dirs.as_slice() {
+        let verdict = check(&checker, dir)?;
+        return Ok(outln!("{}: {}", dir.display(), verdict.text)?);
+    }
+
+    // One folder that differs does not keep the others from being checked.
+    let (mut complete, mut partial, mut failures) = (0, 0, Vec::new());
+    for dir in &dirs {
+        match check(&checker, dir) {
+            Ok(verdict) => {
+                outln!("{}: {}", dir.display(), verdict.text)?;
+                complete += u64::from(verdict.is_complete);
+                partial += u64::from(!verdict.is_complete);
+            }
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error.into()),
+            Err(error) => {
+                outln!("{}: FAILED", dir.display())?;
+                note!("error: {error}");
+                failures.push((dir, error.kind()));
+            }
         }
     }
+    let [all, complete, partial, failed] =
+        [dirs.len() as u64, complete, partial, failures.len() as u64].map(grouped);
+    outln!(
+        "{all} folders: {complete} reproduced, {partial} not wholly reproducible, {failed} failed."
+    )?;
+    if failures.is_empty() {
+        return Ok(());
+    }
+    let list = String::from_iter(failures.iter().map(|(dir, _)| format!("\n  {}", dir.display())));
+    let message = format!("these folders did not reproduce:{list}");
+    let any_differs = failures.iter().any(|&(_, kind)| kind != ErrorKind::BadInput);
+    Err(if any_differs { Error::failed(message) } else { Error::bad_input(message) }.into())
 }
 
-fn reproduce_tune(
-    dir: &Path,
-    args: &Args,
-    registry: &Registry,
-    options: &ReproduceOptions,
-) -> Result<()> {
-    let same = loa_tune::reproduce(dir, args.steps, registry, options, progress::of_tune())?;
-    let (dir, steps, matches) = (dir.display(), same.steps, same.matches);
-    if steps + matches == 0 {
-        return Ok(outln!(
-            "{dir}: nothing was run again: no step is stored, asked for or reproducible"
-        )?);
+/// Each flag bears on one kind of folder, so there must be one of that kind.
+fn refuse_idle_flags(args: &Args, dirs: &[PathBuf]) -> Result<()> {
+    // A folder that cannot be read has an error of its own to give.
+    let lacks =
+        |kind: Contents| dirs.iter().all(|dir| Contents::of(dir).is_ok_and(|it| it != kind));
+    if args.game.is_some() && lacks(Contents::Run) {
+        if lacks(Contents::Tune) {
+            refuse!("--game is for runs, and there is none here");
+        }
+        refuse!("a tune or training keeps no games; use --steps, not --game");
     }
-    outln!("{dir}: identical when run again (steps: {steps}, closing matches: {matches})")?;
-    if same.rest_is_not_reproducible {
-        outln!(
-            "The rest is not reproducible: an agent has a clock, several threads, or code that the seed does not decide."
-        )?;
+    if args.steps.is_some() && lacks(Contents::Tune) {
+        refuse!("--steps is for tunes and trainings; of a run, use --game");
     }
     Ok(())
 }
 
-fn reproduce_run(dir: &Path, registry: &Registry, options: &ReproduceOptions) -> Result<()> {
-    let reproduction = Reproduction::open(dir, registry, options)?;
-    reproduction.warnings().iter().for_each(|warning| note!("warning: {warning}"));
-    if !options.allow_external
-        && reproduction.manifest().agents().iter().any(|a| a.stored().is_external())
-    {
-        note!("If you trust the folder, --allow-external starts its outside programs.");
+fn check(checker: &Checker, dir: &Path) -> Result<Verdict, Error> {
+    let names_a_program = |run: Manifest| run.agents().iter().any(|it| it.stored().is_external());
+    if !checker.options.allow_external && Manifest::read(dir).is_ok_and(names_a_program) {
+        note!("If you trust {}, --allow-external starts its outside programs.", dir.display());
     }
-    let total = options.game.map_or_else(|| reproduction.manifest().scheduled_games(), |_| 1);
-    let bar = progress::bar(0, total, "games");
-    let checked = reproduction.check(|so_far| {
-        bar.set_position(so_far.identical + so_far.legal);
-        bar.set_message(format!("{} identical, and none differs", so_far.identical));
-    });
-    drop(bar);
-    let Reproduced { identical, legal, .. } = checked?;
-    let verdict = match (options.game, identical, legal) {
-        (Some(game), _, 0) => format!("game {game} is identical when played again"),
-        (Some(game), ..) => format!("game {game} is not reproducible, but is legal"),
-        (None, _, 0) => format!("all {identical} games are identical when played again"),
-        (None, 0, _) => format!("not reproducible, but all {legal} games are legal"),
-        (None, ..) => format!(
-            "{identical} games are identical when played again; \
-             the other {legal} are not reproducible, but are legal"
-        ),
-    };
-    Ok(outln!("{}: {verdict}", dir.display())?)
+    checker.check(dir, &Display { meter: OnceLock::new(), of_tune: progress::of_tune() })
+}
+
+/// Shows one folder's progress, for as long as it lives.
+struct Display<F> {
+    meter: OnceLock<Meter>,
+    of_tune: F,
+}
+
+impl<F: Fn(loa_tune::Progress<'_>) + Sync> Listener for Display<F> {
+    fn warn(&self, warning: &str) {
+        match self.meter.get() {
+            Some(meter) => meter.suspend(|| note!("warning: {warning}")),
+            None => note!("warning: {warning}"),
+        }
+    }
+
+    fn count(&self, done: u64, total: u64, unit: &'static str) {
+        let meter = self.meter.get_or_init(|| progress::bar(0, total, unit));
+        meter.set_position(done);
+        meter.set_message("none differs".to_owned());
+    }
+
+    fn follow_tune(&self, progress: loa_tune::Progress<'_>) {
+        (self.of_tune)(progress);
+    }
 }

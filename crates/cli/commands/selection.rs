@@ -14,6 +14,9 @@ use loa_runner::{Manifest, ManifestAgent};
 
 use crate::terminal::{failure::bad_input, output::note};
 
+/// The most that a command holds in memory at once.
+pub(crate) const MOST_GAMES: usize = 100_000;
+
 /// Which games to read, and how.
 #[derive(clap::Args)]
 pub(crate) struct Selection {
@@ -91,7 +94,6 @@ impl Selection {
 
     /// Every game that `input` and `--game` name, each cut at `--ply`.
     pub(crate) fn games(&self, input: Option<&Path>) -> anyhow::Result<Vec<Game>> {
-        const MOST_GAMES: usize = 100_000;
         let Some(input) = input else { return Ok(vec![self.single(None)?.game().clone()]) };
         let (mut games, mut remarks) = (Vec::new(), Remarks::default());
         let mut records = self.open(input)?;

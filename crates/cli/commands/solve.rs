@@ -1,21 +1,32 @@
 //! `loa solve`.
 
+mod all_moves;
+mod answer;
+mod sample;
 mod watch;
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
 use loa_agents::{Limits, Registry};
 use loa_core::Game;
-use loa_files::{counted, grouped};
-use loa_solver::{Finding, Row, SolveFolder, Solver};
-use serde::Serialize;
+use loa_files::{Error, counted, refuse};
+use loa_solver::{Row, SolveFolder, Solver};
 
-use self::watch::Watch;
-use super::{selection::Selection, tournament::how_to_resume};
+pub(super) use self::answer::verdict;
+use self::{
+    all_moves::{EpdFile, Settler, summary},
+    answer::{Answer, tally},
+    sample::sample,
+    watch::Watch,
+};
+use super::{
+    selection::{MOST_GAMES, Selection},
+    tournament::how_to_resume,
+};
 use crate::terminal::{
     failure::bad_input,
     output::{note, outln},
@@ -28,13 +39,26 @@ use crate::terminal::{
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  loa solve --layout 5x5 --out results/5x5 && loa verify results/5x5\n  \
-    loa solve \"b6-b4 f2-d2\" --layout 6x6 --rules tournament\n  loa solve positions.txt --seconds 10 --json"
+    loa solve \"b6-b4 f2-d2\" --layout 6x6 --rules tournament\n  loa solve positions.txt --seconds 10 --json\n  \
+    loa solve results/games --sample 1000 --all-moves --epd truth.epd"
 )]
 pub(crate) struct Args {
     /// A FEN or moves in quotes, or a file of them or of records [default: the start]
     input: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
+    /// Draw this many distinct positions from all through the games, or from their --ply
+    #[arg(long, value_name = "N", requires = "input", value_parser = clap::value_parser!(u32).range(1..=MOST_GAMES as i64))]
+    sample: Option<u32>,
+    /// Seed for the sample
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "sample")]
+    seed: u64,
+    /// Also find out which moves keep each position's value. The limits then hold for each move
+    #[arg(long)]
+    all_moves: bool,
+    /// Write the positions as a problem set, for `loa problems`; it implies --all-moves
+    #[arg(long, value_name = "FILE")]
+    epd: Option<PathBuf>,
     /// Give up on a position after this long
     #[arg(long, value_name = "N", value_parser = parse_seconds)]
     seconds: Option<Duration>,
@@ -65,85 +89,124 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("write a number from 0.001 to 1000000000")
 }
 
-#[derive(Serialize)]
-struct Timed<'a> {
-    #[serde(flatten)]
-    row: &'a Row,
-    seconds: f64,
-}
-
 pub(crate) fn run(args: Args, _: &Registry) -> Result<()> {
+    let workers = args.threads.workers();
     let mut solver = Solver::new(&args.set.join(",")).map_err(bad_input)?;
     solver.memory = (args.memory as usize).saturating_mul(1 << 20);
-    solver.threads = args.threads.workers().threads();
+    solver.threads = workers.threads();
     let mut limits = Limits::default().with_stop(stop_flag());
-    (limits.nodes, limits.movetime) = (args.nodes, args.seconds);
-    let games = args.selection.games(args.input.as_deref())?;
+    limits.nodes = args.nodes;
+    limits.movetime = args.seconds;
+    let games = args.games()?;
     let open = |dir: &PathBuf| SolveFolder::open(dir, args.fresh, &solver, &games);
-    let mut folder = args.out.as_ref().map(open).transpose()?;
+    let folder = args.out.as_ref().map(open).transpose()?;
     note_moved(folder.as_ref().and_then(SolveFolder::moved_aside));
-    let mut solved = 0;
-    let mut watch = Watch::new(games.len() as u64, &limits);
-    let printed = (1..).zip(&games).try_for_each(|(number, game)| {
-        let began = Instant::now();
-        let row = match &mut folder {
-            Some(folder) => folder.solve(number, game, &limits, &watch)?,
-            None => Row::new(number, game, &solver.solve(game, &limits, &watch)),
-        };
-        watch.count(&row);
-        if limits.is_stopped() {
-            return Err(loa_runner::Error::interrupted().into());
+    if !args.settles_moves() {
+        return args.solve_each(&games, &solver, &limits, folder).map(drop);
+    }
+
+    let epd = args.epd.as_deref().map(EpdFile::begin).transpose()?;
+    // A folder keeps the proofs of the positions themselves, so those are solved first.
+    let rows = match folder {
+        Some(_) => args.solve_each(&games, &solver, &limits, folder)?,
+        None => Vec::new(),
+    };
+    let settler =
+        Settler { solver: &solver, limits: &limits, workers: &workers, as_json: args.json };
+    let settled = settler.settle(&games, &rows)?;
+    note!("{}", summary(&settled));
+    epd.map_or(Ok(()), |file| file.write(&settled))
+}
+
+impl Args {
+    fn settles_moves(&self) -> bool {
+        self.all_moves || self.epd.is_some()
+    }
+
+    /// The games whose last positions are to be solved.
+    fn games(&self) -> Result<Vec<Game>> {
+        let input = self.input.as_deref();
+        if let Some((input, epd)) = input.zip(self.epd.as_deref()) {
+            refuse_to_replace(input, epd)?;
         }
-        solved += u64::from(row.is_solved());
-        let seconds = began.elapsed().as_micros() as f64 / 1e6;
-        let answer = match args.json {
-            true => serde_json::to_string(&Timed { row: &row, seconds })?,
-            false if games.len() == 1 => format!("{}  {}", row.fen, describe(game, &row, seconds)),
-            false => format!("{number}. {}  {}", row.fen, describe(game, &row, seconds)),
-        };
-        anyhow::Ok(watch.meter.suspend(|| outln!("{answer}"))?)
-    });
-    drop(watch);
-    if let Some((folder, dir)) = folder.zip(args.out) {
+        if let Some((input, size)) = input.zip(self.sample) {
+            return sample(input, &self.selection, size as usize, self.seed);
+        }
+        let mut games = self.selection.games(input)?;
+        if self.epd.is_some() {
+            // A problem has no history, so its answers must not rest on one.
+            for game in games.iter_mut().filter(|game| game.outcome().is_none()) {
+                *game = Game::new(*game.position(), *game.rules());
+            }
+        }
+        Ok(games)
+    }
+
+    /// Solves one position after another on all threads, and prints each answer unless its moves
+    /// are yet to be settled.
+    fn solve_each(
+        &self,
+        games: &[Game],
+        solver: &Solver,
+        limits: &Limits,
+        mut folder: Option<SolveFolder>,
+    ) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        let mut watch = Watch::new(games.len() as u64, limits);
+        let ending = (1..).zip(games).try_for_each(|(number, game)| {
+            let began = Instant::now();
+            let row = match &mut folder {
+                Some(folder) => folder.solve(number, game, limits, &watch)?,
+                None => Row::new(number, game, &solver.solve(game, limits, &watch)),
+            };
+            watch.count(&row);
+            if limits.is_stopped() {
+                return Err(Error::interrupted().into());
+            }
+            let answer = Answer { game, row: &row, moves: None, time: began.elapsed() };
+            let line = answer.line(self.json, games.len() > 1);
+            rows.push(row);
+            if !self.settles_moves() {
+                watch.meter.suspend(|| outln!("{line}"))?;
+            }
+            anyhow::Ok(())
+        });
+        drop(watch);
+        let solved = rows.iter().filter(|row| row.is_solved()).count();
+        if let Some((folder, dir)) = folder.zip(self.out.as_ref()) {
+            self.close(folder, dir, solved, games.len())?;
+        }
+        ending?;
+        if self.sample.is_some() && !self.settles_moves() {
+            note!("{}.", tally(rows.iter()));
+        }
+        Ok(rows)
+    }
+
+    /// Saves the folder, and says what it now holds.
+    fn close(&self, folder: SolveFolder, dir: &Path, solved: usize, asked: usize) -> Result<()> {
         for correction in folder.corrections() {
             note!("warning: {correction}; the row has been corrected");
         }
         folder.finish()?;
+        let dir = dir.display();
         if solved > 0 {
-            note!("{} in {}, for `loa verify`", counted(solved, "proof"), dir.display());
+            note!("{} in {dir}, for `loa verify`", counted(solved as u64, "proof"));
         }
-        if solved < games.len() as u64 {
+        if solved < asked {
             // Nodes count on from the checkpoint, so the same limit would end it at once.
-            let more = if args.nodes.is_some() { ", given more --nodes" } else { "" };
-            note!(
-                "The search so far is kept in {}; {} it{more}",
-                dir.display(),
-                how_to_resume(args.fresh)
-            );
+            let more = if self.nodes.is_some() { ", given more --nodes" } else { "" };
+            note!("The search so far is kept in {dir}; {} it{more}", how_to_resume(self.fresh));
         }
+        Ok(())
     }
-    printed
 }
 
-fn describe(game: &Game, row: &Row, seconds: f64) -> String {
-    let cost = format!("{} nodes, {seconds:.2} s", grouped(row.nodes));
-    format!("{} ({cost})", verdict(game.turn(), row))
-}
-
-/// Such as `win: Black wins by b6-b4, in at most 41 plies`.
-pub(super) fn verdict(turn: loa_core::Color, row: &Row) -> String {
-    let by = row.r#move.as_ref().map_or(String::new(), |mv| format!(" by {mv}"));
-    let within = match row.plies {
-        Some(0) => ", and the game is over".to_owned(),
-        plies => {
-            plies.map_or(String::new(), |it| format!(", in at most {}", counted(it.into(), "ply")))
-        }
-    };
-    match row.value {
-        Finding::Win => format!("win: {turn} wins{by}{within}"),
-        Finding::Loss => format!("loss: {turn} loses{within}"),
-        Finding::Draw if by.is_empty() => "draw: the game is over".to_owned(),
-        Finding::Draw => format!("draw: {turn} holds{by}, and cannot force a win"),
-        Finding::Unknown => format!("unknown: {}", row.reason.as_deref().unwrap_or_default()),
+/// Refuses a problem set that would take the place of the games that it is made from.
+fn refuse_to_replace(input: &Path, epd: &Path) -> Result<()> {
+    let source = if input.is_dir() { loa_records::games_file(input) } else { input.to_owned() };
+    if epd.exists() && epd.canonicalize().ok() == source.canonicalize().ok() {
+        refuse!("{} is the input; give --epd another file", epd.display());
     }
+    Ok(())
 }

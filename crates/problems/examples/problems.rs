@@ -93,7 +93,14 @@ impl Maker {
                 }
             }
             return Some((
-                Problem { id: String::new(), position: *game.position(), best, avoid },
+                Problem {
+                    id: String::new(),
+                    position: *game.position(),
+                    value: Value::Win,
+                    rules: None,
+                    best,
+                    avoid,
+                },
                 nodes,
             ));
         }

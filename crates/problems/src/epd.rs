@@ -1,4 +1,4 @@
-//! A problem as a line of EPD: `FEN bm MOVES; am MOVES; id "NAME";`.
+//! A problem as a line of EPD: `FEN bm MOVES; am MOVES; value VALUE; id "NAME";`.
 
 mod syntax;
 
@@ -6,10 +6,12 @@ use std::{
     collections::{BTreeMap, HashMap},
     fmt,
     path::Path,
+    str::FromStr,
 };
 
 use loa_core::{Game, Move, Position, Rules};
 use loa_files::{Error, Result, excerpt, refuse};
+use loa_proof::Value;
 
 use self::syntax::Line;
 
@@ -17,16 +19,20 @@ const MOST_BYTES: u64 = 32 << 20;
 const MOST_PROBLEMS: usize = 100_000;
 const MOST_WARNINGS: usize = 10;
 /// The operations that make a problem. The standard has a reader pass over any other.
-const OPCODES: [&str; 3] = ["bm", "am", "id"];
+const OPCODES: [&str; 5] = ["bm", "am", "value", "rules", "id"];
 
-/// A position that its mover wins.
+/// A position whose value is known.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
     /// Its name.
     pub id: String,
     /// The position.
     pub position: Position,
-    /// The moves that are known to win.
+    /// The result of perfect play, for the side to move.
+    pub value: Value,
+    /// The rules under which all this holds, if it names them.
+    pub rules: Option<Rules>,
+    /// The moves that are known to keep that value.
     pub best: Vec<Move>,
     /// The moves that are known not to. The rest are unsettled.
     pub avoid: Vec<Move>,
@@ -42,9 +48,16 @@ impl Problem {
         (self.best.is_empty() || self.best.contains(&mv)).then_some(true)
     }
 
+    /// A game that starts at its position, under its own rules or else the `usual` ones.
+    pub fn game(&self, usual: Rules) -> Game {
+        Game::new(self.position, self.rules.unwrap_or(usual))
+    }
+
     /// `number` is its name if it has no `id`.
-    fn of(line: &Line, number: usize, rules: Rules) -> Result<Self, String> {
-        let game = Game::new(line.position, rules);
+    fn of(line: &Line, number: usize, usual_rules: Rules) -> Result<Self, String> {
+        let value = parse_operation(line, "value")?.unwrap_or(Value::Win);
+        let rules = parse_operation(line, "rules")?;
+        let game = Game::new(line.position, rules.unwrap_or(usual_rules));
         if let Some(outcome) = game.outcome() {
             return Err(format!("the game is over: {outcome}"));
         }
@@ -56,7 +69,10 @@ impl Problem {
             line.operands(opcode).iter().map(parse).collect::<Result<Vec<_>, _>>()
         };
         let (best, avoid) = (moves("bm")?, moves("am")?);
-        if best.is_empty() && avoid.is_empty() {
+        if value == Value::Loss && !avoid.is_empty() {
+            return Err("a lost position has no wrong move, so it takes no `am`".into());
+        }
+        if value != Value::Loss && best.is_empty() && avoid.is_empty() {
             return Err(
                 "it names no move; write one after the FEN, as in `bm b1-b3;` or `am b1-b3;`"
                     .into(),
@@ -67,10 +83,24 @@ impl Problem {
         }
         let id = line.operands("id").join(" ");
         let id = if id.is_empty() { number.to_string() } else { id };
-        Ok(Self { id, position: line.position, best, avoid })
+        Ok(Self { id, position: line.position, value, rules, best, avoid })
     }
 }
 
+/// What an operation says, in any letter case, if the line has it.
+fn parse_operation<T>(line: &Line, opcode: &str) -> Result<Option<T>, String>
+where
+    T: FromStr<Err: fmt::Display>,
+{
+    if line.opcodes().all(|other| other != opcode) {
+        return Ok(None);
+    }
+    // Commas part operands, and also the options of rules that are not in quotes.
+    let text = line.operands(opcode).join(",").to_lowercase();
+    text.parse().map(Some).map_err(|error| format!("`{opcode}`: {error}"))
+}
+
+/// Its line of EPD. With `{:#}` that states the value even if it is `win`.
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} - -", self.position.short_fen())?;
@@ -83,8 +113,19 @@ impl fmt::Display for Problem {
                 )?;
             }
         }
+        if self.value != Value::Win || f.alternate() {
+            write!(f, " value {};", self.value)?;
+        }
+        if let Some(rules) = self.rules {
+            write!(f, " rules \"{rules}\";")?;
+        }
         write!(f, " id \"{}\";", self.id)
     }
+}
+
+/// A line for each problem. Manifests hold its digest, so a released problem keeps its spelling.
+pub(crate) fn to_epd(problems: &[Problem]) -> String {
+    problems.iter().map(|problem| format!("{problem}\n")).collect()
 }
 
 /// The problems of a file.
@@ -163,6 +204,18 @@ mod tests {
     }
 
     #[test]
+    fn a_value_and_rules_are_read_and_written() {
+        let rules = "tournament:repetition=off,max_plies=9";
+        for written in [format!("\"{rules}\""), rules.to_owned()] {
+            let drawn = problem(&format!("Value DRAW; bm e7-d7; rules {written};")).unwrap();
+            assert_eq!((drawn.value, drawn.rules), (Value::Draw, rules.parse().ok()));
+            assert_eq!(problem(drawn.to_string().strip_prefix(FEN).unwrap()), Ok(drawn));
+        }
+        assert_eq!(problem("value loss;").unwrap().value, Value::Loss);
+        assert_eq!(problem("bm e7-d7;").unwrap().value, Value::Win);
+    }
+
+    #[test]
     fn with_only_moves_to_avoid_every_other_is_right() {
         let [both, avoid_only] =
             ["bm e7-d7; am d4-e4;", "am d4-e4;"].map(|it| problem(it).unwrap());
@@ -182,6 +235,12 @@ mod tests {
             (&format!("bm e7-d7; id x {FEN};"), "a second position"),
             ("bm e7-d7; id a; id b;", "`id` stands twice"),
             ("bm e7-d7; g5-g4;", "`g5-g4` is not an opcode"),
+            ("bm e7-d7; value won;", "won is not win, loss or draw"),
+            ("bm e7-d7; value;", "is not win, loss or draw"),
+            ("bm e7-d7 value draw;", "a semicolon is missing before `value`"),
+            ("am e7-d7; value loss;", "takes no `am`"),
+            ("value draw;", "names no move"),
+            ("bm e7-d7; rules chess;", "`rules`: "),
             ("bm e7d7; g5g4;", "`g5g4` is not an opcode"),
         ] {
             let error = problem(operations).unwrap_err();

@@ -167,18 +167,29 @@ impl Report {
     /// The first file in `dir` that [`write`](Self::write) could replace and no report wrote.
     #[doc(hidden)]
     pub fn foreign_file_in(dir: &Path) -> Option<PathBuf> {
-        let marks = [
-            ("standings.csv", "agent,games,wins,draws,losses,score,elo,elo_low,"),
-            ("pairings.csv", "agent,opponent,games,distinct_games,"),
-            (MatchedResults::FILE, MatchedResults::MARK),
-            ("report.html", r#"<meta name="generator" content="loa">"#),
+        // The second mark of each table is that of a problem set's report.
+        let marks: [(&str, &[&str]); 4] = [
+            (
+                "standings.csv",
+                &[
+                    "agent,games,wins,draws,losses,score,elo,elo_low,",
+                    "agent,nodes,solved,solved_low,",
+                ],
+            ),
+            (
+                "pairings.csv",
+                &["agent,opponent,games,distinct_games,", "agent,opponent,nodes,difference,"],
+            ),
+            (MatchedResults::FILE, &[MatchedResults::MARK]),
+            ("report.html", &[r#"<meta name="generator" content="loa">"#]),
         ];
         if marks.iter().all(|(name, _)| !dir.join(name).exists()) {
             let charts = fs::read_dir(dir.join("charts")).ok()?;
             return charts.flatten().map(|chart| chart.path()).min();
         }
-        marks.into_iter().find_map(|(name, mark)| {
-            Some(dir.join(name)).filter(|path| has_mark(path, mark) == Some(false))
+        marks.into_iter().find_map(|(name, marks)| {
+            let path = dir.join(name);
+            marks.iter().all(|mark| has_mark(&path, mark) == Some(false)).then_some(path)
         })
     }
 
