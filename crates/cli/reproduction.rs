@@ -76,13 +76,17 @@ impl Checker<'_> {
         let same = loa_tune::reproduce(dir, self.steps, self.registry, self.options, report)?;
         let (steps, matches) = (same.steps, same.matches);
         if steps + matches == 0 {
-            let text = "nothing was run again: no step is stored, asked for or reproducible";
+            let text = if same.rest_is_not_reproducible {
+                "not reproducible, so nothing was run again: its agent has a clock, several threads, or code that the seed does not decide"
+            } else {
+                "nothing was run again: no step is stored or asked for"
+            };
             return Ok(Verdict { text: text.to_owned(), is_complete: false });
         }
         let mut text =
             format!("identical when run again (steps: {steps}, closing matches: {matches})");
         if same.rest_is_not_reproducible {
-            text += "\nThe rest is not reproducible: an agent has a clock, or code that the seed does not decide.";
+            text += "\nThe rest is not reproducible: an agent has a clock, several threads, or code that the seed does not decide.";
         }
         Ok(Verdict { text, is_complete: !same.rest_is_not_reproducible })
     }

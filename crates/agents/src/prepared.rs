@@ -67,7 +67,6 @@ impl PreparedAgent {
     }
 
     /// The same kind with other settings, whose paths start from the same folder.
-    #[doc(hidden)]
     pub fn with_spec(&self, spec: &AgentSpec) -> Result<Self, ConfigError> {
         let Source { kind, base_dir, subfolder, .. } = &*self.source;
         Self::new(kind.clone(), spec, base_dir, subfolder)
@@ -96,8 +95,7 @@ impl PreparedAgent {
     }
 
     /// The folder that its paths start from.
-    #[doc(hidden)]
-    pub fn base_dir(&self) -> &Path {
+    pub(crate) fn base_dir(&self) -> &Path {
         self.source.settings.base_dir()
     }
 
@@ -125,7 +123,6 @@ impl PreparedAgent {
     }
 
     /// Its kind and the keys that were set, an agent file's included.
-    #[doc(hidden)]
     pub fn given(&self) -> &AgentSpec {
         &self.source.given
     }

@@ -35,7 +35,6 @@ pub(crate) struct Args {
         value_delimiter = ',',
         default_value = "100,1000,10000,100000"
     )]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..=1_000_000_000_000))]
     nodes: Vec<u64>,
     /// For problems that name none: standard, tournament or openspiel, with any overrides
     #[arg(long, value_name = "R", default_value = "standard")]
@@ -44,7 +43,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Seed for the agents
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u64).range(..1 << 63))]
+    #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
     threads: Threads,

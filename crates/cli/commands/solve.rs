@@ -66,7 +66,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     nodes: Option<u64>,
     /// The most memory for the table and the proof. It is taken only as it is needed
-    #[arg(long, value_name = "MB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
+    #[arg(long, value_name = "MB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(Solver::MEGABYTES))]
     memory: u32,
     /// The solver's switches, such as threats=false,network=none; see `loa agents solver`
     #[arg(long, value_name = "KEY=VALUE,...")]

@@ -19,7 +19,7 @@ use self::status::Status;
 #[derive(clap::Args)]
 pub(crate) struct Threads {
     /// Threads to play on [default: the CPUs that Slurm grants, or else every core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=loa_runner::MOST_THREADS as i64))]
     threads: Option<u16>,
 }
 

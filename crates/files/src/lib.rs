@@ -7,6 +7,7 @@ mod digest;
 mod draft;
 mod error;
 mod folder;
+mod folder_name;
 mod manifest;
 mod rows;
 mod setting;
@@ -19,10 +20,8 @@ pub use difference::Differences;
 pub use digest::{derive_seed, sha256};
 pub use draft::{Draft, scratch_file, write_atomically};
 pub use error::{Error, ErrorKind, Remedy, Result};
-pub use folder::{
-    Folder, NETWORKS, SLURM, check_folder_name, entries, folder_name_for, has_our_manifest,
-    remove_drafts,
-};
+pub use folder::{Folder, NETWORKS, SLURM, entries, has_our_manifest, remove_drafts};
+pub use folder_name::{check_folder_name, folder_name_for};
 pub use manifest::{Contents, MANIFEST, Versions, read_manifest, read_toml, to_toml};
 pub use rows::Rows;
 pub use setting::{Content, Purpose, Setting, Table};

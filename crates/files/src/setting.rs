@@ -87,15 +87,15 @@ impl Setting {
     pub fn purpose(&self) -> Purpose {
         let entries = self.open_table().map_or(&[][..], |table| table.entries);
         let count = |keys: &[&str]| entries.iter().filter(|e| keys.contains(&&*e.key())).count();
-        match () {
-            () if count(&["program_version"]) > 0 => Purpose::Manifest,
-            () if count(&["weights"]) > 0
-                && count(&["weights", "format_version"]) == entries.len() =>
-            {
-                Purpose::Weights
-            }
-            () if count(&["method", "tune", "spsa", "fit", "train"]) > 0 => Purpose::Tune,
-            () => Purpose::Other,
+        if count(&["program_version"]) > 0 {
+            Purpose::Manifest
+        } else if count(&["weights"]) > 0 && count(&["weights", "format_version"]) == entries.len()
+        {
+            Purpose::Weights
+        } else if count(&["method", "tune", "spsa", "fit", "train"]) > 0 {
+            Purpose::Tune
+        } else {
+            Purpose::Other
         }
     }
 

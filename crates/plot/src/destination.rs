@@ -4,7 +4,7 @@ use std::path::Path;
 
 use loa_files::MANIFEST;
 
-use crate::{Page, Report};
+use crate::{FullReport, Page};
 
 /// Why a report must not go to `out`: it would replace what is not `run`'s or an earlier report's.
 pub fn obstacle_to_report(out: &Path, run: Option<&Path>, has_paper: bool) -> Option<String> {
@@ -24,6 +24,6 @@ pub fn obstacle_to_report(out: &Path, run: Option<&Path>, has_paper: bool) -> Op
     if out.join(MANIFEST).exists() {
         return Some(format!("{} is another run's folder", out.display()));
     }
-    let file = Report::foreign_file_in(out)?;
+    let file = FullReport::foreign_file_in(out)?;
     Some(format!("the report could replace {}, which loa did not write", file.display()))
 }

@@ -21,6 +21,7 @@ mod diagram;
 mod draw;
 mod matched;
 mod page;
+mod public_report;
 mod recipes;
 mod report;
 mod summary;
@@ -30,7 +31,8 @@ pub use diagram::Diagram;
 pub use draw::Font;
 use loa_files::{counted, grouped};
 pub use page::Table;
-pub use report::{Report, UnknownAnchor};
+pub use public_report::Report;
+pub use report::UnknownAnchor;
 pub use summary::Summary;
 // Hidden items join this workspace's crates to each other, and may change in any release.
 #[doc(hidden)]
@@ -40,6 +42,6 @@ pub use {
     matched::{Budget, Contender, MatchedResults, Meeting},
     page::{Page, PaperStyle, Provenance, caveat_sentence, listed, quoted},
     recipes::{Measurement, Recipe, Recipes, Trial},
-    report::{Effort, SprtResult, SprtStatus},
+    report::{Effort, FullReport, SprtResult, SprtStatus},
     viewer::{BOARD_FILES, Scores, ShownGame, Viewer, connected_sides},
 };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use loa_agents::StoredAgent;
+use loa_agents::{Param, ParamType, StoredAgent};
 use loa_core::Rules;
 use loa_files::{Contents, Differences, Result, Versions, refuse, stored_forms};
 use loa_folders::{FolderKind, NamedAgent};
@@ -85,6 +85,12 @@ impl FolderKind for Manifest {
     }
 
     fn check(&self) -> Result<()> {
+        if let ParamType::Integer(range) = Param::nodes(None).accepts() {
+            let is_allowed = |nodes: u64| i64::try_from(nodes).is_ok_and(|it| range.contains(&it));
+            if let Some(nodes) = self.plan.nodes.iter().find(|&&nodes| !is_allowed(nodes)) {
+                refuse!("nodes must be from {} to {}, not {nodes}", range.start(), range.end());
+            }
+        }
         if !(1..=MOST_ANSWERS).contains(&self.plan.answers_due()) {
             refuse!(
                 "problems times agents times nodes must come to from 1 to {MOST_ANSWERS} answers"

@@ -35,6 +35,14 @@ impl Answers {
         };
         let interval =
             |share: Score| format!("[{:.1}%, {:.1}%]", 100.0 * share.low(), 100.0 * share.high());
+        let positions = self.by_problem().len() as u64;
+        let brier = |entry: Entry| match entry.brier() {
+            None => NO_FIGURE.to_owned(),
+            Some(brier) if entry.valued() == positions => format!("{brier:.3}"),
+            Some(brier) => {
+                format!("{brier:.3} in {} of {}", grouped(entry.valued()), grouped(positions))
+            }
+        };
         let row = |entry: Entry| {
             let solved = entry.share(Verdict::Solved);
             vec![
@@ -44,7 +52,7 @@ impl Answers {
                 solved.map_or(NO_FIGURE.to_owned(), interval),
                 percent(entry.share_proved()),
                 percent(entry.share(Verdict::Unsettled)),
-                entry.brier().map_or(NO_FIGURE.to_owned(), |brier| format!("{brier:.3}")),
+                brier(entry),
             ]
         };
         let header = ["Agent", "Nodes", "Solved", "95% interval", "Proved", "Unsettled", "Brier"];
@@ -183,8 +191,7 @@ impl Answers {
         );
         let positions = self.by_problem().len() as u64;
         if self.entries().iter().any(|entry| (1..positions).contains(&entry.valued())) {
-            text += " An agent that gives a value in only some positions is judged on those; \
-                     standings.csv counts them.";
+            text += " An agent that gives a value in only some positions is judged on those, which may be the easy ones.";
         }
         text
     }

@@ -104,6 +104,9 @@ fn entrants_of(text: &str, registry: &Registry) -> Result<Vec<Entrant>> {
     let entrants = AgentEntry::from_text(text, Path::new(""), registry)?.expand(registry)?;
     for Entrant { agent, .. } in &entrants {
         refuse_own_limit(agent)?;
+        if agent.threads() > 1 {
+            refuse!("leave out `threads`, since its answers must repeat");
+        }
         agent.check_start().map_err(Error::bad_input)?;
     }
     Ok(entrants)

@@ -63,7 +63,6 @@ impl Book {
     }
 
     /// As [`search`](Self::search), and also tells `report` the largest lead among those kept so far.
-    #[doc(hidden)]
     pub fn search_observed(
         agent: &PreparedAgent,
         options: &BookOptions,

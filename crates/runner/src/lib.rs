@@ -21,7 +21,7 @@
 //!
 //! ```
 //! # use loa_agents::Registry;
-//! use loa_runner::{Experiment, Run, RunOptions};
+//! use loa_runner::{Experiment, Run};
 //!
 //! # let (registry, scratch) = (Registry::builtin(), tempfile::tempdir()?);
 //! # let dir = scratch.path();
@@ -36,7 +36,7 @@
 //! ```
 //! # use loa_agents::Registry;
 //! use loa_records::PositionReader;
-//! use loa_runner::{Experiment, Format, Run, RunOptions};
+//! use loa_runner::{Experiment, Format, Run};
 //!
 //! # let (registry, scratch) = (Registry::builtin(), tempfile::tempdir()?);
 //! # let dir = scratch.path();
@@ -55,6 +55,7 @@ mod experiment;
 mod folder;
 mod limits;
 mod merge;
+mod options;
 mod play;
 mod report;
 mod reproduce;
@@ -63,10 +64,12 @@ mod sprt;
 
 pub use experiment::{
     Experiment,
-    manifest::{Manifest, ManifestAgent},
+    agent::ManifestAgent,
+    manifest::Manifest,
     schedule::{Format, Shard},
 };
 pub use loa_files::{Error, ErrorKind, Remedy};
+pub use options::RunOptions;
 pub use play::{
     matches::Match,
     openings::Openings,
@@ -74,7 +77,7 @@ pub use play::{
     workers::Workers,
 };
 pub use report::{joint_report, report};
-pub use run::{Progress, Run, RunOptions};
+pub use run::{Progress, Run};
 // Hidden items join this workspace's crates to each other, and may change in any release.
 #[doc(hidden)]
 pub use {
@@ -83,6 +86,7 @@ pub use {
     comparison::{Comparison, ComparisonReport, layout_name},
     dry_run::{DryRun, ScheduledGame},
     experiment::opening_source::OpeningSource,
+    limits::THREADS as MOST_THREADS,
     merge::Merge,
     play::stopwatch::Stopwatch,
     play::workers::{Cancel, Interleaver},

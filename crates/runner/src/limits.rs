@@ -8,5 +8,7 @@ pub(crate) const VARIANTS: usize = 64;
 pub(crate) const GAMES_PER_PAIRING: u64 = 10_000_000;
 pub(crate) const GAMES: u64 = 100_000_000;
 pub(crate) const SHARDS: u64 = 100_000;
-pub(crate) const THREADS: usize = 4096;
-pub(crate) const TIME_MARGIN: u64 = 86_400_000;
+/// The most threads that any work takes.
+pub const THREADS: usize = 4096;
+/// In milliseconds.
+pub(crate) const TIME_MARGIN: std::ops::RangeInclusive<u64> = 0..=86_400_000;

@@ -34,7 +34,9 @@ pub fn report(dir: &Path, anchor: Option<&str>) -> Result<Report> {
         tested.map(|agent| sprt::status(&manifest, summary.results(), agent)).transpose()?;
     let mut report = Report::new(&title, summary, anchor).map_err(Error::bad_input)?;
     describe_experiment(&mut report, &manifest);
-    status.flatten().into_iter().for_each(|status| report.set_sprt_status(status));
+    if let Some(status) = status.flatten() {
+        report.set_sprt_status(status);
+    }
     describe_agents(&mut report, &[(manifest, dir)])?;
     Ok(report)
 }
@@ -190,7 +192,8 @@ fn describe_agents(report: &mut Report, runs: &Runs) -> Result<()> {
     runs.iter().for_each(|(manifest, _)| add_caveats(report, manifest));
     effort::describe(report, &agents, runs.iter().map(|&(_, dir)| dir));
     if runs.iter().all(|(manifest, _)| manifest.matched) {
-        report.set_matched(matched_results(report.summary(), runs, &agents)?);
+        let matched = matched_results(report.summary(), runs, &agents)?;
+        report.set_matched(matched);
     }
     Ok(())
 }

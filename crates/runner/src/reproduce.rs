@@ -109,12 +109,12 @@ impl Reproduction {
         let mut recorded = Recorded { notes, parts: PartChecker::new(&self.dir) };
         self.options.workers.in_order_with_ticks(
             rows.take(wanted.map_or(usize::MAX, |_| 1)),
-            |(row, stored), cancel| Ok((row, self.check_row(&path, row, &stored?, cancel)?)),
+            |(row, stored), cancel| self.check_row(&path, row, &stored?, cancel),
             &mut (&mut tally, &mut recorded),
-            |(tally, recorded), (row, (mut game, was_played))| {
-                let checked = self.check_recorded(recorded, row, &mut game, was_played);
+            |(tally, recorded), mut game| {
+                let checked = self.check_recorded(recorded, &mut game);
                 checked.map_err(|fault| self.explain(fault))?;
-                tally.accept(&self.plan, (game, was_played))
+                tally.accept(&self.plan, game)
             },
             |(tally, _)| {
                 report(tally.counts);
@@ -146,13 +146,14 @@ impl Reproduction {
     fn check_recorded(
         &self,
         recorded: &mut Recorded,
-        row: u64,
-        game: &mut PlayedGame,
-        was_played: bool,
+        CheckedGame { row, game, was_played }: &mut CheckedGame,
     ) -> Result<(), String> {
+        let (row, was_played) = (*row, *was_played);
         let number = self.plan.schedule.fixture(row).game;
-        let notes = recorded.notes.as_mut().map(|notes| notes.of_game(number, &game.game));
-        let notes = notes.transpose().map_err(|error| error.to_string())?.unwrap_or_default();
+        let notes = match &mut recorded.notes {
+            Some(notes) => notes.of_game(number, &game.game).map_err(|error| error.to_string())?,
+            None => Vec::new(),
+        };
         let search =
             |it: &MoveNote| (it.score, it.points, it.win_in, it.loss_in, it.depth, it.nodes);
         for note in notes {
@@ -175,14 +176,14 @@ impl Reproduction {
         Ok(())
     }
 
-    /// Returns the game, and whether it was played again.
+    /// Requires a legal game, and the same game again if both of its agents can play.
     fn check_row(
         &self,
         path: &Path,
         row: u64,
         stored: &StoredGame,
         cancel: &Cancel,
-    ) -> Result<(PlayedGame, bool)> {
+    ) -> Result<CheckedGame> {
         let differs = |game: String, fault: String| {
             let place = format!("{}, line {}", path.display(), stored.line);
             self.explain(format!("{game} differs: {fault} ({place})"))
@@ -195,9 +196,11 @@ impl Reproduction {
             [Some(black), Some(white)] => Some(self.plan.play(fixture, [black, white], cancel)?),
             _ => None,
         };
-        again.as_ref().map_or(Ok(()), |again| compare(stored, again)).map_err(differs)?;
+        if let Some(again) = &again {
+            compare(stored, again).map_err(differs)?;
+        }
         let replayed = self.plan.replay(fixture, stored).map_err(differs)?;
-        Ok(again.map_or((replayed, false), |again| (again, true)))
+        Ok(CheckedGame { row, was_played: again.is_some(), game: again.unwrap_or(replayed) })
     }
 }
 
@@ -227,6 +230,14 @@ fn compare(stored: &StoredGame, again: &PlayedGame) -> Result<(), String> {
     expect("winner", stored.verdict.winner_name(), again.verdict().winner_name())
 }
 
+/// A row of games.csv that has passed.
+struct CheckedGame {
+    row: u64,
+    game: PlayedGame,
+    /// Whether its agents played it again. Otherwise only its moves were replayed.
+    was_played: bool,
+}
+
 /// What a folder holds of its games, besides games.csv.
 struct Recorded {
     notes: Option<MoveNotes>,
@@ -248,17 +259,22 @@ impl Checked {
     fn accept(
         &mut self,
         plan: &Plan,
-        (game, was_played): (PlayedGame, bool),
+        CheckedGame { game, was_played, .. }: CheckedGame,
     ) -> Result<ControlFlow<()>> {
         if self.score.is_decided {
             let games = self.games();
             return Err(Error::failed(format!("game {games} is extra: the SPRT ends before it")));
         }
-        *(if was_played { &mut self.counts.identical } else { &mut self.counts.legal }) += 1;
+        if was_played {
+            self.counts.identical += 1;
+        } else {
+            self.counts.legal += 1;
+        }
         match self.first_of_pair.take() {
             Some(first) => {
-                let pair = plan.for_sprt(self.games() / 2 - 1, &[first, game]);
-                pair.into_iter().for_each(|pair| self.score.add(&plan.manifest, pair));
+                if let Some(pair) = plan.for_sprt(self.games() / 2 - 1, &[first, game]) {
+                    self.score.add(&plan.manifest, pair);
+                }
             }
             None => self.first_of_pair = Some(game),
         }

@@ -4,17 +4,18 @@ use std::{ops::ControlFlow, path::Path};
 
 use loa_agents::{PreparedAgent, Registry};
 use loa_files::Folder;
-use loa_folders::{OpenOptions, Opened};
+use loa_folders::Opened;
 use loa_records::Verdict;
 use loa_stats::Pair;
 
 use crate::{
-    Cancel, Experiment, Manifest, PlayedGame, Result, Workers,
+    Cancel, Experiment, Manifest, PlayedGame, Result, RunOptions, Workers,
     folder::{
         backlog::{Backlog, EarlierPair},
+        check::Verified,
         log::{Log, Rows},
         lost_parts::LostParts,
-        plan::{Plan, Verified},
+        plan::Plan,
         resume::take_over,
     },
     play::score::{Scoreboard, count_results, points_of},
@@ -32,30 +33,12 @@ pub struct Run {
     scoreboard: Scoreboard,
     progress: Progress,
     lost_parts: LostParts,
-    /// Those that the plan does not know of.
+    /// Those about the engines and the folder's earlier games. The plan has its own.
     warnings: Vec<String>,
     forfeits: Vec<String>,
 }
 
-const FORFEITS_TOLD: usize = 5;
-
-/// How to open a [`Run`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct RunOptions {
-    /// The threads and the stop flag.
-    pub workers: Workers,
-    /// Whether to move earlier results aside and start over.
-    pub fresh: bool,
-    /// Whether to go on although an agent's files have changed. The manifest records it.
-    pub allow_changed_files: bool,
-}
-
-impl RunOptions {
-    pub(crate) fn for_opening(&self) -> OpenOptions {
-        OpenOptions { fresh: self.fresh, allow_changed_files: self.allow_changed_files }
-    }
-}
+const MOST_FORFEITS_KEPT: usize = 5;
 
 /// How far a [`Run`] has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -178,7 +161,10 @@ impl Run {
         let mut backlog = Backlog::open(folder.path(), &plan.manifest)?;
         let done = progress.games / plan.schedule.games_per_pair;
         if !backlog.is_empty() {
-            (0..done).try_for_each(|pair| backlog.take(plan, pair).map(drop))?;
+            // These pairs are in games.csv already, so the backlog only has to move past them.
+            for pair in 0..done {
+                backlog.take(plan, pair)?;
+            }
         }
         let mut log = Log::open(folder.path(), plan.manifest.is_self_play())?;
         // An adaptive schedule is known only to the end of a round. Any other is one round.
@@ -207,7 +193,9 @@ impl Run {
             if points.is_empty() {
                 break;
             }
-            points.into_iter().for_each(|points| plan.schedule.record(points));
+            for of_pair in points {
+                plan.schedule.record(of_pair);
+            }
         }
         if !backlog.is_empty() {
             log.sync()?;
@@ -274,27 +262,29 @@ struct Sink<'a> {
     scoreboard: &'a mut Scoreboard,
     progress: &'a mut Progress,
     forfeits: &'a mut Vec<String>,
-    /// Each pair's, if the schedule wants them.
+    /// What each pair of this round gave its first agent, which an adaptive schedule goes by.
     points: Vec<f64>,
 }
 
 impl Sink<'_> {
     fn accept(&mut self, pair: FinishedPair) -> Result<ControlFlow<()>> {
         self.log.append(&pair.rows)?;
-        self.forfeits.extend(pair.forfeits.into_iter().take(FORFEITS_TOLD - self.forfeits.len()));
+        self.forfeits
+            .extend(pair.forfeits.into_iter().take(MOST_FORFEITS_KEPT - self.forfeits.len()));
         let games = self.plan.schedule.games_per_pair;
         self.progress.games += games;
         self.progress.played += if pair.is_new { games } else { 0 };
         self.progress.positions += pair.positions;
-        self.progress
-            .wins_draws_losses
-            .iter_mut()
-            .for_each(|results| count_results(results, pair.verdicts.iter().copied()));
+        if let Some(results) = &mut self.progress.wins_draws_losses {
+            count_results(results, pair.verdicts.iter().copied());
+        }
         for (fixture, &verdict) in self.plan.pair(pair.number).zip(&pair.verdicts) {
             self.scoreboard.add(fixture.agents, verdict);
         }
         self.progress.leader = self.scoreboard.leader();
-        self.points.extend(self.plan.schedule.adaptive.is_some().then(|| points_of(pair.verdicts)));
+        if self.plan.schedule.adaptive.is_some() {
+            self.points.push(points_of(pair.verdicts));
+        }
         if let Some(result) = pair.result {
             self.score.add(&self.plan.manifest, result);
             self.progress.llr = Some(self.score.llr);

@@ -40,14 +40,16 @@ impl SprtState {
 
 /// Whether the games that are left could only repeat those of `tally`.
 fn is_futile(plan: &Plan, tally: &Tally) -> bool {
-    let (pairs, repeats) = (tally.games() / 2, (tally.games() - tally.distinct_games()) / 2);
-    let has_at_most = |count: u64| plan.openings.count_up_to(count + 1) <= count;
-    let is_deterministic = plan.manifest.agents.iter().all(|agent| agent.stored.is_deterministic());
-    (1..plan.schedule.openings).contains(&pairs)
-        && match is_deterministic {
-            true => has_at_most(pairs),
-            false => repeats >= MAX_REPEATED_PAIRS && has_at_most(pairs / 2),
-        }
+    let pairs = tally.games() / 2;
+    if pairs == 0 || pairs >= plan.schedule.openings {
+        return false;
+    }
+    let has_at_most_openings = |count: u64| plan.openings.count_up_to(count + 1) <= count;
+    if plan.manifest.agents.iter().all(|agent| agent.stored.is_deterministic()) {
+        return has_at_most_openings(pairs);
+    }
+    let repeated_pairs = (tally.games() - tally.distinct_games()) / 2;
+    repeated_pairs >= MAX_REPEATED_PAIRS && has_at_most_openings(pairs / 2)
 }
 
 /// What a report must know, besides the games, to say where the test stands.

@@ -44,7 +44,7 @@ impl AgentKind for SolverKind {
     }
 
     fn params(&self) -> Vec<Param> {
-        let memory = Param::integer(256, 1..=1 << 20)
+        let memory = Param::integer(256, Solver::MEGABYTES)
             .named("memory", "The most memory for the table and the proof, in MB");
         [vec![Param::nodes(Some(100_000)), Param::movetime(None), memory], Solver::params()]
             .concat()

@@ -1,6 +1,6 @@
 //! A solver's settings, and solving one position with them.
 
-use std::{path::Path, time::Instant};
+use std::{ops::RangeInclusive, path::Path, time::Instant};
 
 use loa_agents::{AgentSpec, ConfigError, Limits, Linear, NETWORK, Network, Param, Settings};
 use loa_core::{Game, Position};
@@ -36,6 +36,9 @@ pub struct Solver {
 }
 
 impl Solver {
+    /// The memory that may be asked for.
+    pub const MEGABYTES: RangeInclusive<i64> = 1..=1 << 24;
+
     pub(crate) fn params() -> Vec<Param> {
         let evaluation = vec![
             Param::network("default").named(

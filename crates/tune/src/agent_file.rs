@@ -32,7 +32,7 @@ pub(crate) fn text(
     let mut advice = advice.to_owned();
     if learner.is_external() || !outcome.setup.files.is_empty() {
         let real = |dir: &Path| Path::new(".").join(dir).canonicalize().map_err(Error::failed);
-        let base = real(learner.base_dir())?;
+        let base = real(learner.settings().base_dir())?;
         let base = pathdiff::diff_paths(&base, real(outcome.dir)?).unwrap_or(base);
         agent = agent.with("base_dir", loa_files::portable(&base).as_str());
         advice += " Its base_dir is relative to this file.";

@@ -49,7 +49,6 @@ impl ConfigError {
     }
 }
 
-#[doc(hidden)]
 impl From<loa_files::Error> for ConfigError {
     fn from(error: loa_files::Error) -> Self {
         Self::new(error.to_string())

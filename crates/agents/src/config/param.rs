@@ -203,7 +203,6 @@ impl Param {
     }
 
     /// The key `order`, which keeps a table's entries as written for [`Settings::entries`](crate::Settings::entries).
-    #[doc(hidden)]
     pub fn order() -> Self {
         Self::optional(ParamType::List)
             .named(ORDER, "The order of its table's entries, if not as written")

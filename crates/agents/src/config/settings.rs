@@ -42,7 +42,6 @@ impl Settings {
     }
 
     /// A table's entries: as written if the kind takes [`Param::order`], and else by name.
-    #[doc(hidden)]
     pub fn entries(&self, name: &str) -> Result<Vec<(String, String)>, ConfigError> {
         let order: Vec<String> = self.get(ORDER).unwrap_or_default();
         let mut entries = Vec::from_iter(self.get::<BTreeMap<String, String>>(name)?);
@@ -203,7 +202,6 @@ impl Settings {
     }
 
     /// Every key that has an effect, with its value.
-    #[doc(hidden)]
     pub fn to_spec(&self, kind: &str) -> AgentSpec {
         let values = self.values.iter().filter(|(key, _)| !self.idle.contains(*key));
         AgentSpec::new(kind).with_all(values).with_all(&self.constants)

@@ -3,7 +3,7 @@
 use loa_stats::{Elo, Tally};
 
 use super::{
-    Report,
+    FullReport,
     phrases::{Verdict, lead_with_interval},
     tables::{los, percent},
 };
@@ -20,7 +20,7 @@ struct Step {
     tally: Option<Tally>,
 }
 
-impl Report {
+impl FullReport {
     /// The paragraphs that answer the question which the run's design asks.
     pub(super) fn answer(&self) -> Vec<String> {
         if let Some(result) = self.self_play_result() {

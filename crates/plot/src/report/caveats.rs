@@ -1,20 +1,18 @@
 //! What weakens a verdict, and so stands beside every one.
 
-use super::Report;
+use super::FullReport;
 use crate::{counted, grouped, summary::Wdl};
 
 /// How many names a caveat lists.
 const MAX_NAMED: usize = 3;
 
-impl Report {
+impl FullReport {
     /// Adds a clause that weakens the results, from what else is known of the run.
-    #[doc(hidden)]
     pub fn add_caveat(&mut self, caveat: String) {
         self.caveats.push(crate::draw::printable(&caveat));
     }
 
     /// What weakens the results, as clauses.
-    #[doc(hidden)]
     pub fn caveats(&self) -> Vec<String> {
         let setups = &self.summary.setups;
         let mixed = |what: &str, names: Vec<String>| {

@@ -1,6 +1,6 @@
 //! The charts of a run.
 
-use super::{Report, tables::percent};
+use super::{FullReport, tables::percent};
 use crate::{
     Chart, IntervalChart, LineChart, Series,
     chart::{Cell, Heading, Heatmap},
@@ -15,7 +15,7 @@ const MAX_BANDS: usize = 7;
 
 const MAX_BINS: usize = 60;
 
-impl Report {
+impl FullReport {
     /// The first `most` of the ranking, and a sentence that says so if that is not all.
     fn leaders(&self, most: usize) -> (&[usize], String) {
         match self.ranking.len() {

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use loa_stats::Elo;
 
-use super::Report;
+use super::FullReport;
 use crate::{Measurement, Recipe, Recipes, Trial};
 
 const STEP_WORDS: [&str; 5] = ["step", "round", "epoch", "iteration", "checkpoint"];
@@ -65,9 +65,8 @@ impl Checkpoint {
 /// One training's checkpoints: the agent of each step.
 type Steps = BTreeMap<u64, usize>;
 
-impl Report {
+impl FullReport {
     /// The trainings whose checkpoints played, if at least two did.
-    #[doc(hidden)]
     pub fn recipes(&self) -> Option<Recipes> {
         let mut by_recipe = BTreeMap::<String, BTreeMap<u64, Steps>>::new();
         let mut others = Vec::new();

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use loa_records::push_cell;
 use loa_stats::{Elo, Score};
 
-use super::{Effort, Report};
+use super::{Effort, FullReport};
 use crate::summary::{Pairing, Wdl};
 
 const STANDINGS: &str = "agent,games,wins,draws,losses,score,elo,elo_low,elo_high,score_low,score_high,\
@@ -14,9 +14,8 @@ const PAIRINGS: &str = "agent,opponent,games,distinct_games,wins,draws,losses,\
                         score,score_low,score_high,elo,elo_low,elo_high,los,\
                         nelo,nelo_low,nelo_high,p0,p1,p2,p3,p4";
 
-impl Report {
+impl FullReport {
     /// The text of standings.csv.
-    #[doc(hidden)]
     pub fn standings_csv(&self) -> io::Result<Vec<u8>> {
         let (mut out, keys) = (STANDINGS.as_bytes().to_vec(), self.swept_keys());
         for key in &keys {
@@ -47,7 +46,6 @@ impl Report {
     }
 
     /// The text of pairings.csv.
-    #[doc(hidden)]
     pub fn pairings_csv(&self) -> io::Result<Vec<u8>> {
         let mut out = format!("{PAIRINGS}\n").into_bytes();
         for Pairing { agent, opponent, by_color, distinct_games, tally } in self.pairings() {

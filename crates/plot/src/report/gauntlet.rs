@@ -3,7 +3,7 @@
 use loa_stats::Tally;
 
 use super::{
-    Report,
+    FullReport,
     phrases::{Verdict, lead},
     tables::percent,
 };
@@ -12,7 +12,7 @@ use crate::{Table, grouped, listed};
 /// How many agents the answer names on each side.
 const MAX_NAMED: usize = 5;
 
-impl Report {
+impl FullReport {
     /// The agent that is in every pairing, if it has several opponents.
     fn host(&self) -> Option<usize> {
         let pairings = Vec::from_iter(self.summary.pairings());

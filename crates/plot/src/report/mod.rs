@@ -42,11 +42,10 @@ const OPENINGS: &str = "openings.csv";
 #[error("{0}")]
 pub struct UnknownAnchor(String);
 
-/// Standings, ratings and charts from a [`Summary`], and from what else is known of the run.
-///
-/// Facts about an agent that has no games are ignored.
+/// All that a [`Report`](crate::Report) can be told and asked. Unlike that, it may change in any
+/// release.
 #[derive(Clone, Debug)]
-pub struct Report {
+pub struct FullReport {
     title: String,
     summary: Arc<Summary>,
     ratings: Ratings,
@@ -65,7 +64,7 @@ pub struct Report {
     added_warnings: Vec<String>,
 }
 
-impl Report {
+impl FullReport {
     /// Rates the agents. Ratings average zero unless `anchor` names the agent that is zero.
     pub fn new(title: &str, summary: Summary, anchor: Option<&str>) -> Result<Self, UnknownAnchor> {
         let find = |name: &str| {
@@ -100,37 +99,31 @@ impl Report {
     }
 
     /// Says how many games the run has when finished; with an SPRT, the most.
-    #[doc(hidden)]
     pub fn set_scheduled_games(&mut self, games: u64) {
         self.scheduled_games = Some(games);
     }
 
     /// Gives the run's settings, and the commands that repeat it.
-    #[doc(hidden)]
     pub fn set_provenance(&mut self, provenance: Provenance) {
         self.provenance = Some(provenance);
     }
 
     /// Says that agents met only at equal limits, with these results.
-    #[doc(hidden)]
     pub fn set_matched(&mut self, matched: MatchedResults) {
         self.matched = matched;
     }
 
     /// Those results. They are empty for any other run.
-    #[doc(hidden)]
     pub fn matched(&self) -> &MatchedResults {
         &self.matched
     }
 
     /// The counts that it was made from.
-    #[doc(hidden)]
     pub fn summary(&self) -> &Summary {
         &self.summary
     }
 
     /// Adds to the [`warnings`](Self::warnings).
-    #[doc(hidden)]
     pub fn add_warning(&mut self, warning: String) {
         self.added_warnings.push(printable(&warning));
     }
@@ -147,7 +140,6 @@ impl Report {
     }
 
     /// Writes only the tables.
-    #[doc(hidden)]
     pub fn write_tables(&self, dir: &Path) -> io::Result<()> {
         write_atomically(&dir.join("standings.csv"), &self.standings_csv()?)?;
         write_atomically(&dir.join("pairings.csv"), &self.pairings_csv()?)?;
@@ -165,7 +157,6 @@ impl Report {
     }
 
     /// The first file in `dir` that [`write`](Self::write) could replace and no report wrote.
-    #[doc(hidden)]
     pub fn foreign_file_in(dir: &Path) -> Option<PathBuf> {
         // The second mark of each table is that of a problem set's report.
         let marks: [(&str, &[&str]); 4] = [
@@ -194,7 +185,6 @@ impl Report {
     }
 
     /// What [`write`](Self::write) makes `report.html` and `charts/` from.
-    #[doc(hidden)]
     pub fn page(&self) -> Page {
         let (None, &[_, weaker]) = (self.anchor, &self.ranking[..]) else {
             return self.lay_out(None);

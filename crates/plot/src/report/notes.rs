@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use loa_stats::Pairing;
 use unicode_normalization::UnicodeNormalization;
 
-use super::Report;
+use super::FullReport;
 use crate::{counted, grouped};
 
 pub(super) const PAIRINGS: &str = "Pairs counts the colour-swapped pairs in which the agent \
@@ -28,7 +28,7 @@ pub(super) const LINKS: &str = " An underlined cell of a table, or any cell of t
 pub(super) const CENTRED_IN_CSV: &str = "Here one rating is the whole gap between the two. \
     standings.csv and the terminal centre the two on zero, with half of the gap each.";
 
-impl Report {
+impl FullReport {
     /// How the figures were reached, in sentences.
     pub fn notes(&self) -> Vec<String> {
         let summary = &self.summary;

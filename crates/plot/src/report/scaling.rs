@@ -5,7 +5,7 @@ use std::time::Duration;
 use loa_stats::Elo;
 
 use super::{
-    Report,
+    FullReport,
     phrases::{estimate_or_bound, lead, lead_with_interval},
 };
 use crate::{LineChart, Panels, Series, Table, draw::printable, quoted};
@@ -58,9 +58,8 @@ struct Lines<'a> {
     slopes: [Option<Elo>; 2],
 }
 
-impl Report {
+impl FullReport {
     /// Says what `agent` spends on a move.
-    #[doc(hidden)]
     pub fn set_effort(&mut self, agent: &str, effort: Effort) {
         if let Some(index) = self.summary.index_of(agent) {
             self.efforts[index] = effort;
@@ -68,7 +67,6 @@ impl Report {
     }
 
     /// Says that these agents differ only in how long they may search.
-    #[doc(hidden)]
     pub fn add_family(&mut self, name: &str, members: &[&str]) {
         let members = members.iter().filter_map(|agent| self.summary.index_of(agent));
         // Ratings compare only within a group.
@@ -119,7 +117,6 @@ impl Report {
     }
 
     /// Each family's Elo per doubling of its nodes and of its time, if there are families.
-    #[doc(hidden)]
     pub fn scaling_table(&self) -> Option<Table> {
         let lines = Some(self.scaling_lines()).filter(|lines| !lines.is_empty())?;
         let rows = lines.iter().map(|line| {

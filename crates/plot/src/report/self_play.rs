@@ -1,11 +1,10 @@
 //! Games of one agent against itself, which rate no one.
 
-use super::Report;
+use super::FullReport;
 use crate::{counted, grouped};
 
-impl Report {
+impl FullReport {
     /// What stands in place of the standings, if every game has one name on both sides.
-    #[doc(hidden)]
     pub fn self_play_result(&self) -> Option<String> {
         let (summary, black) = (&self.summary, self.summary.black);
         let [pairing] = summary.results.pairings() else { return None };

@@ -2,7 +2,7 @@
 
 use loa_stats::{Sprt, SprtDecision, Tally};
 
-use super::Report;
+use super::FullReport;
 use crate::{LineChart, Series, counted};
 
 const TRACE_POINTS: usize = 400;
@@ -63,7 +63,7 @@ impl Test {
     }
 }
 
-impl Report {
+impl FullReport {
     /// Says that the run is a test of `agent`.
     pub fn set_sprt(&mut self, test: Sprt, agent: &str) {
         self.sprt = self.summary.index_of(agent).map(|agent| {
@@ -73,7 +73,6 @@ impl Report {
     }
 
     /// Says whether the test is over.
-    #[doc(hidden)]
     pub fn set_sprt_status(&mut self, status: SprtStatus) {
         if let Some(test) = &mut self.sprt {
             test.status = Some(status);
@@ -81,7 +80,6 @@ impl Report {
     }
 
     /// Where the test stands, if the run is an SPRT.
-    #[doc(hidden)]
     pub fn sprt_result(&self) -> Option<SprtResult> {
         let test = self.sprt.as_ref()?;
         let (verdict, reason) = match (test.decision(), &test.status) {
@@ -101,7 +99,6 @@ impl Report {
     }
 
     /// The same in a sentence, with the test's settings.
-    #[doc(hidden)]
     pub fn sprt_verdict(&self) -> Option<String> {
         let SprtResult { test, agent, games, llr, verdict, reason } = self.sprt_result()?;
         let (lower, upper) = test.bounds();

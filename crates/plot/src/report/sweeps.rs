@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use loa_stats::Elo;
 
-use super::Report;
+use super::FullReport;
 use crate::{
     Chart, IntervalChart, LineChart, Series,
     chart::{Cell, Heading, Heatmap},
@@ -23,9 +23,8 @@ pub(super) struct Sweep {
     points: Vec<(Vec<String>, usize)>,
 }
 
-impl Report {
+impl FullReport {
     /// Says that `agent` is the member of the sweep `base` that has these `(key, value)`s.
-    #[doc(hidden)]
     pub fn set_sweep_point(&mut self, agent: &str, base: &str, coordinates: &[(String, String)]) {
         let Some(index) = self.summary.index_of(agent) else { return };
         let (keys, values): (Vec<_>, Vec<_>) = coordinates.iter().cloned().unzip();

@@ -1,6 +1,6 @@
 //! Tables for people to read.
 
-use super::Report;
+use super::FullReport;
 use crate::{
     Table, grouped,
     summary::{Pairing, Wdl},
@@ -9,7 +9,7 @@ use crate::{
 const MAX_PAIRINGS_SHOWN: usize = 1000;
 const WIDEST_CROSSTABLE: usize = 24;
 
-impl Report {
+impl FullReport {
     /// Each agent's results and rating, strongest first.
     pub fn standings(&self) -> Table {
         let has_forfeits = self.summary.agents.iter().any(|agent| agent.forfeits > 0);
@@ -51,7 +51,6 @@ impl Report {
     }
 
     /// With just two agents, the figures of their match, from the side of the first to play.
-    #[doc(hidden)]
     pub fn match_result(&self) -> Option<String> {
         let tally = self.summary.pairing(0, 1).filter(|_| self.ranking.len() == 2)?.tally;
         let mut lines = vec![

@@ -5,7 +5,7 @@ use loa_core::{Color, Game};
 use loa_records::Record;
 use serde::Serialize;
 
-use super::{Analyst, Finding, RootVisits};
+use super::analyst::{Analyst, Finding, RootVisits};
 use crate::Result;
 
 /// The fall in the mover's expected result that makes a move a turning point.
@@ -50,7 +50,6 @@ impl Analyst {
 
     /// As [`game`](Self::game), but it blames no move of the record's opening, and also tells
     /// `report` the latest score for Black.
-    #[doc(hidden)]
     pub fn record(
         &self,
         record: &Record,

@@ -6,7 +6,7 @@ use loa_agents::{FromValue, Network, Score, Weights};
 use loa_core::{Game, Move};
 use serde::Serialize;
 
-use super::{Analyst, Finding, RootVisits};
+use super::analyst::{Analyst, Finding, RootVisits};
 use crate::{Error, Result};
 
 /// A position, for its side to move.
@@ -65,7 +65,6 @@ impl Analyst {
     }
 
     /// As [`position`](Self::position), and also tells `report` the best move so far and its score.
-    #[doc(hidden)]
     pub fn position_observed(
         &self,
         game: &Game,

@@ -125,7 +125,6 @@ impl ComparisonReport {
     }
 
     /// What [`write`](Self::write) makes `report.html` and `charts/` from.
-    #[doc(hidden)]
     pub fn page(&self) -> Page {
         let ([variants, differences], mut page) = (self.tables(), Page::new(&self.title()));
         page.set_caveats(&self.caveats());

@@ -6,7 +6,7 @@ use loa_agents::{AgentEntry, Registry};
 use loa_files::{Purpose, Result, Setting, Table, check_folder_name, folder_name_for};
 use loa_stats::{Sprt, SprtModel};
 
-use super::manifest::{check_games, check_random_moves};
+use super::manifest::{check_games, check_random_moves, games_range};
 use crate::{
     Error, Experiment, Format, OpeningSource, comparison::layout_name, limits,
     play::adjudication::Adjudication,
@@ -57,7 +57,7 @@ impl Experiment {
         let mut common = Self {
             name: table.read("name", Setting::name)?.or(default_name),
             time_margin: table
-                .read("time_margin", |it| it.whole(0..=limits::TIME_MARGIN))?
+                .read("time_margin", |it| it.whole(limits::TIME_MARGIN))?
                 .filter(|&it| it > 0),
             adjudication: table.read("adjudication", Adjudication::read)?,
             seed: table.read("seed", |seed| seed.whole(0..=u64::MAX))?.unwrap_or(0),
@@ -71,7 +71,9 @@ impl Experiment {
             ..Self::default()
         };
         for agent in table.require("agents")?.one_or_more() {
-            agent.open_table().map_or(Ok(()), |table| refuse_misplaced_keys(table, registry))?;
+            if let Ok(table) = agent.open_table() {
+                refuse_misplaced_keys(table, registry)?;
+            }
             common.add(&AgentEntry::read(agent, registry)?, registry)?;
         }
         if common.sprt.is_none() {
@@ -137,14 +139,15 @@ fn name_after(path: &Path) -> String {
 }
 
 fn read_games(setting: &Setting, format: Format) -> Result<u64> {
-    let games = setting.whole(format.games_per_pair()..=limits::GAMES_PER_PAIRING)?;
+    let games = setting.whole(games_range(format))?;
     check_games(games, format).map(|()| games).map_err(|error| setting.error(error))
 }
 
 fn read_chance(setting: &Setting, format: Format) -> Result<Option<f64>> {
-    let Some(chance) = Some(setting.number()?).filter(|&chance| chance != 0.0) else {
+    let chance = setting.number()?;
+    if chance == 0.0 {
         return Ok(None);
-    };
+    }
     check_random_moves(chance, format).map(|()| Some(chance)).map_err(|error| setting.error(error))
 }
 

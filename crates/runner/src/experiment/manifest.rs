@@ -1,8 +1,8 @@
 //! manifest.toml: everything needed to play a run again.
 
-use std::{collections::HashSet, path::Path};
+use std::{collections::HashSet, ops::RangeInclusive, path::Path};
 
-use loa_agents::{StoredAgent, SweepPoint};
+use loa_agents::StoredAgent;
 use loa_core::{Game, Position, Rules};
 use loa_files::{Contents, Differences, MANIFEST, Versions, refuse, stored_forms, to_toml};
 use loa_folders::{FolderKind, NamedAgent};
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     adaptive::Adaptive,
+    agent::ManifestAgent,
     matched,
     schedule::{Fixture, Schedule},
 };
@@ -68,15 +69,6 @@ pub struct Manifest {
     pub(crate) adjudication: Option<Adjudication>,
     pub(crate) agents: Vec<ManifestAgent>,
     pub(crate) openings: OpeningSource,
-}
-
-/// One agent of a run, after sweeps.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ManifestAgent {
-    pub(crate) name: String,
-    #[serde(flatten)]
-    pub(crate) stored: StoredAgent,
-    pub(crate) sweep: Option<SweepPoint>,
 }
 
 impl Manifest {
@@ -330,9 +322,11 @@ impl FolderKind for Manifest {
             refuse!("an experiment takes from 2 to {} agents, not {agents}", limits::AGENTS);
         }
         check_games(self.games, self.format)?;
-        self.random_moves.map_or(Ok(()), |chance| check_random_moves(chance, self.format))?;
+        if let Some(chance) = self.random_moves {
+            check_random_moves(chance, self.format)?;
+        }
         if self.matched {
-            matched::check(self)?;
+            matched::check(self.format, &self.agents)?;
         }
         let total = self.games * self.pairing_indices().len() as u64;
         if total > limits::GAMES {
@@ -346,8 +340,8 @@ impl FolderKind for Manifest {
             }
         }
         self.check_anchor(self.anchor())?;
-        if self.time_margin.is_some_and(|margin| margin > limits::TIME_MARGIN) {
-            refuse!("the time margin may be at most {} ms", limits::TIME_MARGIN);
+        if self.time_margin.is_some_and(|margin| !limits::TIME_MARGIN.contains(&margin)) {
+            refuse!("the time margin may be at most {} ms", limits::TIME_MARGIN.end());
         }
         if self.format == Format::Adaptive && self.shard.is_some() {
             refuse!(
@@ -387,12 +381,17 @@ pub(crate) fn check_random_moves(chance: f64, format: Format) -> Result<()> {
     Ok(())
 }
 
+/// The games that a pairing may have.
+pub(crate) fn games_range(format: Format) -> RangeInclusive<u64> {
+    format.games_per_pair()..=limits::GAMES_PER_PAIRING
+}
+
 pub(crate) fn check_games(games: u64, format: Format) -> Result<()> {
-    let pair = format.games_per_pair();
-    if !(pair..=limits::GAMES_PER_PAIRING).contains(&games) {
-        refuse!("games must be from {pair} to {}, not {games}", limits::GAMES_PER_PAIRING);
+    let range = games_range(format);
+    if !range.contains(&games) {
+        refuse!("games must be from {} to {}, not {games}", range.start(), range.end());
     }
-    if !games.is_multiple_of(pair) {
+    if !games.is_multiple_of(format.games_per_pair()) {
         refuse!("games must be even, not {games}: each opening is played with both colours");
     }
     Ok(())
@@ -410,22 +409,4 @@ pub(crate) fn check_agent_name(name: &str) -> Result<()> {
         refuse!("the name {name:?} holds a control character");
     }
     Ok(())
-}
-
-impl ManifestAgent {
-    /// Its name in games.csv.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Its kind.
-    pub fn kind(&self) -> &str {
-        self.stored.kind()
-    }
-
-    /// Exactly who it is.
-    #[doc(hidden)]
-    pub fn stored(&self) -> &StoredAgent {
-        &self.stored
-    }
 }

@@ -4,7 +4,7 @@ use loa_agents::Value;
 use loa_files::refuse;
 use loa_plot::Budget;
 
-use crate::{Format, Manifest, ManifestAgent, Result};
+use crate::{Format, ManifestAgent, Result};
 
 impl ManifestAgent {
     /// Its limits.
@@ -37,8 +37,7 @@ pub(super) fn pairings(format: Format, agents: &[ManifestAgent]) -> Vec<[usize; 
 }
 
 /// Refuses a matched experiment in which some agent would not play, or would meet the wrong one.
-pub(super) fn check(manifest: &Manifest) -> Result<()> {
-    let Manifest { format, agents, .. } = manifest;
+pub(super) fn check(format: Format, agents: &[ManifestAgent]) -> Result<()> {
     match format {
         Format::RoundRobin | Format::Gauntlet => {}
         Format::SelfPlay => refuse!("self-play has one agent, so it has no limits to match"),
@@ -46,7 +45,7 @@ pub(super) fn check(manifest: &Manifest) -> Result<()> {
             refuse!("an adaptive schedule needs every two agents to meet, so it cannot be matched")
         }
     }
-    let pairings = pairings(*format, agents);
+    let pairings = pairings(format, agents);
     let idle = (0..agents.len()).find(|agent| pairings.iter().all(|both| !both.contains(agent)));
     if let Some(agent) = idle.map(|index| &agents[index]) {
         refuse!(
@@ -56,7 +55,7 @@ pub(super) fn check(manifest: &Manifest) -> Result<()> {
         );
     }
     let mut hosts = pairings.iter().map(|&[host, _]| &agents[host]);
-    if *format == Format::Gauntlet
+    if format == Format::Gauntlet
         && let Some(host) = hosts.find(|host| !differ_only_in_limits(&agents[0], host))
     {
         refuse!(

@@ -1,6 +1,7 @@
 //! What to play: agents, rules, openings and how many games.
 
 pub(crate) mod adaptive;
+pub(crate) mod agent;
 mod extend;
 mod file;
 pub(crate) mod manifest;
@@ -304,9 +305,8 @@ impl Experiment {
             (self.seed != usual.seed).then(|| format!("seed {}", self.seed)),
             self.variant.is_some().then(|| "and variants".to_owned()),
         ];
-        settings
-            .into_iter()
-            .flatten()
-            .fold(self.names().join(" vs "), |text, part| format!("{text}_{part}"))
+        let mut parts = vec![self.names().join(" vs ")];
+        parts.extend(settings.into_iter().flatten());
+        parts.join("_")
     }
 }

@@ -36,7 +36,6 @@ impl Default for OpeningSource {
 impl OpeningSource {
     /// An `[openings]` table: random `plies`, or a book in `file`, cut to `plies` if that is given.
     /// The flag is whether it is to be [`shuffled`](Self::shuffled), once the seed is settled.
-    #[doc(hidden)]
     pub fn read(
         setting: &Setting,
         layout: Position,

@@ -56,15 +56,20 @@ impl Backlog {
     /// Moves the folder's games out of the way of their new copy.
     pub(crate) fn set_aside(dir: &Path) -> Result<()> {
         let place = |number: u32| dir.join(FOLDER).join(number.to_string());
-        let aside = place((1..).find(|&number| !place(number).join(GAMES).exists()).unwrap_or(0));
-        // Games go last: after a kill in between, the same place is chosen again.
-        let names = SIDE_FILES.into_iter().map(|(name, _)| name).chain([GAMES]);
-        let mut present = names.filter(|name| dir.join(name).exists());
-        fs::create_dir_all(&aside)
-            .and_then(|()| {
-                present.try_for_each(|name| fs::rename(dir.join(name), aside.join(name)))
-            })
-            .map_err(|error| Error::unwritable(&aside, error))
+        let mut number = 1;
+        while place(number).join(GAMES).exists() {
+            number += 1;
+        }
+        let aside = place(number);
+        let unwritable = |error| Error::unwritable(&aside, error);
+        fs::create_dir_all(&aside).map_err(unwritable)?;
+        // The games move last, so that after a kill in between the same place is chosen again.
+        for name in SIDE_FILES.into_iter().map(|(name, _)| name).chain([GAMES]) {
+            if dir.join(name).exists() {
+                fs::rename(dir.join(name), aside.join(name)).map_err(unwritable)?;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn open(dir: &Path, manifest: &Manifest) -> Result<Self> {

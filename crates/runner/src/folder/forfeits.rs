@@ -23,10 +23,16 @@ pub(crate) fn write_forfeit(
     out.push(b'\n');
 }
 
-/// By game. Reasons are not worth failing a run for, so a damaged row has none.
+/// The reason for each forfeit, by its game. Reasons are not worth failing a run for, so a damaged
+/// row has none.
 pub(crate) fn read_reasons(dir: &Path) -> HashMap<u64, String> {
-    let file = csv::Reader::from_path(dir.join(FORFEITS)).into_iter();
-    let rows = file.flat_map(csv::Reader::into_records).map_while(Result::ok);
-    rows.filter_map(|row| Some((row.get(0)?.parse().ok()?, unguard_cell(row.get(3)?).to_owned())))
-        .collect()
+    let mut reasons = HashMap::new();
+    let Ok(file) = csv::Reader::from_path(dir.join(FORFEITS)) else { return reasons };
+    for row in file.into_records().map_while(Result::ok) {
+        let game = row.get(0).and_then(|cell| cell.parse().ok());
+        if let (Some(game), Some(reason)) = (game, row.get(3)) {
+            reasons.insert(game, unguard_cell(reason).to_owned());
+        }
+    }
+    reasons
 }

@@ -28,7 +28,7 @@ pub(crate) struct Rows {
     pub(crate) timings: Vec<u8>,
     pub(crate) forfeits: Vec<u8>,
     pub(crate) moves: Vec<u8>,
-    /// Of a game of self-play that is not in the parts yet.
+    /// A game of self-play's positions, unless they have been saved before.
     pub(crate) positions: Option<GamePositions>,
 }
 
@@ -61,28 +61,30 @@ impl Log {
     }
 
     pub(crate) fn append(&mut self, rows: &Rows) -> Result<()> {
-        self.unless_faulty(|log| {
-            let sides = log.sides.iter_mut().zip(SIDE_FILES);
-            for ((file, (name, header)), rows) in
-                sides.zip([&rows.timings, &rows.forfeits, &rows.moves])
-            {
-                if file.is_none() && !rows.is_empty() {
-                    *file = Some(Appender::open(log.dir.join(name), header)?);
-                }
-                file.iter_mut().for_each(|file| file.pending.extend_from_slice(rows));
-            }
-            log.games.pending.extend_from_slice(&rows.games);
-            log.parts
-                .as_mut()
-                .zip(rows.positions.as_ref())
-                .map_or(Ok(()), |(to, game)| to.add(game))
-        })?;
+        self.unless_faulty(|log| log.buffer(rows))?;
         let is_full = self.games.pending.len() >= BUFFER_BYTES;
         if is_full && self.parts.as_ref().is_none_or(PartWriter::is_saved) {
             self.flush()
         } else {
             Ok(())
         }
+    }
+
+    fn buffer(&mut self, rows: &Rows) -> Result<()> {
+        let of_sides = [&rows.timings, &rows.forfeits, &rows.moves];
+        for (index, rows) in of_sides.into_iter().enumerate().filter(|(_, it)| !it.is_empty()) {
+            let (name, header) = SIDE_FILES[index];
+            let file = match &mut self.sides[index] {
+                Some(file) => file,
+                unopened => unopened.insert(Appender::open(self.dir.join(name), header)?),
+            };
+            file.pending.extend_from_slice(rows);
+        }
+        self.games.pending.extend_from_slice(&rows.games);
+        if let (Some(parts), Some(game)) = (&mut self.parts, &rows.positions) {
+            parts.add(game)?;
+        }
+        Ok(())
     }
 
     /// Flushes, unless that would save the positions again too soon.
@@ -100,10 +102,10 @@ impl Log {
     }
 
     fn unless_faulty(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        if self.fault.is_none() {
-            self.fault = write(self).err();
+        if let Some(fault) = &self.fault {
+            return Err(fault.clone());
         }
-        self.fault.clone().map_or(Ok(()), Err)
+        write(self).inspect_err(|fault| self.fault = Some(fault.clone()))
     }
 
     /// Waits until the games would survive a power cut.
@@ -154,9 +156,12 @@ impl Verbatim {
     /// The length so far, if these rows come next and all before them did.
     pub(crate) fn continues_with(&mut self, rows: &[u8]) -> Option<u64> {
         let mut found = vec![0; rows.len()];
-        self.file.take_if(|file| file.read_exact(&mut found).is_err() || found != rows);
+        if self.file.as_mut()?.read_exact(&mut found).is_err() || found != rows {
+            self.file = None;
+            return None;
+        }
         self.bytes += rows.len() as u64;
-        self.file.as_ref().map(|_| self.bytes)
+        Some(self.bytes)
     }
 }
 

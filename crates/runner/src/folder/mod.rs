@@ -1,6 +1,7 @@
 //! The games in a run's folder: writing them, reading them back and checking them.
 
 pub(crate) mod backlog;
+pub(crate) mod check;
 pub(crate) mod forfeits;
 pub(crate) mod log;
 pub(crate) mod lost_parts;

@@ -1,25 +1,23 @@
 //! A manifest made ready to play or to check games against.
 
-use std::{iter, ops::ControlFlow, path::Path, time::Duration};
+use std::{iter, path::Path, time::Duration};
 
 use loa_agents::PreparedAgent;
 use loa_files::{counted, refuse};
-use loa_records::{MOVES, MOVES_HEADER, MoveNotes, NewRow, moves_file};
+use loa_records::NewRow;
 use loa_stats::Pair;
 
 use super::{
     forfeits::write_forfeit,
-    log::{GAMES, Rows, Verbatim, has_header},
-    lost_parts::LostParts,
-    positions::{GamePositions, PartChecker},
+    log::Rows,
+    positions::GamePositions,
     stored::{StoredGame, StoredGames, expect},
     timings::write_timing,
 };
 use crate::{
-    Cancel, Error, ErrorKind, Manifest, Openings, PlayedGame, Referee, Result, Usage, Workers,
+    Cancel, Error, ErrorKind, Manifest, Openings, PlayedGame, Referee, Result, Usage,
     experiment::schedule::{Fixture, Schedule},
-    play::score::{Scoreboard, count_results, pair_of, points_of},
-    sprt::SprtState,
+    play::score::{pair_of, points_of},
 };
 
 /// Enough to learn whether short openings run out, and few enough for any run to start at once.
@@ -30,24 +28,6 @@ pub(crate) struct Plan {
     pub(crate) manifest: Manifest,
     pub(crate) schedule: Schedule,
     pub(crate) openings: Openings,
-}
-
-/// The whole pairs that a games.csv holds.
-#[derive(Debug, Default)]
-pub(crate) struct Verified {
-    pub(crate) games: u64,
-    /// The moves that agents played in them.
-    pub(crate) positions: u64,
-    /// Their length in the file, unless that was `resaved`.
-    pub(crate) bytes: u64,
-    /// A file that another program has saved in a form of its own.
-    pub(crate) resaved: Option<&'static str>,
-    pub(crate) lost_parts: LostParts,
-    /// The wins, draws and losses of the first agent of each pairing.
-    pub(crate) results: [u64; 3],
-    pub(crate) scoreboard: Scoreboard,
-    /// Kept only for an SPRT.
-    pub(crate) score: SprtState,
 }
 
 impl Plan {
@@ -222,73 +202,6 @@ impl Plan {
         expect("white", stored.names[1].as_str(), white)?;
         expect("seed", stored.seed, self.schedule.seed_of(fixture))?;
         Ok(fixture)
-    }
-
-    /// Checks every game in the folder, move by move, with what was recorded of it, and counts them.
-    pub(crate) fn check_folder(&self, dir: &Path, workers: &Workers) -> Result<Verified> {
-        let mut games = StoredGames::open(dir)?.whole_lines_only();
-        let path = games.path.clone();
-        if let Some(path) =
-            [&path, &moves_file(dir)].iter().find(|it| loa_records::is_compressed(it))
-        {
-            refuse!(
-                "{} is compressed; gunzip it to resume, extend or merge the run",
-                path.display()
-            );
-        }
-        let check = |row, stored: &StoredGame, rows: &mut Rows| {
-            let checked = self.identify(row, stored).and_then(|fixture| {
-                self.replay(fixture, stored).inspect(|played| self.write(fixture, played, rows))
-            });
-            checked.map_err(|fault| damaged(&path, stored, &fault))
-        };
-        let resaved = (!has_header(&dir.join(MOVES), MOVES_HEADER)).then_some(MOVES);
-        let mut held = Verified { resaved, ..Verified::default() };
-        let (mut verbatim, mut parts) = (Verbatim::open(&path), PartChecker::new(dir));
-        let mut notes = MoveNotes::of_moves_csv(dir).map_err(Error::bad_input)?;
-        workers.in_order(
-            (0..).zip(iter::from_fn(|| games.next_pair(self.schedule.games_per_pair))),
-            |(pair, stored), _| {
-                let (stored, mut rows) =
-                    (self.schedule.rows_of(pair).zip(stored?), Rows::default());
-                let played = stored.map(|(row, stored)| check(row, &stored, &mut rows));
-                let mut played = played.collect::<Result<Vec<_>>>()?;
-                rows.positions =
-                    self.manifest.is_self_play().then(|| self.positions(pair, &mut played[0]));
-                Ok((pair, played, rows))
-            },
-            |(pair, played, rows)| {
-                for (fixture, played) in self.pair(pair).zip(&played) {
-                    let checked =
-                        notes.as_mut().map(|notes| notes.of_game(fixture.game, &played.game));
-                    checked.transpose().map_err(Error::bad_input)?;
-                    held.games += 1;
-                    held.scoreboard.add(fixture.agents, played.verdict);
-                    held.positions += self.moves_in(fixture, played);
-                }
-                if let Some(game) = &rows.positions
-                    && !parts.check(game, false).map_err(|fault| self.advise_on_part(fault))?
-                {
-                    held.lost_parts.add(game.row, &rows.games);
-                }
-                match verbatim.continues_with(&rows.games) {
-                    Some(bytes) => held.bytes = bytes,
-                    None => held.resaved = Some(GAMES),
-                }
-                count_results(&mut held.results, played.iter().map(PlayedGame::verdict));
-                let result = self.for_sprt(pair, &played);
-                result.into_iter().for_each(|result| held.score.add(&self.manifest, result));
-                Ok(ControlFlow::Continue(()))
-            },
-        )?;
-        Ok(held)
-    }
-
-    fn advise_on_part(&self, fault: Error) -> Error {
-        match self.manifest.reproducible {
-            true => Error::bad_input(format!("{fault}; delete that file to have it made again")),
-            false => fault,
-        }
     }
 }
 

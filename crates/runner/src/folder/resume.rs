@@ -8,8 +8,9 @@ use loa_records::part_file;
 
 use super::{
     backlog::Backlog,
+    check::Verified,
     log::{GAMES, SIDE_FILES, trim_rows},
-    plan::{Plan, Verified},
+    plan::Plan,
     positions::GAMES_PER_PART,
     stored::StoredGames,
 };

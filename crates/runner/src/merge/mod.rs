@@ -24,6 +24,8 @@ use crate::{
     },
 };
 
+const MOST_FAULTS_SHOWN: usize = 20;
+
 /// Merged results, which stay locked for as long as this lives.
 #[derive(Debug)]
 pub struct Merge {
@@ -165,9 +167,10 @@ impl Shards {
             missing.map(|(index, _): (u64, _)| format!("shard {index}/{count} is missing")),
         );
         if !faults.is_empty() {
-            let more = faults.len().checked_sub(20).filter(|&more| more > 0);
-            faults.truncate(20);
-            faults.extend(more.map(|more| format!("and {more} more")));
+            if faults.len() > MOST_FAULTS_SHOWN {
+                let more = faults.split_off(MOST_FAULTS_SHOWN).len();
+                faults.push(format!("and {more} more"));
+            }
             refuse!("cannot merge:\n  {}", faults.join("\n  "));
         }
         changed.0.sort();

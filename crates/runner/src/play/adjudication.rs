@@ -63,11 +63,18 @@ impl Adjudication {
     }
 }
 
+/// The result that one score points to.
+#[derive(Clone, Copy, PartialEq)]
+enum Forecast {
+    Win(Color),
+    Draw,
+}
+
 /// Watches one game's scores.
 pub(super) struct Adjudicator {
     rules: Adjudication,
     /// The result that the latest scores point to, and how many in a row do.
-    streak: Option<(Option<Color>, u32)>,
+    streak: Option<(Forecast, u32)>,
 }
 
 impl Adjudicator {
@@ -75,28 +82,38 @@ impl Adjudicator {
         Self { rules, streak: None }
     }
 
+    /// `None` if the score of `mover` lies between the thresholds.
+    fn forecast(&self, score: Score, mover: Color) -> Option<Forecast> {
+        let points = match score {
+            Score::WinIn(_) => return Some(Forecast::Win(mover)),
+            Score::LossIn(_) => return Some(Forecast::Win(!mover)),
+            Score::Points(points) => points,
+            _ => return None,
+        };
+        if self.rules.resign_score.is_some_and(|least| points.unsigned_abs() >= least) {
+            Some(Forecast::Win(if points > 0 { mover } else { !mover }))
+        } else if self.rules.draw_score.is_some_and(|most| points.unsigned_abs() <= most) {
+            Some(Forecast::Draw)
+        } else {
+            None
+        }
+    }
+
     /// Takes the score of the move just played in `game`.
     pub(super) fn judge(&mut self, game: &Game, score: Option<Score>) -> Option<Verdict> {
-        let (Adjudication { resign_score, draw_score, .. }, mover) = (self.rules, !game.turn());
-        let result = match score {
-            Some(Score::WinIn(_)) => Some(Some(mover)),
-            Some(Score::LossIn(_)) => Some(Some(!mover)),
-            Some(Score::Points(points))
-                if resign_score.is_some_and(|it| points.unsigned_abs() >= it) =>
-            {
-                Some(Some(if points > 0 { mover } else { !mover }))
-            }
-            Some(Score::Points(points))
-                if draw_score.is_some_and(|it| points.unsigned_abs() <= it) =>
-            {
-                Some(None)
-            }
-            _ => None,
+        let Some(forecast) = score.and_then(|score| self.forecast(score, !game.turn())) else {
+            self.streak = None;
+            return None;
         };
-        let earlier =
-            self.streak.filter(|&(earlier, _)| Some(earlier) == result).map_or(0, |it| it.1);
-        self.streak = result.map(|winner| (winner, earlier + 1));
-        let (winner, plies) = self.streak?;
+        let plies = match self.streak {
+            Some((earlier, plies)) if earlier == forecast => plies + 1,
+            _ => 1,
+        };
+        self.streak = Some((forecast, plies));
+        let winner = match forecast {
+            Forecast::Win(winner) => Some(winner),
+            Forecast::Draw => None,
+        };
         let moves = if winner.is_some() { self.rules.resign_moves } else { self.rules.draw_moves };
         (plies / 2 >= moves && self.rules.could_give(winner, game.moves().len()))
             .then(|| Verdict::new(winner, Termination::Adjudication))

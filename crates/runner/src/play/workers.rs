@@ -35,7 +35,6 @@ pub struct Workers {
 }
 
 /// Lets each thread work on many jobs by turns, so that their searches can share a batch.
-#[doc(hidden)]
 pub trait Interleaver: Debug + Send + Sync + RefUnwindSafe {
     /// The jobs that one thread has in hand.
     fn coroutines(&self) -> usize;
@@ -62,7 +61,6 @@ impl Cancel {
     }
 
     /// `limits`, with a stop flag that ends a search when the job should give up.
-    #[doc(hidden)]
     pub fn stopping(&self, limits: &loa_agents::Limits) -> loa_agents::Limits {
         limits.clone().with_stop(self.halt.clone())
     }

@@ -1,0 +1,31 @@
+//! An agent in a run's manifest.
+
+use loa_agents::{StoredAgent, SweepPoint};
+use serde::{Deserialize, Serialize};
+
+/// One agent of a run, after sweeps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ManifestAgent {
+    pub(crate) name: String,
+    #[serde(flatten)]
+    pub(crate) stored: StoredAgent,
+    pub(crate) sweep: Option<SweepPoint>,
+}
+
+impl ManifestAgent {
+    /// Its name in games.csv.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its kind.
+    pub fn kind(&self) -> &str {
+        self.stored.kind()
+    }
+
+    /// Exactly who it is.
+    #[doc(hidden)]
+    pub fn stored(&self) -> &StoredAgent {
+        &self.stored
+    }
+}
