@@ -86,6 +86,10 @@ fn an_agent_with_no_opponent_or_the_wrong_one_is_refused() {
             "mcts:nodes=4 alphabeta:nodes=[4,8] mcts:nodes=8 --gauntlet",
             "the first with nodes=8 is alphabeta:nodes=8",
         ),
+        (
+            "mcts:nodes=4 mcts:nodes=[4,8],select=q alphabeta:nodes=8 --gauntlet",
+            "the first with nodes=8 is mcts:nodes=8,select=q",
+        ),
         ("greedy random --adaptive", "--adaptive"),
     ] {
         assert_says(&sandbox.refused(&words(&format!("match {arguments} --matched"))), &[cause]);

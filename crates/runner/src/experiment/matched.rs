@@ -1,6 +1,6 @@
 //! Matched experiments, in which agents meet only at equal limits.
 
-use loa_agents::Value;
+use loa_agents::{AgentSpec, Value};
 use loa_files::refuse;
 use loa_plot::Budget;
 
@@ -17,6 +17,11 @@ impl ManifestAgent {
             nodes: whole("nodes"),
             depth: whole("depth"),
         }
+    }
+
+    /// Its kind, and all its other parameters.
+    pub(crate) fn without_limits(&self) -> AgentSpec {
+        Budget::KEYS.into_iter().fold(self.stored.spec(), AgentSpec::without)
     }
 
     /// Whether its nodes are a tree search's simulations.
@@ -70,11 +75,11 @@ pub(super) fn check(format: Format, agents: &[ManifestAgent]) -> Result<()> {
     Ok(())
 }
 
-/// A parameter that only one has does not count, since the kind may have gained it in between.
 fn differ_only_in_limits(a: &ManifestAgent, b: &ManifestAgent) -> bool {
-    let [a, b] = [a, b].map(|agent| agent.stored.spec());
-    let agrees = |(key, value): (&str, &Value)| {
-        Budget::KEYS.contains(&key) || b.get(key).is_none_or(|other| other == value)
-    };
-    a.kind() == b.kind() && a.settings().all(agrees)
+    let (ours, theirs) = (a.without_limits(), b.without_limits());
+    // A sweep that was extended may have parameters which its kind has gained in between.
+    let is_one_sweep =
+        a.sweep.as_ref().zip(b.sweep.as_ref()).is_some_and(|(a, b)| a.base == b.base);
+    let agrees = |(key, value): (&str, &Value)| theirs.get(key).is_none_or(|other| other == value);
+    ours == theirs || is_one_sweep && ours.kind() == theirs.kind() && ours.settings().all(agrees)
 }

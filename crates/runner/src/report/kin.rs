@@ -1,6 +1,5 @@
 //! Which agents are one and the same but for their limits.
 
-use loa_agents::AgentSpec;
 use loa_plot::Budget;
 
 use crate::ManifestAgent;
@@ -28,7 +27,7 @@ impl Series<'_> {
 
     fn has_room_for(&self, agent: &ManifestAgent) -> bool {
         let (first, budget) = (self.members[0], agent.budget());
-        without_limits(first) == without_limits(agent)
+        first.without_limits() == agent.without_limits()
             && first.stored.files() == agent.stored.files()
             && self.members.iter().all(|member| member.budget() != budget)
     }
@@ -51,10 +50,6 @@ pub(super) fn series<'a>(agents: &[&'a ManifestAgent]) -> Vec<Series<'a>> {
         }
     }
     all
-}
-
-fn without_limits(agent: &ManifestAgent) -> AgentSpec {
-    Budget::KEYS.into_iter().fold(agent.stored.spec(), AgentSpec::without)
 }
 
 /// The agent's name, less the limits that it spells out.
