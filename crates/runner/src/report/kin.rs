@@ -29,6 +29,7 @@ impl Series<'_> {
         let (first, budget) = (self.members[0], agent.budget());
         first.without_limits() == agent.without_limits()
             && first.stored.files() == agent.stored.files()
+            && first.stored.changed_files(&agent.stored).is_empty()
             && self.members.iter().all(|member| member.budget() != budget)
     }
 }
