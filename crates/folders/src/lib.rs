@@ -1,7 +1,7 @@
 //! The one way to open, resume and reproduce a folder of results, whatever it holds.
 //!
 //! A kind of folder implements [`FolderKind`] for its manifest. To work in a folder it calls
-//! [`open`], checks any results that are there, and then calls [`Opened::record`]. To check a
+//! [`open()`], checks any results that are there, and then calls [`Opened::record`]. To check a
 //! folder it calls [`read`], and gets the agents that can play again from a [`Rerun`].
 //!
 //! This crate is internal: it is outside the compatibility promise, and may change in any release.
