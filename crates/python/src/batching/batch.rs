@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc, time::Duration};
 
 use loa_agents::{AgentSpec, Leaf};
-use loa_core::Position;
+use loa_core::{Move, Position};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -13,6 +13,9 @@ use crate::{
     host::{Host, Pending, Reply},
     settings::to_dict,
 };
+
+/// Few positions have more legal moves.
+const USUAL_MOVES: usize = 40;
 
 /// The user's evaluator, with one value for each of its own keys.
 pub(crate) struct Evaluator {
@@ -29,13 +32,13 @@ pub(super) struct Batch {
     pub(super) evaluator: Arc<Evaluator>,
     size: u8,
     positions: Vec<Position>,
-    /// The legal actions whose logits are wanted, for one row after another.
-    actions: Vec<u16>,
-    /// Where each row's actions begin, and where the last row's end.
+    /// The legal moves whose logits are wanted, for one row after another.
+    moves: Vec<Move>,
+    /// Where each row's moves begin, and where the last row's end.
     offsets: Vec<usize>,
 }
 
-/// A value for each row of a batch, and a logit for each of its actions.
+/// A value for each row of a batch, and a logit for each of its moves.
 pub(super) struct Evaluations {
     values: Vec<f32>,
     logits: Vec<f32>,
@@ -45,12 +48,15 @@ pub(super) struct Evaluations {
 impl Batch {
     /// An empty batch for leaves like this one.
     pub(super) fn new(evaluator: &Arc<Evaluator>, leaf: &Leaf) -> Self {
+        let rows = evaluator.most_rows;
+        let mut offsets = Vec::with_capacity(rows + 1);
+        offsets.push(0);
         Self {
             evaluator: evaluator.clone(),
             size: leaf.position.size(),
-            positions: Vec::new(),
-            actions: Vec::new(),
-            offsets: vec![0],
+            positions: Vec::with_capacity(rows),
+            moves: Vec::with_capacity(rows * USUAL_MOVES),
+            offsets,
         }
     }
 
@@ -72,15 +78,15 @@ impl Batch {
         let first = self.rows();
         for leaf in leaves.iter().take(self.room()) {
             self.positions.push(leaf.position);
-            self.actions.extend(leaf.moves.iter().map(|mv| mv.action().index() as u16));
-            self.offsets.push(self.actions.len());
+            self.moves.extend_from_slice(&leaf.moves);
+            self.offsets.push(self.moves.len());
         }
         first..self.rows()
     }
 
     /// Encodes the positions on this thread, and queues the call on Python's.
     pub(super) fn submit(self) -> Pending<Evaluations> {
-        let Self { evaluator, size, positions, actions, offsets } = self;
+        let Self { evaluator, size, positions, moves, offsets } = self;
         let encoded = Encoded::of(size, positions.iter());
         evaluator.host.clone().submit(move |py| {
             let (observations, masks) = encoded.into_arrays(py)?;
@@ -90,10 +96,10 @@ impl Batch {
                 evaluator.agent.bind(py).call_method1("_evaluate", arguments)?.extract()?;
             let evaluations = Evaluations {
                 values: values.as_array().to_vec(),
-                logits: legal_logits(&logits, &actions, &offsets),
+                logits: legal_logits(&logits, &moves, &offsets),
                 offsets,
             };
-            match evaluations.check(&actions) {
+            match evaluations.check(&moves) {
                 Ok(()) => Ok(evaluations),
                 Err(fault) => Err(bad_value(format!("{}: {fault}", evaluator.name))),
             }
@@ -102,16 +108,16 @@ impl Batch {
 }
 
 /// They are copied at once, since the evaluator may write its next answer to the same array.
-fn legal_logits(logits: &PyReadonlyArray2<f32>, actions: &[u16], offsets: &[usize]) -> Vec<f32> {
-    let mut legal = Vec::with_capacity(actions.len());
+fn legal_logits(logits: &PyReadonlyArray2<f32>, moves: &[Move], offsets: &[usize]) -> Vec<f32> {
+    let mut legal = Vec::with_capacity(moves.len());
     for (row, ends) in logits.as_array().rows().into_iter().zip(offsets.windows(2)) {
-        legal.extend(actions[ends[0]..ends[1]].iter().map(|&action| row[usize::from(action)]));
+        legal.extend(moves[ends[0]..ends[1]].iter().map(|mv| row[mv.action().index()]));
     }
     legal
 }
 
 impl Evaluations {
-    fn check(&self, actions: &[u16]) -> Result<(), String> {
+    fn check(&self, moves: &[Move]) -> Result<(), String> {
         let as_python = |number: f32| number.to_string().to_lowercase();
         if let Some(row) = self.values.iter().position(|value| !(0.0..=1.0).contains(value)) {
             let value = as_python(self.values[row]);
@@ -120,7 +126,7 @@ impl Evaluations {
         let is_bad = |logit: &f32| logit.is_nan() || *logit == f32::INFINITY;
         if let Some(place) = self.logits.iter().position(is_bad) {
             let row = self.offsets.partition_point(|&offset| offset <= place) - 1;
-            let (action, logit) = (actions[place], as_python(self.logits[place]));
+            let (action, logit) = (moves[place].action().index(), as_python(self.logits[place]));
             return Err(format!("the logit in row {row} of legal action {action} is {logit}"));
         }
         Ok(())

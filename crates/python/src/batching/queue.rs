@@ -60,7 +60,8 @@ impl BatchQueue {
 
     /// Waits for the oldest call, and returns its answer with the coroutines that wait for it.
     ///
-    /// It is for when no game can go on, so batches that are not full are submitted first.
+    /// It is for when no game can go on, so batches that are not full are submitted first. Nothing
+    /// here looks at whether Python has finished, so one thread always makes the same batches.
     pub(super) fn next_answer(&mut self) -> Option<(Answer, Vec<usize>)> {
         for index in (0..self.filling.len()).rev() {
             if !self.is_worth_holding(&self.filling[index].batch) {
@@ -77,6 +78,6 @@ impl BatchQueue {
     fn is_worth_holding(&self, batch: &Batch) -> bool {
         let same = self.submitted.iter().filter(|it| Arc::ptr_eq(&it.evaluator, &batch.evaluator));
         let rows_out: usize = same.map(|it| it.rows).sum();
-        (1..=batch.room()).contains(&rows_out)
+        rows_out > 0 && rows_out + batch.rows() <= batch.evaluator.most_rows / 2
     }
 }

@@ -19,6 +19,7 @@ use super::{
     batch::{Batch, Evaluator},
     capacity::Demand,
     queue::{Answer, BatchQueue},
+    working_set::WorkingSet,
 };
 use crate::host::STACK_BYTES;
 
@@ -26,7 +27,7 @@ const PAUSE: Duration = Duration::from_millis(1);
 
 /// What a coroutine stops for.
 enum Wait {
-    Evaluation,
+    Evaluation(WorkingSet),
     /// Its results are too far ahead of a slow game's.
     OtherGames,
 }
@@ -88,7 +89,8 @@ pub(crate) fn evaluate(
         let (rows, answer) = with_context(|context| match context {
             Some(context) => {
                 let rows = context.queue.borrow_mut().add(context.number, evaluator, leaves);
-                (rows, context.suspend(Wait::Evaluation).expect("it is resumed with its answer"))
+                let wait = Wait::Evaluation(WorkingSet::of_caller(&leaves[0]));
+                (rows, context.suspend(wait).expect("it is resumed with its answer"))
             }
             None => {
                 let mut batch = Batch::new(evaluator, &leaves[0]);
@@ -144,6 +146,7 @@ struct Scheduler<'a> {
     worker: &'a dyn Fn(),
     queue: &'a RefCell<BatchQueue>,
     coroutines: Vec<Coroutine<Resumption, Wait, ()>>,
+    working_sets: Vec<WorkingSet>,
     /// How many more may be started.
     unstarted: usize,
     ready: VecDeque<(usize, Resumption)>,
@@ -153,15 +156,18 @@ struct Scheduler<'a> {
 
 impl<'a> Scheduler<'a> {
     fn new(worker: &'a dyn Fn(), queue: &'a RefCell<BatchQueue>, count: usize) -> Self {
-        let (coroutines, ready, paused) = Default::default();
-        Self { worker, queue, coroutines, unstarted: count, ready, paused }
+        let (coroutines, working_sets, ready, paused) = Default::default();
+        Self { worker, queue, coroutines, working_sets, unstarted: count, ready, paused }
     }
 
     fn run(mut self) {
         loop {
             while let Some((number, resumption)) = self.ready.pop_front().or_else(|| self.start()) {
+                if let Some(&(next, _)) = self.ready.front() {
+                    self.working_sets[next].prefetch();
+                }
                 match self.coroutines[number].resume(resumption) {
-                    CoroutineResult::Yield(Wait::Evaluation) => {}
+                    CoroutineResult::Yield(Wait::Evaluation(set)) => self.working_sets[number] = set,
                     CoroutineResult::Yield(Wait::OtherGames) => self.paused.push(number),
                     // A worker ends when there are no more jobs.
                     CoroutineResult::Return(()) => self.unstarted = 0,
@@ -191,6 +197,7 @@ impl<'a> Scheduler<'a> {
         };
         // SAFETY: the coroutine ends or is unwound with the scheduler, which borrows all that it does.
         self.coroutines.push(unsafe { Coroutine::with_stack_unchecked(stack, body) });
+        self.working_sets.push(WorkingSet::default());
         Some((number, None))
     }
 }
