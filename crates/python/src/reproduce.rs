@@ -1,10 +1,11 @@
 //! Doing a folder's work again, and comparing.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{self, PathBuf};
 
-use loa_agents::AgentEntry;
-use loa_files::{Contents, Result, refuse};
-use loa_runner::{Manifest, ReproduceOptions, Reproduction};
+use loa::reproduction::{Checker, Listener};
+use loa_agents::{AgentEntry, PreparedAgent, Registry};
+use loa_files::{Contents, Result, Setting, refuse};
+use loa_runner::{Manifest, ReproduceOptions};
 use pyo3::prelude::*;
 
 use crate::{
@@ -26,12 +27,10 @@ pub(crate) struct Request {
 }
 
 /// The fields of `loa.Reproduced`.
-#[derive(Default, IntoPyObject)]
-pub(crate) struct Counts {
-    identical: u64,
-    legal: u64,
-    steps: usize,
-    matches: usize,
+#[derive(IntoPyObject)]
+pub(crate) struct Reproduced {
+    verdict: String,
+    is_complete: bool,
 }
 
 /// Checks a folder. `agents` is a table whose key `agents` lists those that the caller supplies.
@@ -42,83 +41,71 @@ pub(crate) fn reproduce(
     agents: Source,
     code: Vec<UserCode>,
     monitor: Py<PyAny>,
-) -> PyResult<Counts> {
+) -> PyResult<Reproduced> {
     let runtime = Runtime::new(py, code);
     let mut options = ReproduceOptions::default();
     (options.game, options.allow_external) = (request.game, request.allow_external);
-    let agents = agents.read()?;
-    let agents = agents.open_table().and_then(|table| table.require("agents"));
-    for agent in agents.map_err(of_library)?.one_or_more() {
-        let entry = AgentEntry::read(agent, &runtime.registry).map_err(of_library)?;
-        for entrant in entry.expand(&runtime.registry).map_err(of_library)? {
-            options.agents.push((entrant.name, entrant.agent));
-        }
-    }
-    let dir = path::absolute(&request.dir)?;
+    options.agents = named_agents(&agents.read()?, &runtime.registry).map_err(of_library)?;
+    let dirs = loa_folders::find_folders(&[path::absolute(&request.dir)?]).map_err(of_library)?;
+    request.refuse_idle_keywords(&dirs).map_err(of_library)?;
+    let has_engines = dirs.iter().any(|dir| Manifest::read(dir).is_ok_and(|it| has_engines(&it)));
+    options.workers = request.options.workers(&runtime, has_engines);
+
     let monitor = Monitor::new(monitor, &runtime.server.host);
-    let counts = Counts::default();
-    let mut check = Check { runtime: &runtime, request, options, monitor, counts };
-    runtime.server.run(py, || check.folder(&dir).map_err(of_library))?;
-    Ok(check.counts)
+    let checker = Checker { registry: &runtime.registry, options: &options, steps: request.steps };
+    runtime.server.run(py, || {
+        let (mut lines, mut is_complete) = (Vec::new(), true);
+        for dir in &dirs {
+            let stage = dir.display().to_string();
+            let listener = FolderMonitor { monitor: &monitor, stage: &stage };
+            let verdict = checker.check(dir, &listener).map_err(of_library)?;
+            is_complete &= verdict.is_complete;
+            lines.push(match dirs.len() {
+                1 => verdict.text,
+                _ => format!("{stage}: {}", verdict.text),
+            });
+        }
+        Ok(Reproduced { verdict: lines.join("\n"), is_complete })
+    })
 }
 
-struct Check<'a> {
-    runtime: &'a Runtime,
-    request: Request,
-    options: ReproduceOptions,
-    monitor: Monitor,
-    counts: Counts,
+fn named_agents(table: &Setting, registry: &Registry) -> Result<Vec<(String, PreparedAgent)>> {
+    let mut agents = Vec::new();
+    for agent in table.open_table()?.require("agents")?.one_or_more() {
+        let entrants = AgentEntry::read(agent, registry)?.expand(registry)?;
+        agents.extend(entrants.into_iter().map(|entrant| (entrant.name, entrant.agent)));
+    }
+    Ok(agents)
 }
 
-impl Check<'_> {
-    fn folder(&mut self, dir: &Path) -> Result<()> {
-        match Contents::of(dir)? {
-            Contents::Run => self.run(dir),
-            Contents::Tune => self.tune(dir),
-            other if other.members().is_empty() => {
-                refuse!(
-                    "{} holds {}, which has no games to play again",
-                    dir.display(),
-                    other.noun()
-                )
-            }
-            other => other.members().iter().try_for_each(|member| self.folder(member)),
+impl Request {
+    fn refuse_idle_keywords(&self, dirs: &[PathBuf]) -> Result<()> {
+        let contents = dirs.iter().map(|dir| Contents::of(dir)).collect::<Result<Vec<_>>>()?;
+        if self.game.is_some() && !contents.contains(&Contents::Run) {
+            refuse!("`game` is for runs, and there is none here");
         }
-    }
-
-    fn run(&mut self, dir: &Path) -> Result<()> {
-        if self.request.steps.is_some() {
-            refuse!("`steps` is for tunes and trainings; use `game`");
+        if self.steps.is_some() && !contents.contains(&Contents::Tune) {
+            refuse!("`steps` is for tunes and trainings, and there is none here");
         }
-        let manifest = Manifest::read(dir)?;
-        self.options.workers = self.request.options.workers(self.runtime, has_engines(&manifest));
-        let reproduction = Reproduction::open(dir, &self.runtime.registry, &self.options)?;
-        self.monitor.warn(reproduction.warnings());
-        let total = if self.options.game.is_some() { 1 } else { manifest.scheduled_games() };
-        let checked = reproduction.check(|so_far| {
-            self.monitor.progress(manifest.name(), so_far.identical + so_far.legal, Some(total));
-        })?;
-        self.counts.identical += checked.identical;
-        self.counts.legal += checked.legal;
         Ok(())
     }
+}
 
-    fn tune(&mut self, dir: &Path) -> Result<()> {
-        if self.options.game.is_some() {
-            refuse!("a tune or training keeps no games; use `steps`, not `game`");
-        }
-        self.options.workers = self.request.options.workers(self.runtime, false);
-        let (registry, stage) = (&self.runtime.registry, dir.display().to_string());
-        let show =
-            |now: loa_tune::Progress| self.monitor.progress(&stage, now.games, Some(now.total));
-        let same = loa_tune::reproduce(dir, self.request.steps, registry, &self.options, show)?;
-        if same.rest_is_not_reproducible {
-            self.monitor.warn([format!(
-                "not all of {stage} is reproducible: an agent has a clock, or code that it does not hold"
-            )]);
-        }
-        self.counts.steps += same.steps;
-        self.counts.matches += same.matches;
-        Ok(())
+struct FolderMonitor<'a> {
+    monitor: &'a Monitor,
+    stage: &'a str,
+}
+
+impl Listener for FolderMonitor<'_> {
+    fn warn(&self, warning: &str) {
+        self.monitor.warn([warning.to_owned()]);
+    }
+
+    fn count(&self, done: u64, total: u64, _: &'static str) {
+        self.monitor.progress(self.stage, done, Some(total));
+    }
+
+    fn follow_tune(&self, progress: loa_tune::Progress<'_>) {
+        self.count(progress.games, progress.total, "games");
     }
 }

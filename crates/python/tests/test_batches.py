@@ -162,7 +162,7 @@ def test_presets_and_formulas_work_over_an_evaluator():
     for games in (2, 4):
         run = loa.match([agent], games=games, layout="5x5", report=False)
     assert set(run.standings["agent"]) == {"mine:const.c=1", "mine:const.c=2"}
-    assert loa.reproduce(run, [agent]).identical == 4
+    assert loa.reproduce(run, [agent]).is_complete
 
 
 def test_answers_are_taken_as_frameworks_give_them():

@@ -45,7 +45,7 @@ def test_lists_of_layouts_and_rules_give_a_comparison():
     comparison = loa.match(agents, **QUICK | {"layout": ["5x5", "6x6"]})
     assert list(comparison.runs) == list(comparison.variants["layout"]) == ["5x5", "6x6"]
     assert comparison.runs["5x5"].games.equals(alone.games) and len(comparison.differences)
-    assert loa.reproduce(comparison, [first_move]).identical == 8
+    assert loa.reproduce(comparison, [first_move]).verdict.count("all 4 games are identical") == 2
     assert pickle.loads(pickle.dumps(comparison)).answer == loa.load(comparison.path).answer
     comparison.report()
     assert (comparison.path / "6x6/report.html").exists()
@@ -66,6 +66,8 @@ def test_solves_and_problem_sets_load(command):
     command("problems p.epd greedy random --out p")
     problems = loa.load("p")
     assert isinstance(problems, loa.Problems) and set(problems.answers["problem"]) == {"007"}
+    assert len(problems.standings) and loa.reproduce("p").is_complete
+    assert loa.reproduce("s").verdict == "1 proof verified"
     assert "<svg" in problems._repr_html_()
 
 

@@ -212,9 +212,11 @@ def test_without_a_report_there_are_only_tables():
 def test_a_folder_is_played_again_with_the_users_own_agents():
     agents = [loa.Player(sampler, nodes=[1, 2], width=4), search(nodes=5, noise=0.5)]
     run = loa.match([*agents, "greedy"], record_moves=True, **QUICK)
-    assert loa.reproduce(run.path, agents=agents, threads=3) == loa.Reproduced(24, 0, 0, 0)
+    again = loa.reproduce(run.path, agents=agents, threads=3)
+    assert again.is_complete and "all 24 games are identical" in again.verdict
     with pytest.warns(UserWarning, match="mine plays by code that the folder does not hold"):
-        assert loa.reproduce(run.path, agents=agents[:1]) == loa.Reproduced(12, 12, 0, 0)
+        again = loa.reproduce(run.path, agents=agents[:1])
+    assert not again.is_complete and "12 games are identical" in again.verdict
     other = loa.Player(lambda game, turn: first_move(game), name="sampler", nodes=[1, 2], width=4)
     with (
         pytest.raises(RuntimeError, match=r"game \d+.* differs: ply \d+ is recorded as"),

@@ -25,7 +25,7 @@ def test_a_training_is_the_commands_own(command):
         trained = loa.train(settings, report=False)
         assert trained.result.read_bytes() == Path("cli/network.safetensors").read_bytes()
     assert trained.history.equals(loa.load("cli").history) and len(trained.history)
-    assert loa.reproduce(trained).steps == 1
+    assert loa.reproduce(trained).is_complete
     assert not (trained.path / "charts").exists() and "<svg" in trained._repr_html_()
     loa.network.Network(trained.result)
 

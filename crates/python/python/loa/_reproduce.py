@@ -12,16 +12,12 @@ from ._work import Monitor, Options, StrPath, whole_number
 
 @dataclass(frozen=True)
 class Reproduced:
-    """What came out the same."""
+    """What a check that found no difference came to."""
 
-    identical: int
-    """The games that were played again, with the same moves and result."""
-    legal: int
-    """The games that could not be played again, and are legal."""
-    steps: int
-    """A tune's or training's rounds, or rows of SPSA's history, that were the same."""
-    matches: int
-    """Its closing matches that were the same."""
+    verdict: str
+    """Such as "all 100 games are identical when played again"."""
+    is_complete: bool
+    """Whether all of it could be done again, and none was checked for legality only."""
 
 
 @dataclass
@@ -45,7 +41,7 @@ def reproduce(
     threads: int | None = None,
     progress: bool = True,
 ) -> Reproduced:
-    """Plays a folder again, as `loa reproduce` does, and raises RuntimeError at the first difference.
+    """Checks any folder again, as `loa reproduce` does, and raises RuntimeError at the first difference.
 
     Each of `agents` plays in place of the folder's agent of that name. The games of an agent whose
     code is missing are checked for legality only, with a warning. `allow_external` starts the
@@ -59,5 +55,5 @@ def reproduce(
         options=Options(threads=threads),
     )
     source, code = source_of({"agents": entrants(agents)}, "loa.reproduce")
-    with Monitor(progress) as monitor:
+    with Monitor(progress, unit="it") as monitor:
         return Reproduced(**_loa.reproduce(request, source, code, monitor))

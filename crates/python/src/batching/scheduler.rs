@@ -167,7 +167,9 @@ impl<'a> Scheduler<'a> {
                     self.working_sets[next].prefetch();
                 }
                 match self.coroutines[number].resume(resumption) {
-                    CoroutineResult::Yield(Wait::Evaluation(set)) => self.working_sets[number] = set,
+                    CoroutineResult::Yield(Wait::Evaluation(set)) => {
+                        self.working_sets[number] = set
+                    }
                     CoroutineResult::Yield(Wait::OtherGames) => self.paused.push(number),
                     // A worker ends when there are no more jobs.
                     CoroutineResult::Return(()) => self.unstarted = 0,
