@@ -50,9 +50,13 @@ conformance: build venv
 test-python: build venv
     LOA={{ loa }} {{ python }} -m pytest -q -p no:cacheprovider tests/python
 
-# Build the Python wheel, from a git URL if given `git`, and test it and its types outside the checkout
+# Build the Python packages into target/dist, and check and test them; `sdist` or `git` builds the wheel from that
 test-wheel *source:
     .ci/wheel "$@"
+
+# Write the licences of what the Python package bundles, after a change of dependencies
+notices:
+    python3 .ci/notices.py >crates/python/NOTICES
 
 [private]
 package: venv
