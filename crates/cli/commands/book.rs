@@ -92,7 +92,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
         let bar = bar.get_or_init(|| progress::bar(0, due, "openings"));
         bar.set_position(done);
         let lead = counted(largest_lead.into(), "point");
-        bar.set_message(format!("none of the most even gives a side more than {lead}"));
+        bar.set_message(format!("the best are within {lead}"));
     })?;
     drop(bar);
     draft.add(|file| {

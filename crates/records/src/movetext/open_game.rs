@@ -16,7 +16,7 @@ pub(super) struct OpenGame {
     pub(super) first_number: Option<(u64, usize)>,
     /// Whether a line with no number has been joined to it.
     pub(super) has_bare_join: bool,
-    /// Whether any of its lines could not be a game by itself.
+    /// Whether any of its lines could not be an entry of a numbered list of games.
     pub(super) has_dependent_line: bool,
     /// The last line that holds any of its moves.
     pub(super) last_line: u64,

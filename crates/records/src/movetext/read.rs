@@ -151,7 +151,8 @@ impl MovetextReader {
             }
             _ => {}
         }
-        open.has_dependent_line = open.has_dependent_line || !is_a_game();
+        let is_numbered = matches!(line.tokens[0], Token::Number(_));
+        open.has_dependent_line = open.has_dependent_line || !(is_numbered && is_a_game());
         open.last_line = line.number;
     }
 
