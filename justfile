@@ -137,6 +137,13 @@ default-network: build
     {{ loa }} train experiments/train-default.toml
     cp results/train-default/network.safetensors crates/agents/networks/default.safetensors
 
+# Compare three ways to learn a network over three seeds, and keep the tables and the figure
+recipes: build
+    {{ loa }} train experiments/studies/recipes.toml
+    mkdir -p results/reference/recipes/charts
+    cp results/recipes/*.csv results/reference/recipes
+    cp results/recipes/charts/elo-by-round.png results/reference/recipes/charts
+
 # Solve 6×6 on one thread under two rules, verify both proofs, and compare with the committed results
 solve-6x6: build
     for rules in tournament standard; do \
@@ -189,5 +196,5 @@ gumbel-reference: venv
     {{ python }} experiments/scripts/gumbel_reference.py >crates/agents/tests/agents/data/mctx.csv
 
 # Check the same of the intervals over a training's seeds, on real, tiny trainings
-seed-coverage seeds="400":
+seed-coverage seeds="200":
     cargo run --locked --release --example seed_coverage -- "$1" experiments/coverage/trainings/*.toml

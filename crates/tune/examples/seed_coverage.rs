@@ -11,7 +11,6 @@ use loa_runner::Workers;
 use loa_stats::{BySeed, Elo};
 use loa_tune::Tune;
 use rand::{SeedableRng, seq::index::sample};
-use rayon::prelude::*;
 
 const DRAWS: usize = 4000;
 const STUDY_SIZES: [usize; 3] = [3, 5, 10];
@@ -21,20 +20,17 @@ const ALLOWED: std::ops::RangeInclusive<f64> = 0.92..=0.98;
 struct Population(Vec<Elo>);
 
 impl Population {
-    fn train(file: &Path, seeds: u64) -> Result<Self, Box<dyn Error + Send + Sync>> {
+    fn train(file: &Path, seeds: u64) -> Result<Self, Box<dyn Error>> {
         let registry = Registry::builtin();
         let tune = Tune::load(file, &registry)?;
-        let results = (0..seeds).into_par_iter().map(|seed| {
+        let mut results = Vec::new();
+        for seed in 0..seeds {
             let dir = tempfile::tempdir()?;
-            let tuned = tune.clone().with_seed(seed)?.run(
-                dir.path(),
-                &registry,
-                &Workers::new(1),
-                |_| {},
-            )?;
-            Ok(tuned.matches()[0].tally().elo())
-        });
-        results.collect::<Result<_, _>>().map(Self)
+            let tune = tune.clone().with_seed(seed)?;
+            let tuned = tune.run(dir.path(), &registry, &Workers::default(), |_| {})?;
+            results.push(tuned.matches()[0].tally().elo());
+        }
+        Ok(Self(results))
     }
 
     fn truth(&self) -> f64 {
@@ -73,7 +69,7 @@ fn coverage(first: &Population, second: &Population, size: usize) -> [f64; 4] {
     covered.map(|count| f64::from(count) / DRAWS as f64)
 }
 
-fn main() -> Result<ExitCode, Box<dyn Error + Send + Sync>> {
+fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     let [seeds, first, second] = &arguments[..] else {
         return Err("usage: seed_coverage SEEDS FIRST.toml SECOND.toml".into());

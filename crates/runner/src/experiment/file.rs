@@ -44,7 +44,9 @@ impl Experiment {
         registry: &Registry,
     ) -> Result<Vec<Self>, Error> {
         if file.purpose() == Purpose::Tune {
-            return Err(file.error("this file describes a tune; use `loa tune`"));
+            return Err(
+                file.error("this file describes a tune or training; use `loa tune` or `loa train`")
+            );
         }
         let table = file.table(&KEYS)?;
         let formats = [

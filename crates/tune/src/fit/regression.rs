@@ -11,8 +11,8 @@ use super::samples::Sample;
 
 /// Sums run over chunks of this size and then over the chunks, whatever the number of threads.
 const CHUNK: usize = 4096;
-/// The curvature only steers the steps, so a sample of this size is as good as all the data.
-const CURVATURE_SAMPLES: usize = 100_000;
+/// The Hessian only steers the steps, so a sample of this size is as good as all the data.
+const HESSIAN_SAMPLES: usize = 100_000;
 const LOGITS_PER_POINT: f64 = LN_10 / 400.0;
 
 impl Sample {
@@ -71,11 +71,11 @@ struct Problem<'a> {
     /// The indices of the weights that may move.
     free: Vec<usize>,
     /// Each weight's penalty is this times its square, halved.
-    stiffness: Vec<f64>,
+    penalties: Vec<f64>,
 }
 
 impl Problem<'_> {
-    /// The penalised loss, and its slope along each free weight.
+    /// The penalised loss, and its gradient in the free weights.
     fn loss_and_gradient(&self, weights: &[f64]) -> (f64, DVector<f64>) {
         let count = weights.len();
         let sums = mean_over(self.samples, 1, count + 1, |sums, x, target| {
@@ -83,14 +83,14 @@ impl Problem<'_> {
             sums.iter_mut().zip(x).for_each(|(sum, x)| *sum += (predicted - target) * x);
             sums[count] += cross_entropy(predicted, target);
         });
-        let pull = |&i: &usize| self.stiffness[i] * weights[i];
-        let penalty: f64 = self.free.iter().map(|i| pull(i) * weights[*i] / 2.0).sum();
-        let slopes = self.free.iter().map(|i| sums[*i] * LOGITS_PER_POINT + pull(i));
-        (sums[count] + penalty, DVector::from_iterator(self.free.len(), slopes))
+        let penalty_slope = |&i: &usize| self.penalties[i] * weights[i];
+        let penalty: f64 = self.free.iter().map(|i| penalty_slope(i) * weights[*i] / 2.0).sum();
+        let gradient = self.free.iter().map(|i| sums[*i] * LOGITS_PER_POINT + penalty_slope(i));
+        (sums[count] + penalty, DVector::from_iterator(self.free.len(), gradient))
     }
 
-    fn curvature(&self, weights: &[f64]) -> DMatrix<f64> {
-        let (count, stride) = (weights.len(), self.samples.len().div_ceil(CURVATURE_SAMPLES) | 1);
+    fn hessian(&self, weights: &[f64]) -> DMatrix<f64> {
+        let (count, stride) = (weights.len(), self.samples.len().div_ceil(HESSIAN_SAMPLES) | 1);
         let lower = mean_over(self.samples, stride, count * count, |sums, x, _| {
             let predicted = predict(weights, x);
             // The floor keeps steps finite from a start so bad that it is sure of everything.
@@ -104,7 +104,7 @@ impl Problem<'_> {
             let (i, j) = (self.free[row.max(column)], self.free[row.min(column)]);
             let data = lower[i * count + j] * LOGITS_PER_POINT * LOGITS_PER_POINT;
             // The small extra keeps the matrix invertible where features are sums of others.
-            if i == j { data * (1.0 + 1e-9) + self.stiffness[i] + 1e-15 } else { data }
+            if i == j { data * (1.0 + 1e-9) + self.penalties[i] + 1e-15 } else { data }
         })
     }
 }
@@ -137,15 +137,15 @@ pub(super) fn fit(
             .filter(|(_, name)| is_free(name))
             .map(|(i, _)| i)
             .collect(),
-        stiffness: variances
+        penalties: variances
             .map(|v| regularisation * v * LOGITS_PER_POINT * LOGITS_PER_POINT)
             .collect(),
     };
-    let (mut loss, mut slopes) = problem.loss_and_gradient(&weights);
+    let (mut loss, mut gradient) = problem.loss_and_gradient(&weights);
     for _ in 0..50 {
-        let Some(curvature) = problem.curvature(&weights).cholesky() else { break };
-        let step = curvature.solve(&slopes);
-        if step.dot(&slopes) < 1e-7 {
+        let Some(hessian) = problem.hessian(&weights).cholesky() else { break };
+        let step = hessian.solve(&gradient);
+        if step.dot(&gradient) < 1e-7 {
             break;
         }
         let attempt = |halvings: u32| {
@@ -153,11 +153,11 @@ pub(super) fn fit(
             for (&i, change) in problem.free.iter().zip(&step) {
                 moved[i] -= change / f64::from(1 << halvings);
             }
-            let (new_loss, new_slopes) = problem.loss_and_gradient(&moved);
-            (new_loss < loss).then_some((moved, new_loss, new_slopes))
+            let (new_loss, new_gradient) = problem.loss_and_gradient(&moved);
+            (new_loss < loss).then_some((moved, new_loss, new_gradient))
         };
         let Some(better) = (0..16).find_map(attempt) else { break };
-        (weights, loss, slopes) = better;
+        (weights, loss, gradient) = better;
     }
     let mut fitted = start.clone();
     for (name, weight) in Weights::names().zip(weights).filter(|(name, _)| is_free(name)) {

@@ -35,8 +35,10 @@ pub(super) fn group(plans: &[&Plan]) -> Grouping {
     let all_keys: BTreeSet<&String> = settings.iter().flat_map(Settings::keys).collect();
     let differs = |key: &&String| settings.iter().any(|it| it.get(*key) != settings[0].get(*key));
     let mut keys = Vec::from_iter(all_keys.into_iter().filter(differs).cloned());
-    // An agent's other settings follow from its kind.
-    keys.sort_by_key(|key| key != "agent.kind");
+    // A name is made from the first keys that tell the recipes apart. An agent's kind and preset
+    // say the most, and a key that only some agents have says the least.
+    let is_everywhere = |key: &String| settings.iter().all(|it| it.contains_key(key));
+    keys.sort_by_key(|key| (key != "agent.kind", key != "agent.preset", !is_everywhere(key)));
 
     let mut groups: Vec<Group> = Vec::new();
     for (index, settings) in settings.iter().enumerate() {

@@ -71,8 +71,11 @@ impl SweepReport {
         }
         let introduction =
             format!("In the sweep's folder, this {}:", effect_of_reproducing(&begun));
-        let provenance =
-            Provenance::new(&introduction, &to_toml(&manifest)).command(["reproduce", "."]);
+        let mut settings = to_toml(&manifest);
+        if let Some(first) = begun.first() {
+            settings += &format!("\n{}", first.settings());
+        }
+        let provenance = Provenance::new(&introduction, &settings).command(["reproduce", "."]);
         Ok(Self::new(list.name.clone(), list.keys.clone(), recipes, &begun, provenance))
     }
 
@@ -103,8 +106,7 @@ impl SweepReport {
                     second.source
                 );
             }
-            let example = &begun[group.plans[0]];
-            settings += &format!("# {:?}\n{}\n", example.source, example.tuned.manifest_text());
+            settings += &begun[group.plans[0]].settings();
             recipes.push(Recipe { name: group.name, values: group.values, trials });
         }
         let introduction =
@@ -230,6 +232,10 @@ impl Begun {
         // Folders from different releases are compared with the parameters gained since.
         tuned.plan = loa_folders::comparable(&tuned.manifest(), registry).plan;
         Ok(Self { source, tuned })
+    }
+
+    fn settings(&self) -> String {
+        format!("# The manifest of {:?}\n{}\n", self.source, self.tuned.manifest_text())
     }
 
     /// Its curve and its result are both against the opponent of the match after each round.
