@@ -217,6 +217,18 @@ def test_a_link_leads_to_an_agents_games_or_a_pairings(run, visit):
     expect(page.locator("#viewer-note")).to_contain_text("no such game of greedy against nobody")
 
 
+def test_a_long_list_of_games_comes_in_pages(loa, tmp_path, visit):
+    (tmp_path / "games.txt").write_text("1. b1-b3 h4-f2 *\n\n" * 450)
+    subprocess.run([loa, "replay", "games.txt", "--out", "games.html"], cwd=tmp_path, check=True)
+    page = visit(tmp_path / "games.html", "#game=250")
+    options = page.locator("#viewer-game option")
+    expect(options).to_have_count(202)
+    page.select_option("#viewer-game", label="Games 401 to 450…")
+    expect(options).to_have_count(52)
+    page.select_option("#viewer-game", label="Game 450. Unfinished")
+    assert page.evaluate("location.hash") == "#game=450&ply=0"
+
+
 def test_replay_opens_the_whole_game_at_a_ply(loa, run, visit, tmp_path):
     out, row = tmp_path / "game.html", rows(run)[1]
     subprocess.run([loa, "replay", run, "--game", "1", "--ply", "10", "--out", out], check=True)

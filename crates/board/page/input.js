@@ -56,7 +56,7 @@ svg.onpointermove = (event) => {
 
 function endDrag() {
   const ended = drag?.node === state.node ? drag : null;
-  if (ended) board.pieceOn(ended.square).removeAttribute("transform");
+  if (drag) board.pieceOn(drag.square)?.removeAttribute("transform");
   drag = stroke = null;
   return ended;
 }

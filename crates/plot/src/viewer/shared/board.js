@@ -19,7 +19,7 @@ export class BoardView {
       shape(gradient, "stop", { offset: 0, "stop-color": lit });
       shape(gradient, "stop", { offset: 1, "stop-color": shaded });
     }
-    for (const layer of ["squares", "under", "pieces", "over"]) this[layer] = shape(svg, "g");
+    for (const layer of ["squares", "lastMove", "under", "pieces", "over"]) this[layer] = shape(svg, "g");
   }
 
   centre(square) {
@@ -46,31 +46,43 @@ export class BoardView {
   }
 
   // Draws the node's position and last move, and rings the pieces of the sides in `connected`.
+  // Whatever has not changed is kept, which makes a move quicker to show.
   draw(node, connected = []) {
     this.size = node.ranks.length;
-    this.svg.setAttribute("viewBox", `0 0 ${this.size * CELL} ${this.size * CELL}`);
+    const grid = `${this.size} ${this.isFlipped}`;
+    if (grid !== this.grid) this.drawGrid();
+    this.grid = grid;
     this.svg.setAttribute("aria-label", `Board: ${fenOf(node)}`);
+    this.clearMarks();
+    this.lastMove.replaceChildren();
+    if (node.from) for (const square of [node.from, node.to]) this.tile(this.lastMove, square, "last-square");
+    if (node.captures) this.disc(this.lastMove, node.to, 44, "capture");
+    for (const [square, drawn] of this.looks) {
+      const color = colorAt(node, square);
+      const look = color && `${color} ${connected.includes(color)}`;
+      if (look === drawn) continue;
+      this.looks.set(square, look);
+      this.pieceOn(square)?.remove();
+      if (color) this.drawPiece(square, color, connected.includes(color));
+    }
+  }
+
+  drawGrid() {
+    this.svg.setAttribute("viewBox", `0 0 ${this.size * CELL} ${this.size * CELL}`);
     this.squares.replaceChildren();
     this.pieces.replaceChildren();
-    this.clearMarks();
+    // What is drawn on each square.
+    this.looks = new Map();
     for (let row = 0; row < this.size; row++) {
       for (let column = 0; column < this.size; column++) {
         const square = this.squareIn(column, row);
-        this.drawSquare(square, [node.from, node.to].includes(square), column === 0, row === this.size - 1);
-        const color = colorAt(node, square);
-        if (color) this.drawPiece(square, color, connected.includes(color));
+        const [[file, rank], [x, y]] = [coordinates(square), this.centre(square)];
+        this.looks.set(square, undefined);
+        this.tile(this.squares, square, (file + rank) % 2 ? "light" : "dark").dataset.square = square;
+        if (column === 0) shape(this.squares, "text", { x: x - 40, y: y - 37, class: "coordinate" }, square[1]);
+        if (row === this.size - 1) shape(this.squares, "text", { x: x + 40, y: y + 36, class: "coordinate" }, square[0]);
       }
     }
-    if (node.captures) this.disc(this.squares, node.to, 44, "capture");
-  }
-
-  drawSquare(square, isLastMove, showsRank, showsFile) {
-    const [file, rank] = coordinates(square);
-    const [x, y] = this.centre(square);
-    this.tile(this.squares, square, (file + rank) % 2 ? "light" : "dark").dataset.square = square;
-    if (isLastMove) this.tile(this.squares, square, "last-square");
-    if (showsRank) shape(this.squares, "text", { x: x - 40, y: y - 37, class: "coordinate" }, square[1]);
-    if (showsFile) shape(this.squares, "text", { x: x + 41, y: y + 38, class: "coordinate" }, square[0]);
   }
 
   drawPiece(square, color, isConnected) {

@@ -3,6 +3,8 @@
 import { element } from "./dom.js";
 import { otherSide } from "./tree.js";
 
+// A list of thousands would take seconds to fill, so it holds one page, and leads to the others.
+const PAGE = 200;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 const namesIn = (games) => [...new Set(games.flatMap(({ black, white }) => [black, white]))].sort(byName);
 const winnerOf = (game) => (["black", "white"].includes(game.winner) ? game[game.winner] : null);
@@ -48,6 +50,16 @@ function resultsOf(games, agent) {
     .filter((result) => result.games.length > 0);
 }
 
+// An option for the first game of each page between these places in the list.
+function pageLinks(games, from, to) {
+  const links = [];
+  for (let first = from; first < to; first += PAGE) {
+    const last = Math.min(first + PAGE, to) - 1;
+    links.push([games[first].key, `Games ${games[first].number} to ${games[last].number}…`]);
+  }
+  return links;
+}
+
 function fill(select, options, value) {
   const list = document.createDocumentFragment();
   for (const [key, label] of options) list.append(new Option(label, key));
@@ -74,7 +86,11 @@ export class GamePicker {
     this.lists.agent.onchange = narrow(() => ({ agent: this.lists.agent.value, opponent: "" }));
     this.lists.opponent.onchange = narrow(() => ({ agent: this.filter.agent, opponent: this.lists.opponent.value }));
     this.lists.result.onchange = narrow(() => ({ result: this.lists.result.value }));
-    this.lists.game.onchange = () => onPick(this.listed[this.lists.game.selectedIndex]);
+    this.lists.game.onchange = () => {
+      const game = games.find(({ key }) => key === this.lists.game.value);
+      if (!this.page.includes(game)) this.show(this.filter, game);
+      onPick(game);
+    };
   }
 
   // Sets all the lists together, so that they cannot disagree, and returns the game that they show:
@@ -87,7 +103,8 @@ export class GamePicker {
     const game = wanted ? listed.find((each) => each === wanted) : listed[0];
     if (!game) return null;
     this.filter = { agent, opponent, result };
-    this.listed = listed;
+    const first = PAGE * Math.floor(listed.indexOf(game) / PAGE);
+    this.page = listed.slice(first, first + PAGE);
 
     const named = (names) => [["", "Any"], ...names.map((name) => [name, name])];
     const opponents = agent ? [...new Set(ofAgent.map((each) => opponentOf(agent, each)))].sort(byName) : [];
@@ -96,7 +113,8 @@ export class GamePicker {
     fill(this.lists.opponent, named(opponents), opponent);
     this.lists.opponent.disabled = !agent;
     fill(this.lists.result, results.map(({ key, label, games }) => [key, `${label} (${games.length})`]), result);
-    fill(this.lists.game, listed.map((each) => [each.key, gameLabel(each, namesBoth)]), game.key);
+    const labels = this.page.map((each) => [each.key, gameLabel(each, namesBoth)]);
+    fill(this.lists.game, [...pageLinks(listed, 0, first), ...labels, ...pageLinks(listed, first + PAGE, listed.length)], game.key);
     return game;
   }
 }
