@@ -176,3 +176,15 @@ fn a_file_of_another_kind_gets_a_few_errors_and_a_record_gets_all_of_its_own() {
     sandbox.write("club.txt", "1. b1-b3 h2-f2\n1. b1-b4\n".repeat(10));
     assert_eq!(sandbox.refused(&["replay", "club.txt"]).matches("`b1-b4`").count(), 10);
 }
+
+#[test]
+fn the_diagrams_in_the_rules_are_what_the_command_there_draws() {
+    let (sandbox, docs) = (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs"));
+    let read = |name: &str| std::fs::read_to_string(format!("{docs}/{name}")).unwrap();
+    let rules = read("rules.md");
+    let moves = rules.split("loa replay \"").nth(1).unwrap().split('"').next().unwrap();
+    for (name, ply) in [("move.svg", "1"), ("capture.svg", "4"), ("win.svg", "9")] {
+        sandbox.ok(&["replay", moves, "--ply", ply, "--out", name]);
+        assert!(sandbox.read(name) == read(&format!("diagrams/{name}")), "draw {name} again");
+    }
+}
