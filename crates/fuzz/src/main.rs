@@ -12,8 +12,8 @@ use std::{
 };
 
 use flate2::{Compression, write::GzEncoder};
-use loa_agents::Registry;
-use loa_core::{Position, Rules, fast::Portable};
+use loa_agents::{Registry, Rng, rand::SeedableRng};
+use loa_core::{Game, Position, Rules, fast::Portable};
 use loa_network::{Activations, Network};
 use loa_records::{PositionReader, ReadOptions, RecordReader, read_book};
 use loa_runner::Experiment;
@@ -31,6 +31,7 @@ fn read(bytes: &[u8]) {
     match env::var("READER").as_deref() {
         Ok("records") => records(bytes),
         Ok("experiments") => experiments(bytes),
+        Ok("formulas") => formulas(bytes),
         Ok("networks") => networks(bytes),
         Ok("positions") => positions(bytes),
         Ok("proofs") => proofs(bytes),
@@ -62,6 +63,17 @@ fn experiments(bytes: &[u8]) {
         drop(experiment.manifest());
     }
     drop(Tune::load(&path, &registry));
+}
+
+/// A formula that is accepted is also searched by, which may end in an error but not in a panic.
+fn formulas(bytes: &[u8]) {
+    let keys = "preset=textbook,nodes=40,cutoff=2,memory=1";
+    let text = format!("mcts:{keys},select={}", String::from_utf8_lossy(bytes));
+    let Ok(spec) = text.parse() else { return };
+    let Ok(agent) = Registry::builtin().prepare(&spec, "".as_ref()) else { return };
+    let game = Game::new(Position::standard(4).expect("a board size"), Rules::STANDARD);
+    let mut player = agent.spawn(Rng::seed_from_u64(0)).expect("a built-in agent");
+    drop(player.choose(&game, agent.limits()));
 }
 
 /// A whole network is too long to mutate, so the input replaces the start of one: its header and
