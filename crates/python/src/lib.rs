@@ -36,7 +36,8 @@ fn main(py: Python<'_>, launcher: Vec<OsString>, arguments: Vec<OsString>) -> Py
     server.run(py, || Ok(loa::run_embedded(launcher, arguments, &registry)))
 }
 
-#[pymodule]
+// The buffer pool and the calls into Python count on the GIL, so a free-threaded Python turns it on.
+#[pymodule(gil_used = true)]
 mod _loa {
     #[pymodule_export]
     use super::{
