@@ -1,17 +1,22 @@
 //! The `loa` command line as a library, so that a crate with its own agents gets every command.
 
 mod commands;
-#[doc(hidden)]
-pub mod reproduction;
+mod embedded;
+mod reproduction;
 mod script;
 mod terminal;
 
-use std::{ffi::OsString, process::ExitCode, sync::OnceLock};
+use std::process::ExitCode;
 
 use clap::Parser;
 use loa_agents::Registry;
+// The Python package builds on these, and they may change in any release.
 #[doc(hidden)]
-pub use script::{Script, ScriptKind, user_param};
+pub use {
+    embedded::run_embedded,
+    reproduction::{Checker, Listener, Verdict},
+    script::{Script, ScriptKind, unplayable, user_param},
+};
 
 /// The built-in agent kinds: `random`, `greedy`, `alphabeta`, `mcts`, `ugi`, `solver`, `proof` and
 /// `script`, which only the Python package can play.
@@ -23,16 +28,6 @@ pub fn registry() -> Registry {
 /// Runs the command that the process's arguments name, with the agent kinds in `registry`.
 pub fn run(registry: Registry) -> ExitCode {
     run_command(commands::Cli::parse(), &registry).into()
-}
-
-/// The words that start this program, if it is not the process's own executable.
-static LAUNCHER: OnceLock<Vec<OsString>> = OnceLock::new();
-
-/// As [`run`], inside an interpreter: `launcher` starts it again, as a cluster's jobs must.
-#[doc(hidden)]
-pub fn run_embedded(launcher: Vec<OsString>, arguments: Vec<OsString>, registry: &Registry) -> u8 {
-    LAUNCHER.get_or_init(|| launcher);
-    run_command(commands::Cli::parse_from([vec!["loa".into()], arguments].concat()), registry)
 }
 
 fn run_command(command: commands::Cli, registry: &Registry) -> u8 {

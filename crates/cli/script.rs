@@ -10,8 +10,10 @@ use std::{
 };
 
 use loa_agents::{
-    AgentError, AgentKind, AgentSpec, ConfigError, Param, ParamType, Settings, Spawner, Value,
+    Agent, AgentError, AgentKind, AgentSpec, Choice, ConfigError, ForeignCode, Limits, Param,
+    ParamType, Settings, Spawner, Value,
 };
+use loa_core::Game;
 
 const NEEDS_PYTHON: &str = "a `script` agent needs Python, and this `loa` was built without it. \
     Install the Python package, with `pip install ./crates/python` in a checkout, \
@@ -43,7 +45,7 @@ impl ScriptKind {
     }
 
     pub(crate) fn without_python() -> Self {
-        Self::new(|_| Spawner::of_boxed(|_| Err(AgentError::Failed(NEEDS_PYTHON.to_owned()))))
+        Self::new(|_| unplayable(NEEDS_PYTHON))
     }
 }
 
@@ -73,21 +75,8 @@ impl AgentKind for ScriptKind {
         ]
     }
 
-    fn other_param(&self, key: &str, value: &Value) -> Option<Param> {
-        // On the command line every value is text, which stands for the type that it spells.
-        let text = value.to_string();
-        let spelt = if let Ok(switch) = text.trim().to_lowercase().parse() {
-            Value::Switch(switch)
-        } else if let (Value::Text(_), Ok(whole)) = (value, text.trim().parse()) {
-            Value::Integer(whole)
-        } else if let (Value::Text(_), Ok(number)) = (value, text.trim().parse::<f64>())
-            && number.is_finite()
-        {
-            Value::Number(number)
-        } else {
-            value.clone()
-        };
-        Some(user_param(key, &spelt))
+    fn foreign_code(&self) -> Option<&dyn ForeignCode> {
+        Some(self)
     }
 
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
@@ -104,6 +93,42 @@ impl AgentKind for ScriptKind {
     fn files(&self, settings: &Settings) -> Vec<String> {
         settings.get("file").into_iter().collect()
     }
+}
+
+impl ForeignCode for ScriptKind {
+    fn stored_name(&self) -> &str {
+        Self::NAME
+    }
+
+    fn other_param(&self, key: &str, value: &Value) -> Option<Param> {
+        // On the command line every value is text, which stands for the type that it spells.
+        let text = value.to_string();
+        let spelt = if let Ok(switch) = text.trim().to_lowercase().parse() {
+            Value::Switch(switch)
+        } else if let (Value::Text(_), Ok(whole)) = (value, text.trim().parse()) {
+            Value::Integer(whole)
+        } else if let (Value::Text(_), Ok(number)) = (value, text.trim().parse::<f64>())
+            && number.is_finite()
+        {
+            Value::Number(number)
+        } else {
+            value.clone()
+        };
+        Some(user_param(key, &spelt))
+    }
+}
+
+/// For a kind whose folders can be read here, but whose code is missing.
+pub fn unplayable(reason: &'static str) -> Spawner {
+    enum Nobody {}
+
+    impl Agent for Nobody {
+        fn choose(&mut self, _: &Game, _: &Limits) -> Result<Choice, AgentError> {
+            match *self {}
+        }
+    }
+
+    Spawner::fallible::<Nobody>(|_| Err(AgentError::Failed(reason.to_owned())))
 }
 
 /// Declares a key of the user's own code, with the type of the value that it was given.

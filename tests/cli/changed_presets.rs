@@ -1,7 +1,7 @@
 //! A later release gives a preset another meaning, and release 2's folder goes on as it was.
 
 use loa_agents::{AgentKind, ConfigError, Param, Registry, Settings, Spawner};
-use loa_runner::{Error, Experiment, Run, RunOptions};
+use loa_runner::{Error, Experiment, Extension, Run, RunOptions};
 
 use crate::{experiments::words, releases::stored, support::Sandbox};
 
@@ -78,8 +78,9 @@ fn the_same_command_goes_on_with_the_agents_that_were_stored() {
 
     // Extending from the folder alone must leave it fit for the first command too.
     let (dir, registry) = (sandbox.path("strongest"), later_release());
-    let extension = Experiment::from_folder(&dir, Some(6), &registry, false).unwrap();
-    let extension = extension.with_agent_if_new(MCTS, &registry).unwrap();
+    let extension =
+        Extension { games: Some(6), agents: vec![MCTS.to_owned()], allow_external: false };
+    let extension = extension.of(&dir, &registry).unwrap();
     Run::open(&extension, &dir, &registry, &RunOptions::default()).unwrap().play(|_| {}).unwrap();
     let extended = play(&sandbox, "strongest", MCTS, 8).unwrap();
 

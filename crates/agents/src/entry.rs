@@ -289,6 +289,11 @@ impl AgentEntry {
         Ok(if dir == Path::new("") { agent } else { agent.or_found_in(&self.base_dir) })
     }
 
+    /// As [`single`](Self::single), but with its paths starting from `dir` if its files are only there.
+    pub fn single_or_found_in(&self, dir: &Path, registry: &Registry) -> Result<PreparedAgent> {
+        Ok(self.single(registry)?.or_found_in(dir))
+    }
+
     /// An agent for each point of the grid, with the last swept key changing fastest.
     pub fn expand(&self, registry: &Registry) -> Result<Vec<Entrant>> {
         let size = self.axes.iter().fold(1, |size: usize, axis| size.saturating_mul(axis.1.len()));

@@ -48,22 +48,23 @@ pub trait AgentKind: Send + Sync + 'static {
         Vec::new()
     }
 
-    /// Declares a key that [`params`](Self::params) does not list, for a kind that passes such keys
-    /// on to the user's own code.
+    /// What else there is to know of a kind that runs the user's Python code.
     #[doc(hidden)]
-    fn other_param(&self, _key: &str, _value: &Value) -> Option<Param> {
+    fn foreign_code(&self) -> Option<&dyn ForeignCode> {
         None
     }
+}
 
+/// A kind that runs the user's code in another language.
+pub trait ForeignCode {
     /// The name that folders keep. Each Python function is a kind of its own, and they share one.
-    #[doc(hidden)]
-    fn stored_name(&self) -> &str {
-        self.name()
-    }
+    fn stored_name(&self) -> &str;
+
+    /// Declares a key that [`AgentKind::params`] does not list, and that is passed on to the code.
+    fn other_param(&self, key: &str, value: &Value) -> Option<Param>;
 
     /// What was hashed and its hash, for code that is in no file. Folders watch it as they do files.
-    #[doc(hidden)]
-    fn code_digest(&self) -> Option<(String, String)> {
+    fn digest(&self) -> Option<(String, String)> {
         None
     }
 }
@@ -84,14 +85,6 @@ impl Spawner {
     pub fn fallible<A: Agent + 'static>(
         spawn: impl Fn(Rng) -> Result<A, AgentError> + Send + Sync + 'static,
     ) -> Self {
-        Self::of_boxed(move |rng| Ok(Box::new(spawn(rng)?)))
-    }
-
-    /// The same, for agents whose type is not known until they start.
-    #[doc(hidden)]
-    pub fn of_boxed(
-        spawn: impl Fn(Rng) -> Result<Box<dyn Agent>, AgentError> + Send + Sync + 'static,
-    ) -> Self {
-        Self(Arc::new(spawn))
+        Self(Arc::new(move |rng| Ok(Box::new(spawn(rng)?))))
     }
 }

@@ -51,6 +51,7 @@ pub use {
     config::{SweepPoint, swept_values},
     entry::{AgentEntry, Entrant},
     eval::{Linear, NETWORK, points_for},
+    kind::ForeignCode,
     random::random_plies,
     stored::{AgentFiles, StoredAgent},
 };

@@ -11,8 +11,8 @@ use loa_files::plain_key;
 use rand::SeedableRng;
 
 use crate::{
-    Agent, AgentError, AgentKind, AgentSpec, ConfigError, Limits, Network, Param, Rng, Settings,
-    Spawner, config::FILES, eval::NETWORK,
+    Agent, AgentError, AgentKind, AgentSpec, ConfigError, ForeignCode, Limits, Network, Param, Rng,
+    Settings, Spawner, config::FILES, eval::NETWORK,
 };
 
 /// An agent whose settings are checked and loaded. Cloning it is cheap.
@@ -41,7 +41,7 @@ fn params_for(kind: &dyn AgentKind, spec: &AgentSpec) -> Vec<Param> {
     for (key, value) in spec.settings() {
         let key = plain_key(key);
         if params.iter().all(|param| plain_key(param.name()) != key) {
-            params.extend(kind.other_param(&key, value));
+            params.extend(kind.foreign_code().and_then(|code| code.other_param(&key, value)));
         }
     }
     params
@@ -60,7 +60,8 @@ impl PreparedAgent {
         let (limits, spawner) = (settings.limits(), kind.prepare(&settings)?);
         let is_deterministic =
             kind.is_deterministic(&settings) && !limits.is_timed() && kind.threads(&settings) <= 1;
-        let (given, resolved) = (spec.clone(), settings.to_spec(kind.stored_name()));
+        let stored_name = kind.foreign_code().map_or(kind.name(), ForeignCode::stored_name);
+        let (given, resolved) = (spec.clone(), settings.to_spec(stored_name));
         let (base_dir, subfolder) = (base_dir.to_owned(), subfolder.to_owned());
         let source = Arc::new(Source { kind, settings, given, resolved, base_dir, subfolder });
         Ok(Self { source, limits, is_deterministic, spawner })
@@ -73,9 +74,7 @@ impl PreparedAgent {
     }
 
     /// Itself, unless none of its files is where its paths start and some are in `dir`.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn or_found_in(self, dir: &Path) -> Self {
+    pub(crate) fn or_found_in(self, dir: &Path) -> Self {
         self.paths().is_empty().then(|| self.found_in(dir)).flatten().unwrap_or(self)
     }
 
@@ -132,8 +131,7 @@ impl PreparedAgent {
         &self.source.resolved
     }
 
-    /// Its kind's parameters, and the keys that it passes on to the user's own code.
-    #[doc(hidden)]
+    /// The keys that it takes: its kind's parameters, and any that it passes on to the user's code.
     pub fn params(&self) -> Vec<Param> {
         params_for(&*self.source.kind, self.given())
     }
@@ -173,14 +171,12 @@ impl PreparedAgent {
 
     /// Starts an outside program once, so that one that cannot start costs no games, and returns
     /// its [`warnings`](Agent::warnings). Other agents have none.
-    #[doc(hidden)]
     pub fn check_start(&self) -> Result<Vec<String>, AgentError> {
         let started = self.is_external().then(|| self.spawn(Rng::seed_from_u64(0))).transpose()?;
         Ok(started.map(|agent| agent.warnings()).unwrap_or_default())
     }
 
     /// Why it may play badly on this position's board: its network has not learnt that size.
-    #[doc(hidden)]
     pub fn warning_on(&self, position: &Position) -> Option<String> {
         let network: Network = self.source.settings.get(NETWORK).ok()?;
         let (size, known) = (position.size(), &network.file.provenance().board_sizes);

@@ -57,14 +57,6 @@ impl Registry {
         Ok(Settings::with_preset(self.kind(kind)?.params()))
     }
 
-    /// Whether a kind [is deterministic](AgentKind::is_deterministic) with its default settings.
-    #[doc(hidden)]
-    pub fn is_deterministic(&self, kind: &str) -> Result<bool, ConfigError> {
-        let defaults =
-            Settings::resolve(&AgentSpec::new(kind), &self.params(kind)?, Path::new(""))?;
-        Ok(self.kind(kind)?.is_deterministic(&defaults))
-    }
-
     /// As [`prepare_within`](Self::prepare_within), but a key that `may_drop` allows is left out,
     /// and not refused, if the others leave it without effect.
     pub(crate) fn prepare_dropping_idle(

@@ -75,7 +75,8 @@ impl StoredAgent {
             sha256: agent.paths().into_iter().map(hash).collect::<Result<_, ConfigError>>()?,
         };
         let stored = Self::from_parts(agent.spec(), agent.revision(), files).with_traits_of(agent);
-        Ok(Self { code: agent.source.kind.code_digest().into_iter().collect(), ..stored })
+        let digest = agent.source.kind.foreign_code().and_then(|code| code.digest());
+        Ok(Self { code: digest.into_iter().collect(), ..stored })
     }
 
     /// From a manifest that keeps these three apart, as a tune's does.

@@ -1,5 +1,7 @@
 //! The integer scale on which the searchers compare estimates with proven results.
 
+use std::cmp::Ordering;
+
 use loa_core::{Color, Outcome};
 
 use crate::Score;
@@ -31,13 +33,11 @@ pub(crate) fn to_score(value: i32) -> Score {
 
 impl Score {
     /// The value of a finished game to `side`.
-    #[doc(hidden)]
     pub fn at_end(outcome: Outcome, side: Color) -> Self {
         to_score(of_outcome(outcome, side, 0))
     }
 
     /// The value to the other side, `plies` earlier.
-    #[doc(hidden)]
     #[must_use]
     pub fn for_opponent(self, plies: u32) -> Self {
         match self {
@@ -48,12 +48,24 @@ impl Score {
     }
 
     /// A key that rises from quick losses, through points, to quick wins.
-    #[doc(hidden)]
-    pub fn rank(self) -> (i8, i64) {
+    fn rank(self) -> (i8, i64) {
         match self {
             Self::LossIn(plies) => (-1, plies.into()),
             Self::Points(points) => (0, points.into()),
             Self::WinIn(plies) => (1, -i64::from(plies)),
         }
+    }
+}
+
+/// The better for its side is the greater: a quick loss is the least, and a quick win the greatest.
+impl Ord for Score {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.rank().cmp(&other.rank())
+    }
+}
+
+impl PartialOrd for Score {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }

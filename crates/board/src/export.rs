@@ -44,7 +44,7 @@ impl AnnotatedGame {
         let (mut game, mut words) = (self.from.game()?, Vec::new());
         write_line(&mut game, &self.moves, &mut words)?;
         let record = self.about.record(game)?.with_players(&self.black, &self.white);
-        Ok(record.pgn_around(&wrapped(&words)))
+        Ok(record.to_pgn_with(&wrapped(&words)))
     }
 }
 

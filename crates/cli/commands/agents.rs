@@ -1,6 +1,8 @@
 //! `loa agents`.
 
-use loa_agents::{AgentKind, Param, ParamType, Registry, Value, Weights};
+use std::path::Path;
+
+use loa_agents::{AgentKind, AgentSpec, Param, ParamType, Registry, Settings, Value, Weights};
 
 use crate::terminal::{
     failure::bad_input,
@@ -25,8 +27,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
     }
     let Some(name) = args.kind else {
         let row = |kind: &dyn AgentKind| {
-            let deterministic =
-                if registry.is_deterministic(kind.name()) == Ok(true) { "yes" } else { "no" };
+            let deterministic = if is_deterministic_by_default(kind) { "yes" } else { "no" };
             [kind.name(), deterministic, kind.summary()].map(String::from).to_vec()
         };
         outln!(
@@ -68,4 +69,9 @@ fn row(param: &Param) -> Vec<String> {
         },
         param.doc().to_owned(),
     ]
+}
+
+fn is_deterministic_by_default(kind: &dyn AgentKind) -> bool {
+    let defaults = Settings::resolve(&AgentSpec::new(kind.name()), &kind.params(), Path::new(""));
+    defaults.is_ok_and(|defaults| kind.is_deterministic(&defaults))
 }

@@ -5,9 +5,9 @@ mod solved;
 use std::path::PathBuf;
 
 use loa_agents::{Limits, Registry, Score};
+use loa_analysis::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis};
 use loa_core::{Bitboard, Color, Game};
 use loa_records::{Record, move_number};
-use loa_runner::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis};
 use loa_solver::{Postmortem, Solver};
 use serde::Serialize;
 

@@ -88,7 +88,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     (options.rules, options.layout, options.seed) = (rules, layout, seed);
     options.workers = args.threads.workers();
     let bar = OnceLock::new();
-    let book = Book::search_observed(&agent, &options, |done, due, largest_lead| {
+    let book = Book::search(&agent, &options, |done, due, largest_lead| {
         let bar = bar.get_or_init(|| progress::bar(0, due, "openings"));
         bar.set_position(done);
         let lead = counted(largest_lead.into(), "point");

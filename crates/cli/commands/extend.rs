@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use loa_agents::Registry;
 use loa_files::Contents;
-use loa_runner::{Experiment, Run, RunOptions};
+use loa_runner::{Extension, Run, RunOptions};
 
 use super::tournament::finish;
 use crate::terminal::{
@@ -64,13 +64,14 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let mut options = RunOptions::default();
     (options.workers, options.allow_changed_files) =
         (args.threads.workers(), args.allow_changed_files);
+    let extension = Extension {
+        games: args.games,
+        agents: args.add.clone(),
+        allow_external: args.allow_external,
+    };
     // Every variant is checked before any is changed.
     let extended = |dir: &PathBuf| {
-        let experiment = Experiment::from_folder(dir, args.games, registry, args.allow_external)?;
-        let experiment = args
-            .add
-            .iter()
-            .try_fold(experiment, |it, agent| it.with_agent_if_new(agent, registry))?;
+        let experiment = extension.of(dir, registry)?;
         experiment.manifest()?.check_anchor(args.report.anchor.as_deref())?;
         Ok(experiment)
     };

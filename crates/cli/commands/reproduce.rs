@@ -102,7 +102,7 @@ fn refuse_idle_flags(args: &Args, dirs: &[PathBuf]) -> Result<()> {
 }
 
 fn check(checker: &Checker, dir: &Path) -> Result<Verdict, Error> {
-    let names_a_program = |run: Manifest| run.agents().iter().any(|it| it.stored().is_external());
+    let names_a_program = |run: Manifest| run.agents().iter().any(|it| it.is_external());
     if !checker.options.allow_external && Manifest::read(dir).is_ok_and(names_a_program) {
         note!("If you trust {}, --allow-external starts its outside programs.", dir.display());
     }

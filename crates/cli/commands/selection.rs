@@ -9,8 +9,9 @@ use anyhow::Context;
 use loa_agents::{AgentEntry, PreparedAgent, Registry};
 use loa_core::{Color, Game, Position, Rules};
 use loa_files::{Contents, counted, find_name, refuse};
+use loa_folders::FolderKind;
 use loa_records::{ReadOptions, Record, RecordReader};
-use loa_runner::{Manifest, ManifestAgent};
+use loa_runner::Manifest;
 
 use crate::terminal::{failure::bad_input, output::note};
 
@@ -148,10 +149,10 @@ pub(crate) fn agent(
     let spelt = AgentEntry::from_text(text, Path::new(""), registry);
     let spelt = spelt.and_then(|entry| entry.single(registry));
     let manifest = input.and_then(run_folder).and_then(|dir| Manifest::read(dir).ok());
-    let agents = manifest.as_ref().map_or(&[][..], Manifest::agents);
-    let names = || agents.iter().map(ManifestAgent::name);
+    let agents = manifest.map(|manifest| manifest.stored_agents()).unwrap_or_default();
+    let names = || agents.iter().map(|agent| agent.name.as_str());
     let Some(place) = find_name(text, names()) else {
-        return spelt.map_err(|error| match agents {
+        return spelt.map_err(|error| match agents[..] {
             [] => bad_input(error),
             _ => bad_input(format!(
                 "{error}; nor is it one of the run's agents{}",
@@ -159,7 +160,7 @@ pub(crate) fn agent(
             )),
         });
     };
-    let runs_own = agents[place].stored().prepare(registry);
+    let runs_own = agents[place].stored.prepare(registry);
     if let Ok(spelt) = spelt {
         if runs_own.is_ok_and(|own| own.spec() != spelt.spec()) {
             note!(

@@ -2,7 +2,7 @@
 
 use std::path::{self, PathBuf};
 
-use loa::reproduction::{Checker, Listener};
+use loa::{Checker, Listener};
 use loa_agents::{AgentEntry, PreparedAgent, Registry};
 use loa_files::{Contents, Result, Setting, refuse};
 use loa_runner::{Manifest, ReproduceOptions};

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use loa_files::{MANIFEST, counted};
+use loa_folders::FolderKind;
 use loa_plot::Font;
 use loa_runner::{Comparison, ComparisonReport, Experiment, Manifest, Progress, Run, RunOptions};
 use pyo3::prelude::*;
@@ -107,12 +108,13 @@ impl Tournament<'_> {
             return Vec::new();
         };
         let mut warnings = Vec::new();
-        for now in manifest.agents() {
-            let then = old.agents().iter().find(|then| then.name() == now.name());
-            if then.is_none_or(|then| then.stored().changed_files(now.stored()).is_empty()) {
+        let old_agents = old.stored_agents();
+        for now in manifest.stored_agents() {
+            let then = old_agents.iter().find(|then| then.name == now.name);
+            if then.is_none_or(|then| then.stored.changed_files(&now.stored).is_empty()) {
                 continue;
             }
-            let name = now.name();
+            let name = now.name.as_str();
             let is_of = |base: &String| name == base || name.starts_with(&format!("{base}:"));
             if !self.versioned.iter().any(is_of) {
                 return Vec::new();
@@ -151,8 +153,5 @@ fn unwritable(dir: &Path) -> impl Fn(std::io::Error) -> loa_runner::Error {
 }
 
 pub(crate) fn has_engines(manifest: &Manifest) -> bool {
-    manifest
-        .agents()
-        .iter()
-        .any(|agent| agent.stored().is_external() && !calls_python(agent.kind()))
+    manifest.agents().iter().any(|agent| agent.is_external() && !calls_python(agent.kind()))
 }

@@ -104,7 +104,6 @@ impl Record {
     }
 
     /// What a user should know of how the record was read, as clauses to follow `warning: `.
-    #[doc(hidden)]
     pub fn warnings(&self) -> Vec<String> {
         let overruled = self.overruled_verdict().zip(self.verdict()).map(|(stated, actual)| {
             let (stated, rules) = (stated.winner_name(), self.game.rules());

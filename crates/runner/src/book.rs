@@ -9,7 +9,7 @@ use loa_agents::{PreparedAgent, Rng, Score, rand::SeedableRng};
 use loa_core::{Game, Position, Rules};
 use loa_files::{counted, derive_seed, refuse};
 
-use crate::{Error, Openings, Result, Workers, limits};
+use crate::{Cancel, Error, Openings, Result, Workers, limits};
 
 const MOST_CANDIDATES: u64 = 5_000_000;
 
@@ -53,17 +53,9 @@ pub struct Book {
 }
 
 impl Book {
-    /// Has `agent` judge each candidate, and tells `report` how many are done and due.
+    /// Has `agent` judge each candidate. It tells `report` how many are done, how many are due, and
+    /// the largest lead among those kept so far.
     pub fn search(
-        agent: &PreparedAgent,
-        options: &BookOptions,
-        mut report: impl FnMut(u64, u64) + Send,
-    ) -> Result<Self> {
-        Self::search_observed(agent, options, |done, due, _| report(done, due))
-    }
-
-    /// As [`search`](Self::search), and also tells `report` the largest lead among those kept so far.
-    pub fn search_observed(
         agent: &PreparedAgent,
         options: &BookOptions,
         mut report: impl FnMut(u64, u64, u32) + Send,
@@ -79,25 +71,12 @@ impl Book {
         // A stream of its own, so that a run with the same seed and random openings has other ones.
         let all = Openings::random(layout, rules, plies, derive_seed(seed, &["book"], 0), wanted)?;
         let (searched, mut leads) = (all.count(), BinaryHeap::new());
-        let lead_in = |game: &Game, number, cancel: &crate::Cancel| -> Result<_> {
-            let rng = Rng::seed_from_u64(derive_seed(seed, &["book", "search"], number));
-            let limits = cancel.stopping(agent.limits());
-            match agent
-                .spawn(rng)
-                .and_then(|mut it| it.choose(game, &limits))
-                .map_err(Error::failed)?
-                .score
-            {
-                Some(Score::Points(points)) => Ok(Some(points.unsigned_abs())),
-                Some(_) => Ok(None),
-                None => {
-                    refuse!("{} gives no scores, so it cannot judge openings", agent.spec().kind())
-                }
-            }
-        };
         options.workers.for_agents([agent])?.in_order(
             0..searched,
-            |number, cancel| Ok((number, lead_in(&all.game(number), number, cancel)?)),
+            |number, cancel| {
+                let seed = derive_seed(seed, &["book", "search"], number);
+                Ok((number, lead_in(&all.game(number), agent, seed, cancel)?))
+            },
             |(number, lead)| {
                 leads.extend(lead.map(|lead| (lead, number)));
                 if leads.len() as u64 > count {
@@ -118,5 +97,16 @@ impl Book {
         leads.sort_unstable_by_key(|&(_, number)| number);
         let openings = Openings::book(rules, leads.iter().map(|&(_, number)| all.game(number)))?;
         Ok(Self { openings, searched, largest_lead })
+    }
+}
+
+/// How far either side is ahead, in points. There is none if the game is proved won.
+fn lead_in(game: &Game, agent: &PreparedAgent, seed: u64, cancel: &Cancel) -> Result<Option<u32>> {
+    let mut player = agent.spawn(Rng::seed_from_u64(seed)).map_err(Error::failed)?;
+    let choice = player.choose(game, &cancel.stopping(agent.limits())).map_err(Error::failed)?;
+    match choice.score {
+        Some(Score::Points(points)) => Ok(Some(points.unsigned_abs())),
+        Some(_) => Ok(None),
+        None => refuse!("{} gives no scores, so it cannot judge openings", agent.spec().kind()),
     }
 }

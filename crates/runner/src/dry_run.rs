@@ -34,6 +34,11 @@ impl DryRun {
         &self.0.manifest
     }
 
+    /// The openings that each pairing plays in the whole run; with SPRT, the most.
+    pub fn openings_per_pairing(&self) -> u64 {
+        self.manifest().scheduled_openings()
+    }
+
     /// What the run would warn of.
     pub fn warnings(&self) -> Vec<String> {
         self.0.warnings()

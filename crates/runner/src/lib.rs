@@ -21,7 +21,7 @@
 //!
 //! ```
 //! # use loa_agents::Registry;
-//! use loa_runner::{Experiment, Run};
+//! use loa_runner::{Experiment, Run, RunOptions};
 //!
 //! # let (registry, scratch) = (Registry::builtin(), tempfile::tempdir()?);
 //! # let dir = scratch.path();
@@ -36,7 +36,7 @@
 //! ```
 //! # use loa_agents::Registry;
 //! use loa_records::PositionReader;
-//! use loa_runner::{Experiment, Format, Run};
+//! use loa_runner::{Experiment, Format, Run, RunOptions};
 //!
 //! # let (registry, scratch) = (Registry::builtin(), tempfile::tempdir()?);
 //! # let dir = scratch.path();
@@ -47,7 +47,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod analysis;
 mod book;
 mod comparison;
 mod dry_run;
@@ -61,6 +60,7 @@ mod report;
 mod reproduce;
 mod run;
 mod sprt;
+mod standing;
 
 pub use experiment::{
     Experiment,
@@ -81,11 +81,11 @@ pub use run::{Progress, Run};
 // Hidden items join this workspace's crates to each other, and may change in any release.
 #[doc(hidden)]
 pub use {
-    analysis::{Analyst, Candidate, Feature, PlyAnalysis, PositionAnalysis, RootVisits},
     book::{Book, BookOptions},
     comparison::{Comparison, ComparisonReport, layout_name},
     dry_run::{DryRun, ScheduledGame},
-    experiment::opening_source::OpeningSource,
+    experiment::{extend::Extension, opening_source::OpeningSource},
+    folder::resume::is_finished,
     limits::THREADS as MOST_THREADS,
     merge::Merge,
     play::stopwatch::Stopwatch,

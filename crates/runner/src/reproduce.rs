@@ -146,9 +146,9 @@ impl Reproduction {
     fn check_recorded(
         &self,
         recorded: &mut Recorded,
-        CheckedGame { row, game, was_played }: &mut CheckedGame,
+        checked: &mut CheckedGame,
     ) -> Result<(), String> {
-        let (row, was_played) = (*row, *was_played);
+        let (row, was_played, game) = (checked.row, checked.was_played, &mut checked.game);
         let number = self.plan.schedule.fixture(row).game;
         let notes = match &mut recorded.notes {
             Some(notes) => notes.of_game(number, &game.game).map_err(|error| error.to_string())?,

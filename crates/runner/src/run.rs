@@ -5,11 +5,9 @@ use std::{ops::ControlFlow, path::Path};
 use loa_agents::{PreparedAgent, Registry};
 use loa_files::Folder;
 use loa_folders::Opened;
-use loa_records::Verdict;
-use loa_stats::Pair;
 
 use crate::{
-    Cancel, Experiment, Manifest, PlayedGame, Result, RunOptions, Workers,
+    Cancel, Experiment, Manifest, Result, RunOptions, Workers,
     folder::{
         backlog::{Backlog, EarlierPair},
         check::Verified,
@@ -18,8 +16,8 @@ use crate::{
         plan::Plan,
         resume::take_over,
     },
-    play::score::{Scoreboard, count_results, points_of},
-    sprt::SprtState,
+    play::score::points_of,
+    standing::{PairResult, Standing},
 };
 
 /// An experiment with its folder, which stays locked for as long as this lives.
@@ -29,16 +27,38 @@ pub struct Run {
     plan: Plan,
     agents: Vec<PreparedAgent>,
     workers: Workers,
-    score: SprtState,
-    scoreboard: Scoreboard,
-    progress: Progress,
+    account: Account,
     lost_parts: LostParts,
     /// Those about the engines and the folder's earlier games. The plan has its own.
     warnings: Vec<String>,
-    forfeits: Vec<String>,
 }
 
 const MOST_FORFEITS_KEPT: usize = 5;
+
+/// What a run has to show for itself.
+#[derive(Debug)]
+struct Account {
+    standing: Standing,
+    /// The games that were played since it was opened.
+    played: u64,
+    /// What went wrong in the first few of those that were forfeited.
+    forfeits: Vec<String>,
+}
+
+impl Account {
+    fn progress(&self, plan: &Plan) -> Progress {
+        let (standing, manifest) = (&self.standing, &plan.manifest);
+        Progress {
+            games: standing.games,
+            scheduled: plan.schedule.games(),
+            played: self.played,
+            positions: standing.positions,
+            llr: manifest.sprt.map(|_| standing.sprt.llr),
+            wins_draws_losses: (manifest.agents.len() == 2).then_some(standing.wins_draws_losses),
+            leader: standing.leader(),
+        }
+    }
+}
 
 /// How far a [`Run`] has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -79,12 +99,12 @@ impl Run {
         let mut warnings = experiment.check_engines()?;
         let mut opened = loa_folders::open(dir, request, registry, options.for_opening())?;
         plan.manifest.clone_from(&opened.manifest);
-        let held = match &opened.stored {
+        let Verified { standing, lost_parts, .. } = match &opened.stored {
             Some(stored) => take_over(dir, stored, &mut plan, &options.workers, &mut warnings)?,
             None => Verified::default(),
         };
         // A run with nothing left to play stays as it is, whichever release wrote it.
-        let is_over = held.games == plan.schedule.games() || held.score.is_over(&plan);
+        let is_over = standing.games == plan.schedule.games() || standing.sprt.is_over(&plan);
         let is_extended = opened.stored.as_ref().is_none_or(|stored| {
             stored.games != plan.manifest.games || stored.agents.len() != plan.manifest.agents.len()
         });
@@ -93,27 +113,8 @@ impl Run {
             opened.record()?;
         }
         let Opened { folder, agents, .. } = opened;
-        let progress = Progress {
-            games: held.games,
-            scheduled: plan.schedule.games(),
-            played: 0,
-            positions: held.positions,
-            llr: plan.manifest.sprt.map(|_| held.score.llr),
-            wins_draws_losses: (agents.len() == 2).then_some(held.results),
-            leader: held.scoreboard.leader(),
-        };
-        Ok(Self {
-            folder,
-            plan,
-            agents,
-            workers,
-            score: held.score,
-            scoreboard: held.scoreboard,
-            progress,
-            lost_parts: held.lost_parts,
-            warnings,
-            forfeits: Vec::new(),
-        })
+        let account = Account { standing, played: 0, forfeits: Vec::new() };
+        Ok(Self { folder, plan, agents, workers, account, lost_parts, warnings })
     }
 
     /// The experiment as the folder records it.
@@ -128,7 +129,7 @@ impl Run {
 
     /// How far it has come.
     pub fn progress(&self) -> Progress {
-        self.progress
+        self.account.progress(&self.plan)
     }
 
     /// What the user should know before the games start.
@@ -138,80 +139,78 @@ impl Run {
 
     /// What went wrong in the first few games that were forfeited in [`play`](Self::play).
     pub fn first_forfeits(&self) -> &[String] {
-        &self.forfeits
+        &self.account.forfeits
     }
 
     /// Plays the games that are missing, and calls `report` about ten times a second.
     ///
     /// After an error, open the run again to resume it.
     pub fn play(&mut self, mut report: impl FnMut(Progress)) -> Result<Progress> {
-        let Self {
-            folder,
-            plan,
-            agents,
-            workers,
-            score,
-            scoreboard,
-            progress,
-            lost_parts,
-            forfeits,
-            ..
-        } = self;
-        lost_parts.restore(folder.path(), plan, &agents[0], workers)?;
-        let mut backlog = Backlog::open(folder.path(), &plan.manifest)?;
-        let done = progress.games / plan.schedule.games_per_pair;
+        let dir = self.folder.path().to_owned();
+        self.lost_parts.restore(&dir, &self.plan, &self.agents[0], &self.workers)?;
+        let mut backlog = Backlog::open(&dir, &self.plan.manifest)?;
         if !backlog.is_empty() {
             // These pairs are in games.csv already, so the backlog only has to move past them.
-            for pair in 0..done {
-                backlog.take(plan, pair)?;
+            for pair in 0..self.pairs_done() {
+                backlog.take(&self.plan, pair)?;
             }
         }
-        let mut log = Log::open(folder.path(), plan.manifest.is_self_play())?;
+        let mut log = Log::open(&dir, self.plan.manifest.is_self_play())?;
         // An adaptive schedule is known only to the end of a round. Any other is one round.
         loop {
-            let done = progress.games / plan.schedule.games_per_pair;
-            let last = if score.is_over(plan) { done } else { plan.schedule.known_pairs() };
-            let mut sink = Sink {
-                log: &mut log,
-                plan,
-                score,
-                scoreboard,
-                progress,
-                forfeits,
-                points: Vec::new(),
-            };
-            let ending = workers.in_order_with_ticks(
-                (done..last).map(|pair| (pair, backlog.take(plan, pair))),
-                |(pair, earlier), cancel| finish_pair(plan, agents, pair, earlier?, cancel),
-                &mut sink,
-                Sink::accept,
-                |sink| sink.log.flush_if_due().map(|()| report(*sink.progress)),
-            );
-            sink.log.flush()?;
-            ending?;
-            let points = sink.points;
+            let points = self.play_round(&mut backlog, &mut log, &mut report)?;
             if points.is_empty() {
                 break;
             }
             for of_pair in points {
-                plan.schedule.record(of_pair);
+                self.plan.schedule.record(of_pair);
             }
         }
         if !backlog.is_empty() {
             log.sync()?;
-            backlog.discard(folder.path())?;
+            backlog.discard(&dir)?;
         }
-        Ok(*progress)
+        Ok(self.progress())
+    }
+
+    fn pairs_done(&self) -> u64 {
+        self.account.standing.games / self.plan.schedule.games_per_pair
+    }
+
+    /// Plays the pairs that are known. If the schedule is adaptive, it returns their points.
+    fn play_round(
+        &mut self,
+        backlog: &mut Backlog,
+        log: &mut Log,
+        report: &mut impl FnMut(Progress),
+    ) -> Result<Vec<f64>> {
+        let (plan, agents, first) = (&self.plan, &self.agents, self.pairs_done());
+        let is_over = self.account.standing.sprt.is_over(plan);
+        let end = if is_over { first } else { plan.schedule.known_pairs() };
+        let mut sink = Sink { log, plan, account: &mut self.account, points: Vec::new() };
+        let ending = self.workers.in_order_with_ticks(
+            (first..end).map(|pair| (pair, backlog.take(plan, pair))),
+            |(pair, earlier), cancel| finish_pair(plan, agents, pair, earlier?, cancel),
+            &mut sink,
+            Sink::accept,
+            |sink| {
+                sink.log.flush_if_due()?;
+                report(sink.account.progress(plan));
+                Ok(())
+            },
+        );
+        // The games that were finished are saved even if the round was cut short.
+        sink.log.flush()?;
+        ending?;
+        Ok(sink.points)
     }
 }
 
 struct FinishedPair {
-    number: u64,
+    result: PairResult,
     rows: Rows,
+    /// Whether it was played just now, and not taken from the backlog.
     is_new: bool,
-    positions: u64,
-    result: Option<Pair>,
-    verdicts: Vec<Verdict>,
     forfeits: Vec<String>,
 }
 
@@ -223,7 +222,7 @@ fn finish_pair(
     cancel: &Cancel,
 ) -> Result<FinishedPair> {
     let (mut rows, mut forfeits) = (Rows::default(), Vec::new());
-    let (mut games, mut positions) = (Vec::with_capacity(2), 0);
+    let mut games = Vec::with_capacity(2);
     for (half, fixture) in plan.pair(pair).enumerate() {
         let played = match &earlier {
             Some(earlier) => earlier.replay(plan, half, fixture)?,
@@ -234,34 +233,21 @@ fn finish_pair(
             let game = plan.schedule.describe(fixture);
             forfeits.push(format!("{game}: {}: {complaint}", played.verdict()));
         }
-        positions += plan.moves_in(fixture, &played);
         games.push(played);
     }
     // An earlier game's positions have stayed where they were.
     if plan.manifest.is_self_play() && earlier.is_none() {
         rows.positions = Some(plan.positions(pair, &mut games[0]));
     }
-    let result = plan.for_sprt(pair, &games);
-    let verdicts = games.iter().map(PlayedGame::verdict).collect();
-    Ok(FinishedPair {
-        number: pair,
-        rows,
-        verdicts,
-        is_new: earlier.is_none(),
-        positions,
-        result,
-        forfeits,
-    })
+    let result = PairResult::of(plan, pair, &games);
+    Ok(FinishedPair { result, rows, is_new: earlier.is_none(), forfeits })
 }
 
 /// Takes pairs in schedule order, so an SPRT stops at the same game at any thread count.
 struct Sink<'a> {
     log: &'a mut Log,
     plan: &'a Plan,
-    score: &'a mut SprtState,
-    scoreboard: &'a mut Scoreboard,
-    progress: &'a mut Progress,
-    forfeits: &'a mut Vec<String>,
+    account: &'a mut Account,
     /// What each pair of this round gave its first agent, which an adaptive schedule goes by.
     points: Vec<f64>,
 }
@@ -269,30 +255,19 @@ struct Sink<'a> {
 impl Sink<'_> {
     fn accept(&mut self, pair: FinishedPair) -> Result<ControlFlow<()>> {
         self.log.append(&pair.rows)?;
-        self.forfeits
-            .extend(pair.forfeits.into_iter().take(MOST_FORFEITS_KEPT - self.forfeits.len()));
-        let games = self.plan.schedule.games_per_pair;
-        self.progress.games += games;
-        self.progress.played += if pair.is_new { games } else { 0 };
-        self.progress.positions += pair.positions;
-        if let Some(results) = &mut self.progress.wins_draws_losses {
-            count_results(results, pair.verdicts.iter().copied());
+        let Account { standing, played, forfeits } = &mut *self.account;
+        forfeits.extend(pair.forfeits);
+        forfeits.truncate(MOST_FORFEITS_KEPT);
+        if pair.is_new {
+            *played += self.plan.schedule.games_per_pair;
         }
-        for (fixture, &verdict) in self.plan.pair(pair.number).zip(&pair.verdicts) {
-            self.scoreboard.add(fixture.agents, verdict);
-        }
-        self.progress.leader = self.scoreboard.leader();
         if self.plan.schedule.adaptive.is_some() {
-            self.points.push(points_of(pair.verdicts));
+            self.points.push(points_of(pair.result.verdicts.iter().copied()));
         }
-        if let Some(result) = pair.result {
-            self.score.add(&self.plan.manifest, result);
-            self.progress.llr = Some(self.score.llr);
+        standing.add(self.plan, pair.result);
+        if standing.sprt.is_over(self.plan) {
+            return Ok(ControlFlow::Break(()));
         }
-        Ok(if self.score.is_over(self.plan) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        })
+        Ok(ControlFlow::Continue(()))
     }
 }

@@ -39,7 +39,6 @@ impl Score {
     }
 
     /// The other side's score.
-    #[doc(hidden)]
     #[must_use]
     pub fn reversed(self) -> Self {
         Self { value: 1.0 - self.value, low: 1.0 - self.high, high: 1.0 - self.low }
@@ -80,8 +79,7 @@ impl Elo {
     }
 
     /// The estimate and its interval, as they display.
-    #[doc(hidden)]
-    pub fn texts(&self, decimals: usize) -> [String; 2] {
+    fn texts(&self, decimals: usize) -> [String; 2] {
         let signed = |elo: f64| {
             let digits = format!("{:.decimals$}", elo.abs());
             let negative = elo < 0.0 && digits.bytes().any(|digit| digit > b'0');

@@ -32,8 +32,8 @@ mod tally;
 pub use estimate::{Elo, Score, elo_from_score, score_from_elo};
 pub use ratings::Ratings;
 pub use sprt::{Sprt, SprtDecision, SprtModel};
-// Hidden items join this workspace's crates to each other, and may change in any release.
 pub use tally::{GameResult, Tally, Wald};
+// Hidden items join this workspace's crates to each other, and may change in any release.
 #[doc(hidden)]
 pub use {
     allocation::{Encounter, allocate},

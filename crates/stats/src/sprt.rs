@@ -133,7 +133,6 @@ impl Sprt {
     }
 
     /// As [`llr`](Self::llr), but it sides with the score of all the games. Repeats never enlarge it.
-    #[doc(hidden)]
     pub fn llr_with_repeats(&self, tally: &Tally) -> f64 {
         if tally.pairs() == [0; 5] {
             return 0.0;

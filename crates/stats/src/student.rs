@@ -2,6 +2,8 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
+use crate::Z95;
+
 /// Simpson's rule with this many strips is good to five decimals or more.
 const STRIPS: u32 = 256;
 
@@ -25,6 +27,20 @@ pub(crate) fn quantile_95(degrees: f64) -> f64 {
     degrees.sqrt() * libm::tan(high)
 }
 
+/// The same by Fisher's expansion, which is 11% short at one degree, under 1% at two, and under
+/// 0.2% from three. The intervals over openings were calibrated with it, and a report needs thousands.
+pub(crate) fn rough_quantile_95(degrees: f64) -> f64 {
+    let z2 = Z95 * Z95;
+    let terms = [
+        1.0,
+        (z2 + 1.0) / 4.0,
+        ((5.0 * z2 + 16.0) * z2 + 3.0) / 96.0,
+        (((3.0 * z2 + 19.0) * z2 + 17.0) * z2 - 15.0) / 384.0,
+        ((((79.0 * z2 + 776.0) * z2 + 1482.0) * z2 - 1920.0) * z2 - 945.0) / 92160.0,
+    ];
+    Z95 * terms.iter().rev().fold(0.0, |sum, term| sum / degrees + term)
+}
+
 /// With t = √ν tan θ, the density is a power of cos θ on a finite range. This integrates it from
 /// −`angle` to `angle`.
 fn mass_within(angle: f64, degrees: f64) -> f64 {
@@ -41,6 +57,14 @@ fn mass_within(angle: f64, degrees: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_rough_quantile_is_as_near_as_it_says() {
+        for (degrees, within) in [(1.0, 0.115), (2.0, 0.01), (3.0, 0.002), (9.0, 1e-4)] {
+            let ratio = rough_quantile_95(degrees) / quantile_95(degrees);
+            assert!((ratio - 1.0).abs() < within, "{degrees}");
+        }
+    }
 
     #[test]
     fn quantiles_and_tails_match_the_tables() {

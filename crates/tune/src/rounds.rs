@@ -9,7 +9,6 @@ use loa_agents::PreparedAgent;
 use loa_core::Game;
 use loa_files::{Error, Result, counted, refuse};
 use loa_records::PositionRow;
-use loa_runner::Referee;
 
 use crate::{
     examples::{ExampleSet, Examples, digest},
@@ -233,8 +232,8 @@ impl<L: SelfPlayLearner> Rounds<'_, L> {
             learner.games(round),
             |number, cancel| {
                 let seed = session.setup.seed_for("self-play", number);
-                let (played, rows) = Referee::new(&player, &player)
-                    .cancel_on(cancel)
+                let (played, rows) = cancel
+                    .referee(&player, &player)
                     .play_for_positions(opening(number), seed, number as u32)
                     .map_err(|error| error.within(format!("self-play game {number}")))?;
                 Ok((number, played, learner.examples(session, &rows)))

@@ -119,5 +119,5 @@ impl<M> MethodFile<M> {
 
 pub(crate) fn read_agent(setting: &Setting, registry: &Registry) -> Result<PreparedAgent> {
     // Compatibility: release 1 took a tune's paths from the working directory.
-    Ok(AgentEntry::read(setting, registry)?.single(registry)?.or_found_in(Path::new("")))
+    AgentEntry::read(setting, registry)?.single_or_found_in(Path::new(""), registry)
 }

@@ -49,7 +49,7 @@ fn best_of(mut choices: Vec<Choice>) -> Choice {
     let nodes = choices.iter().map(|choice| choice.nodes).sum();
     let merit = |choice: &Choice| {
         let win = choice.score.filter(|score| matches!(score, Score::WinIn(_)));
-        (win.map(Score::rank), choice.depth)
+        (win, choice.depth)
     };
     let mut best = choices.remove(0);
     for choice in choices {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use loa_files::plain_key;
 
-use super::{ConfigError, Value, param::table_from_text};
+use super::{ConfigError, Value, check::table_from_text};
 
 pub(crate) const CONSTANTS: &str = "const";
 const LARGEST: f64 = 1e9;

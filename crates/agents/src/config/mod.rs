@@ -1,5 +1,6 @@
 //! Parameters: how they are declared, written down and checked.
 
+mod check;
 mod constants;
 mod dependence;
 mod param;

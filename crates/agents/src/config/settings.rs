@@ -11,10 +11,7 @@ use loa_files::plain_key;
 
 use super::{
     AgentSpec, CONSTANTS, ConfigError, FromValue, NO_FORMULA, PRESET, Param, ParamType, Value,
-    constant_name,
-    constants::read_constants,
-    param::{ORDER, table_from_text},
-    preset::Preset,
+    check::table_from_text, constant_name, constants::read_constants, param::ORDER, preset::Preset,
 };
 use crate::{Limits, Weights, formula::Formula};
 

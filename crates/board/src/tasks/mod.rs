@@ -7,7 +7,8 @@ mod think;
 use std::{sync::Arc, time::Duration};
 
 use loa_agents::Limits;
-use loa_runner::{Analyst, Workers};
+use loa_analysis::Analyst;
+use loa_runner::Workers;
 use serde::Deserialize;
 use serde_json::json;
 

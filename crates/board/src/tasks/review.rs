@@ -1,9 +1,9 @@
 //! An agent's score at each ply of a game, and the move that lost it.
 
 use loa_agents::Score;
+use loa_analysis::PlyAnalysis;
 use loa_core::Color;
 use loa_records::Record;
-use loa_runner::PlyAnalysis;
 use serde_json::json;
 
 use super::{analyst, rounds};

@@ -3,8 +3,8 @@
 use std::{cmp::Reverse, iter::successors, sync::Arc};
 
 use loa_agents::{Child, Choice};
+use loa_analysis::Candidate;
 use loa_core::Game;
-use loa_runner::Candidate;
 use serde_json::{Value, json};
 
 use super::{SEED, analyst, rounds};

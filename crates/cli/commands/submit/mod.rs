@@ -123,7 +123,7 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
 
 /// The array, if any shard is unfinished, and the merge.
 fn jobs(args: &Args, work: &Work, out: &Path, unfinished: &[u64]) -> Result<(Option<Job>, Job)> {
-    let loa = match crate::LAUNCHER.get() {
+    let loa = match crate::embedded::LAUNCHER.get() {
         Some(words) => words.iter().map(quote).collect::<Result<Vec<_>>>()?.join(" "),
         None => quote(env::current_exe()?)?,
     };

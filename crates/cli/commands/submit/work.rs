@@ -50,7 +50,7 @@ impl Work {
         let mut variants = Vec::new();
         for variant in Experiment::load(&args.file, registry)? {
             let plan = DryRun::new(&variant.clone().with_shard(first_shard)).map_err(bad_input)?;
-            let openings = plan.manifest().scheduled_openings();
+            let openings = plan.openings_per_pairing();
             if shards > openings {
                 refuse!(
                     "a shard takes whole openings, and this experiment has {openings}; \
@@ -139,7 +139,7 @@ fn are_finished(
 ) -> Result<bool> {
     let mut are_all = true;
     for experiment in experiments {
-        are_all &= experiment.is_finished_under(out, registry, options)?;
+        are_all &= loa_runner::is_finished(&experiment, out, registry, options)?;
     }
     Ok(are_all)
 }

@@ -14,9 +14,10 @@ pub struct Table {
     note: Option<String>,
 }
 
+// Only the workspace's own reports make tables.
+#[doc(hidden)]
 impl Table {
     /// The first `text_columns` align left. The others hold numbers, and align right.
-    #[doc(hidden)]
     pub fn new(
         header: &[impl AsRef<str>],
         text_columns: usize,
@@ -29,13 +30,11 @@ impl Table {
     }
 
     /// Names the columns that a paper leaves out, in this order, until the table fits.
-    #[doc(hidden)]
     pub fn dispensing_with(self, dispensable: &'static [&'static str]) -> Self {
         Self { dispensable, ..self }
     }
 
     /// On a page, makes each row's cell in `column` a link to that row's address, if it has one.
-    #[doc(hidden)]
     pub fn linking(
         mut self,
         column: usize,
@@ -48,13 +47,13 @@ impl Table {
     }
 
     /// Gives the sentence that the table cannot be read without, and which goes wherever it does.
-    #[doc(hidden)]
     pub fn with_note(self, note: String) -> Self {
         Self { note: Some(note), ..self }
     }
+}
 
-    /// That sentence.
-    #[doc(hidden)]
+impl Table {
+    /// The sentence that the table cannot be read without, if there is one.
     pub fn note(&self) -> Option<&str> {
         self.note.as_deref()
     }
@@ -72,8 +71,7 @@ impl Table {
         &self.header
     }
 
-    /// How many columns, from the left, hold text.
-    #[doc(hidden)]
+    /// How many columns, from the left, hold text. The others hold numbers.
     pub fn text_columns(&self) -> usize {
         self.text_columns
     }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use loa_stats::Elo;
 
-use super::FullReport;
+use super::{FullReport, tables::elo_texts};
 use crate::{
     Chart, IntervalChart, LineChart, Series,
     chart::{Cell, Heading, Heatmap},
@@ -168,7 +168,7 @@ impl RatedSweep {
         let [rows, columns] = [0, 1].map(|key| self.values(key));
         let cell = |row, column| {
             let elo = self.elo_at(&[(0, row), (1, column)])?;
-            let [figure, detail] = elo.texts(0).map(|text| text.replace('-', "−"));
+            let [figure, detail] = elo_texts(elo).map(|text| text.replace('-', "−"));
             let (shade, brief) = (0.5 + (elo.value() - middle) / range, figure.replace('+', ""));
             Some(Cell { shade, figure, brief, detail, link: None })
         };

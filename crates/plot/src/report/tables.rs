@@ -1,5 +1,7 @@
 //! Tables for people to read.
 
+use loa_stats::Elo;
+
 use super::FullReport;
 use crate::{
     Table, grouped,
@@ -20,7 +22,7 @@ impl FullReport {
         let rows = self.ranking.iter().map(|&index| {
             let agent = &self.summary.agents[index];
             let wdl @ Wdl { wins, draws, losses } = Wdl::total(agent.by_color);
-            let [elo, interval] = self.elo(index).texts(0);
+            let [elo, interval] = elo_texts(self.elo(index));
             let interval = if self.anchor == Some(index) { "anchor".into() } else { interval };
             let mut row = vec![self.name(index)];
             row.extend([wdl.games(), wins, draws, losses].map(grouped));
@@ -120,4 +122,11 @@ pub(crate) fn percent(share: f64) -> String {
 /// No number of games gives certainty.
 pub(super) fn los(los: f64) -> String {
     percent(los.clamp(1e-9, 1.0 - 1e-9))
+}
+
+/// The estimate and its interval, in whole points.
+pub(super) fn elo_texts(elo: Elo) -> [String; 2] {
+    let text = format!("{elo:.0}");
+    let (estimate, interval) = text.split_once(' ').unwrap_or((&text, ""));
+    [estimate.to_owned(), interval.to_owned()]
 }

@@ -45,8 +45,7 @@ impl Summary {
         Self::of_files(paths.iter().map(open), overlap)
     }
 
-    /// The same from a reader that has given no game yet.
-    #[doc(hidden)]
+    /// As [`read`](Self::read), from a reader that has given no game yet.
     pub fn of_records(records: RecordReader) -> Result<Self, ReadError> {
         Self::of_files([Ok((records, Scores::default()))].into_iter(), None)
     }

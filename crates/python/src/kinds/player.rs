@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use loa_agents::{
-    Agent, AgentError, AgentKind, AgentSpec, Choice, ConfigError, Limits, Param, Settings, Spawner,
-    Value, rand::Rng as _,
+    Agent, AgentError, AgentKind, AgentSpec, Choice, ConfigError, ForeignCode, Limits, Param,
+    Settings, Spawner, Value, rand::Rng as _,
 };
 use pyo3::{prelude::*, types::PyDict};
 
@@ -42,10 +42,6 @@ impl AgentKind for PlayerKind {
         self.code().map_or(NAME, |code| &code.kind)
     }
 
-    fn stored_name(&self) -> &str {
-        NAME
-    }
-
     fn summary(&self) -> &str {
         "A Python function"
     }
@@ -59,13 +55,9 @@ impl AgentKind for PlayerKind {
         [limits, self.code().map_or_else(|| vec![version_param()], UserCode::params)].concat()
     }
 
-    fn other_param(&self, key: &str, value: &Value) -> Option<Param> {
-        self.function.is_none().then(|| loa::user_param(key, value))
-    }
-
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
         let Some(function) = self.function.clone() else {
-            return Ok(Spawner::of_boxed(|_| Err(AgentError::Failed(NO_CODE.to_owned()))));
+            return Ok(loa::unplayable(NO_CODE));
         };
         let keys = Arc::new(function.code.own_keys(settings)?);
         Ok(Spawner::new(move |mut rng| Player {
@@ -80,7 +72,21 @@ impl AgentKind for PlayerKind {
         false
     }
 
-    fn code_digest(&self) -> Option<(String, String)> {
+    fn foreign_code(&self) -> Option<&dyn ForeignCode> {
+        Some(self)
+    }
+}
+
+impl ForeignCode for PlayerKind {
+    fn stored_name(&self) -> &str {
+        NAME
+    }
+
+    fn other_param(&self, key: &str, value: &Value) -> Option<Param> {
+        self.function.is_none().then(|| loa::user_param(key, value))
+    }
+
+    fn digest(&self) -> Option<(String, String)> {
         self.code()?.digest.clone()
     }
 }

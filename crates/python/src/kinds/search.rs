@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use loa_agents::{
-    AgentError, AgentKind, BatchEvaluator, ConfigError, Leaf, Mcts, Param, Settings, Spawner, Value,
+    AgentError, AgentKind, BatchEvaluator, ConfigError, ForeignCode, Leaf, Mcts, Param, Settings,
+    Spawner, Value,
 };
 
 use super::user_code::{NO_CODE, UserCode, version_param};
@@ -87,10 +88,6 @@ impl AgentKind for SearchKind {
         self.search.name()
     }
 
-    fn stored_name(&self) -> &str {
-        NAME
-    }
-
     fn summary(&self) -> &str {
         SUMMARY
     }
@@ -103,11 +100,6 @@ impl AgentKind for SearchKind {
         self.search.params()
     }
 
-    fn other_param(&self, key: &str, value: &Value) -> Option<Param> {
-        let is_evaluators = self.code.is_none() && !key.starts_with("const.");
-        is_evaluators.then(|| loa::user_param(key, value))
-    }
-
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
         self.search.prepare(settings)
     }
@@ -116,7 +108,22 @@ impl AgentKind for SearchKind {
         false
     }
 
-    fn code_digest(&self) -> Option<(String, String)> {
+    fn foreign_code(&self) -> Option<&dyn ForeignCode> {
+        Some(self)
+    }
+}
+
+impl ForeignCode for SearchKind {
+    fn stored_name(&self) -> &str {
+        NAME
+    }
+
+    fn other_param(&self, key: &str, value: &Value) -> Option<Param> {
+        let is_evaluators = self.code.is_none() && !key.starts_with("const.");
+        is_evaluators.then(|| loa::user_param(key, value))
+    }
+
+    fn digest(&self) -> Option<(String, String)> {
         self.code.as_ref()?.digest.clone()
     }
 }

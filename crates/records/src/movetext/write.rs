@@ -9,12 +9,11 @@ impl Record {
     ///
     /// It is cutechess's PGN, in which `1-0` means that White won although Black moves first.
     pub fn to_pgn(&self) -> String {
-        self.pgn_around(&self.numbered_moves())
+        self.to_pgn_with(&self.numbered_moves())
     }
 
     /// The same with `moves` as its movetext, to which the caller may have added comments.
-    #[doc(hidden)]
-    pub fn pgn_around(&self, moves: &str) -> String {
+    pub fn to_pgn_with(&self, moves: &str) -> String {
         let verdict = self.verdict();
         let result = match verdict.map(|verdict| verdict.winner()) {
             Some(Some(Color::White)) => "1-0",

@@ -12,9 +12,16 @@ pub(crate) struct Adaptive {
     encounters: Vec<Encounter>,
     /// The pairs that each pairing has been given. Its next one plays the opening of that number.
     given: Vec<u32>,
-    /// The pairing and the opening of each pair, to the end of the round under way.
-    pairs: Vec<[u32; 2]>,
+    /// To the end of the round under way.
+    pairs: Vec<PlannedPair>,
+    /// How many of those have a result.
     recorded: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct PlannedPair {
+    pairing: u32,
+    opening: u32,
 }
 
 impl Adaptive {
@@ -25,7 +32,8 @@ impl Adaptive {
             games: 0.0,
             points: 0.0,
         }));
-        let pairs = (0..pairings.len() as u32).map(|pairing| [pairing, 0]).collect();
+        let pairs =
+            (0..pairings.len() as u32).map(|pairing| PlannedPair { pairing, opening: 0 }).collect();
         Self { agents, encounters, given: vec![1; pairings.len()], pairs, recorded: 0 }
     }
 
@@ -35,29 +43,37 @@ impl Adaptive {
 
     /// The pairing and the opening of a pair. One that is not known yet has the first of each.
     pub(super) fn pair(&self, number: u64) -> (usize, u64) {
-        let [pairing, opening] = self.pairs.get(number as usize).copied().unwrap_or_default();
-        (pairing as usize, opening.into())
+        let pair = self.pairs.get(number as usize).copied().unwrap_or_default();
+        (pair.pairing as usize, pair.opening.into())
     }
 
     /// Takes the first agent's points in the next pair, and plans a round when one is complete.
     pub(super) fn record(&mut self, points: f64) {
-        let encounter = &mut self.encounters[self.pairs[self.recorded][0] as usize];
-        (encounter.games, encounter.points) = (encounter.games + 2.0, encounter.points + points);
+        let encounter = &mut self.encounters[self.pairs[self.recorded].pairing as usize];
+        encounter.games += 2.0;
+        encounter.points += points;
         self.recorded += 1;
-        if self.recorded < self.pairs.len() {
-            return;
+        if self.recorded == self.pairs.len() {
+            self.plan_round();
         }
-        let shares =
-            allocate(self.agents, &self.encounters, LEAST_ROUND.max(self.known_pairs() / 10));
-        // Each pairing's pairs are spread over the round, since the run may end within it.
-        let places = (0..).zip(shares).flat_map(|(pairing, share): (u32, u64)| {
-            (0..share).map(move |turn| (((2 * turn + 1) << 32) / share, pairing))
-        });
-        let mut places = Vec::from_iter(places);
-        places.sort_unstable();
-        for (_, pairing) in places {
+    }
+
+    fn plan_round(&mut self) {
+        let size = LEAST_ROUND.max(self.known_pairs() / 10);
+        let shares = allocate(self.agents, &self.encounters, size);
+        // Each pairing's pairs are spread evenly over the round, since the run may end within it.
+        let mut timed = Vec::new();
+        for (pairing, share) in (0_u32..).zip(shares) {
+            for turn in 0..share {
+                // The middle of this turn's part of the round, in fixed point.
+                let time = ((2 * turn + 1) << 32) / share;
+                timed.push((time, pairing));
+            }
+        }
+        timed.sort_unstable();
+        for (_, pairing) in timed {
             let given = &mut self.given[pairing as usize];
-            self.pairs.push([pairing, *given]);
+            self.pairs.push(PlannedPair { pairing, opening: *given });
             *given += 1;
         }
     }

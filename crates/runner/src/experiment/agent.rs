@@ -23,9 +23,8 @@ impl ManifestAgent {
         self.stored.kind()
     }
 
-    /// Exactly who it is.
-    #[doc(hidden)]
-    pub fn stored(&self) -> &StoredAgent {
-        &self.stored
+    /// Whether it is an outside program or a script, which a folder starts only on request.
+    pub fn is_external(&self) -> bool {
+        self.stored.is_external()
     }
 }

@@ -7,13 +7,32 @@ use loa_files::{Differences, refuse};
 
 use crate::{Error, Experiment, Format, Manifest, ManifestAgent, Result};
 
+/// What is to be added to a finished or unfinished run.
+#[derive(Clone, Debug, Default)]
+pub struct Extension {
+    /// The games of each pairing, if there are to be more.
+    pub games: Option<u64>,
+    /// Further agents, as on the command line.
+    pub agents: Vec<String>,
+    /// A manifest may be anyone's, so one that names an outside program is refused without this.
+    pub allow_external: bool,
+}
+
+impl Extension {
+    /// The experiment of the run in `dir`, extended. Opened as a [`Run`](crate::Run) there, it plays
+    /// only what is new.
+    pub fn of(&self, dir: &Path, registry: &Registry) -> Result<Experiment> {
+        let mut experiment =
+            Experiment::from_folder(dir, self.games, registry, self.allow_external)?;
+        for agent in &self.agents {
+            experiment = experiment.with_agent_if_new(agent, registry)?;
+        }
+        Ok(experiment)
+    }
+}
+
 impl Experiment {
-    /// The experiment of the run in `dir`, with `games` a pairing if that is given. Opened as a
-    /// [`Run`](crate::Run) there, with any agents added, it plays only what is new.
-    ///
-    /// A manifest may be anyone's, so one that names an outside program needs `allow_external`.
-    #[doc(hidden)]
-    pub fn from_folder(
+    fn from_folder(
         dir: &Path,
         games: Option<u64>,
         registry: &Registry,
@@ -79,8 +98,7 @@ impl Experiment {
 
     /// As [`with_agent`](Self::with_agent), but passes over an agent that it has already under that
     /// name, so that an extension that was interrupted can be asked for again.
-    #[doc(hidden)]
-    pub fn with_agent_if_new(mut self, text: &str, registry: &Registry) -> Result<Self> {
+    fn with_agent_if_new(mut self, text: &str, registry: &Registry) -> Result<Self> {
         let within = |error: Error| error.within(format!("agent {text:?}"));
         let added = Self::new().with_agent(text, registry)?.agents;
         for (entry, agent) in added {

@@ -98,8 +98,7 @@ impl Manifest {
     }
 
     /// The openings that each pairing plays in the whole run; with SPRT, the most.
-    #[doc(hidden)]
-    pub fn scheduled_openings(&self) -> u64 {
+    pub(crate) fn scheduled_openings(&self) -> u64 {
         self.games / self.format.games_per_pair()
     }
 
@@ -179,8 +178,7 @@ impl Manifest {
         format!("{before}# a book of {} openings, listed in {MANIFEST}\n", book.len())
     }
 
-    /// Refuses an anchor that is none of the agents.
-    #[doc(hidden)]
+    /// Refuses an anchor that the run's [`report`](crate::report) would, so that no game is played for nothing.
     pub fn check_anchor(&self, anchor: Option<&str>) -> Result<()> {
         if anchor.is_some() && self.is_self_play() {
             refuse!("self-play rates no agents, so it takes no anchor");

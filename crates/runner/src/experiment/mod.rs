@@ -2,7 +2,7 @@
 
 pub(crate) mod adaptive;
 pub(crate) mod agent;
-mod extend;
+pub(crate) mod extend;
 mod file;
 pub(crate) mod manifest;
 mod matched;

@@ -14,26 +14,18 @@ use super::{
 };
 use crate::{
     Error, PlayedGame, Result, Workers,
-    play::score::{Scoreboard, count_results},
-    sprt::SprtState,
+    standing::{PairResult, Standing},
 };
 
 /// The whole pairs that a games.csv holds.
 #[derive(Debug, Default)]
 pub(crate) struct Verified {
-    pub(crate) games: u64,
-    /// The moves that agents played in them.
-    pub(crate) positions: u64,
+    pub(crate) standing: Standing,
     /// Their length in the file, unless that was `resaved`.
     pub(crate) bytes: u64,
     /// A file that another program has saved in a form of its own.
     pub(crate) resaved: Option<&'static str>,
     pub(crate) lost_parts: LostParts,
-    /// The wins, draws and losses of the first agent of each pairing.
-    pub(crate) results: [u64; 3],
-    pub(crate) scoreboard: Scoreboard,
-    /// Kept only for an SPRT.
-    pub(crate) score: SprtState,
 }
 
 /// A stored pair whose games are legal, with the rows that a run would write for them.
@@ -64,13 +56,10 @@ impl Plan {
             (0..).zip(iter::from_fn(|| games.next_pair(self.schedule.games_per_pair))),
             |(pair, stored), _| self.replay_pair(&path, pair, &stored?),
             |ReplayedPair { pair, played, rows }| {
-                for (fixture, played) in self.pair(pair).zip(&played) {
-                    if let Some(notes) = &mut notes {
+                if let Some(notes) = &mut notes {
+                    for (fixture, played) in self.pair(pair).zip(&played) {
                         notes.of_game(fixture.game, &played.game).map_err(Error::bad_input)?;
                     }
-                    held.games += 1;
-                    held.scoreboard.add(fixture.agents, played.verdict);
-                    held.positions += self.moves_in(fixture, played);
                 }
                 if let Some(game) = &rows.positions
                     && !parts.check(game, false).map_err(|fault| self.advise_on_part(fault))?
@@ -81,10 +70,7 @@ impl Plan {
                     Some(bytes) => held.bytes = bytes,
                     None => held.resaved = Some(GAMES),
                 }
-                count_results(&mut held.results, played.iter().map(PlayedGame::verdict));
-                if let Some(result) = self.for_sprt(pair, &played) {
-                    held.score.add(&self.manifest, result);
-                }
+                held.standing.add(self, PairResult::of(self, pair, &played));
                 Ok(ControlFlow::Continue(()))
             },
         )?;

@@ -15,7 +15,7 @@ use super::{
     timings::write_timing,
 };
 use crate::{
-    Cancel, Error, ErrorKind, Manifest, Openings, PlayedGame, Referee, Result, Usage,
+    Cancel, Error, ErrorKind, Manifest, Openings, PlayedGame, Result, Usage,
     experiment::schedule::{Fixture, Schedule},
     play::score::{pair_of, points_of},
 };
@@ -112,9 +112,7 @@ impl Plan {
         let explorers = random_moves.map(|chance| agents.map(|it| it.with_random_moves(chance)));
         let [black, white] = explorers.as_ref().map_or(agents, <[_; 2]>::each_ref);
         let margin = Duration::from_millis(self.manifest.time_margin.unwrap_or(0));
-        let referee = Referee::new(black, white)
-            .cancel_on(cancel)
-            .ending_by(margin, self.manifest.adjudication);
+        let referee = cancel.referee(black, white).ending_by(margin, self.manifest.adjudication);
         let referee = referee.take_notes(record_moves || self.manifest.is_self_play());
         let played =
             referee.play(self.openings.game(fixture.opening), self.schedule.seed_of(fixture));

@@ -16,31 +16,30 @@ use super::{
 };
 use crate::{Error, Experiment, Manifest, Result, RunOptions, Workers};
 
-impl Experiment {
-    /// Whether the folder that holds all of its shards and variants has every game of this one.
-    ///
-    /// It refuses a manifest that `Run::open` would, and writes nothing and starts no program.
-    #[doc(hidden)]
-    pub fn is_finished_under(
-        &self,
-        root: &Path,
-        registry: &Registry,
-        options: &RunOptions,
-    ) -> Result<bool> {
-        let mut dir = root.to_owned();
-        dir.extend(self.shard.map(crate::Shard::folder_name).into_iter().chain(self.variant()));
-        if options.fresh || !dir.join(MANIFEST).exists() {
-            return Ok(false);
-        }
-        let new =
-            loa_folders::resume(&dir, self.request()?, registry, options.allow_changed_files)?
-                .manifest;
-        let mut games = StoredGames::open(&dir)?.whole_lines_only();
-        let due = new.scheduled_games();
-        let mut parts = (0..due.div_ceil(GAMES_PER_PART)).filter(|_| new.is_self_play());
-        Ok(games.try_fold(0, |count, game| game.map(|_| count + 1))? >= due
-            && parts.all(|part| part_file(&dir, part).exists()))
+/// Whether `root`, the folder that holds all shards and variants, has every game of `experiment`.
+///
+/// It refuses a manifest that `Run::open` would, and writes nothing and starts no program.
+pub fn is_finished(
+    experiment: &Experiment,
+    root: &Path,
+    registry: &Registry,
+    options: &RunOptions,
+) -> Result<bool> {
+    let mut dir = root.to_owned();
+    dir.extend(
+        experiment.shard.map(crate::Shard::folder_name).into_iter().chain(experiment.variant()),
+    );
+    if options.fresh || !dir.join(MANIFEST).exists() {
+        return Ok(false);
     }
+    let new =
+        loa_folders::resume(&dir, experiment.request()?, registry, options.allow_changed_files)?
+            .manifest;
+    let mut games = StoredGames::open(&dir)?.whole_lines_only();
+    let due = new.scheduled_games();
+    let mut parts = (0..due.div_ceil(GAMES_PER_PART)).filter(|_| new.is_self_play());
+    Ok(games.try_fold(0, |count, game| game.map(|_| count + 1))? >= due
+        && parts.all(|part| part_file(&dir, part).exists()))
 }
 
 /// Checks the games that `dir` holds under its `stored` manifest, and makes `plan` go on from them.
@@ -68,7 +67,7 @@ pub(crate) fn take_over(
         warnings.push(format!("{lost}, so those games are played again first"));
     }
     // After an extension that was cut short, all of the results may be in the backlog.
-    let games_so_far = held.games.max(Backlog::count_games(dir)?);
+    let games_so_far = held.standing.games.max(Backlog::count_games(dir)?);
     if games_so_far > 0 {
         plan.manifest.note_extension_of(stored);
         if plan.manifest.record_moves && !stored.record_moves {
@@ -96,7 +95,7 @@ fn cut_to_whole_pairs(dir: &Path, plan: &Plan, held: &Verified) -> Result<bool> 
         cut.map_err(|error| Error::unwritable(&path, error))?;
     }
     for (name, _) in SIDE_FILES {
-        trim_rows(dir.join(name), plan.schedule.fixture(held.games).game)?;
+        trim_rows(dir.join(name), plan.schedule.fixture(held.standing.games).game)?;
     }
     Ok(true)
 }

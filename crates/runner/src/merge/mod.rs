@@ -15,7 +15,7 @@ use loa_records::GAMES_HEADER;
 
 use self::{lines::Lines, positions::merge_positions};
 use crate::{
-    Comparison, Error, Manifest, Result, RunOptions, Shard,
+    Comparison, Error, Manifest, Result, RunOptions, Shard, Workers,
     folder::{
         log::{GAMES, SIDE_FILES},
         plan::Plan,
@@ -147,25 +147,14 @@ impl Shards {
                 faults.push(format!("shard {shard} is doubled: {} and {name}", twin.display()));
             } else {
                 plan.schedule.shard = Some(shard);
-                let (held, due) =
-                    (plan.check_folder(dir, &options.workers)?, plan.schedule.games());
-                if held.games < due {
-                    faults.push(format!(
-                        "shard {shard} is unfinished: {name} holds {} of {due} games",
-                        held.games
-                    ));
-                } else if let Some(file) = held.resaved {
-                    faults.push(format!("another program has saved {name}/{file}; run shard {shard} again to restore its form"));
-                } else if let Some(lost) = held.lost_parts.describe(dir) {
-                    faults
-                        .push(format!("{lost}; run shard {shard} again to restore its positions"));
-                }
+                faults.extend(fault_of_games(&plan, shard, dir, &options.workers)?);
             }
         }
-        let missing = (0..).zip(&places).filter(|(_, place)| place.is_none());
-        faults.extend(
-            missing.map(|(index, _): (u64, _)| format!("shard {index}/{count} is missing")),
-        );
+        for (index, place) in places.iter().enumerate() {
+            if place.is_none() {
+                faults.push(format!("shard {index}/{count} is missing"));
+            }
+        }
         if !faults.is_empty() {
             if faults.len() > MOST_FAULTS_SHOWN {
                 let more = faults.split_off(MOST_FAULTS_SHOWN).len();
@@ -255,6 +244,29 @@ impl Shards {
         }
         Ok(())
     }
+}
+
+/// What keeps the games of `shard`, which `plan` schedules, from being merged.
+fn fault_of_games(
+    plan: &Plan,
+    shard: Shard,
+    dir: &Path,
+    workers: &Workers,
+) -> Result<Option<String>> {
+    let held = plan.check_folder(dir, workers)?;
+    let (name, found, due) = (dir.display(), held.standing.games, plan.schedule.games());
+    if found < due {
+        return Ok(Some(format!(
+            "shard {shard} is unfinished: {name} holds {found} of {due} games"
+        )));
+    }
+    if let Some(file) = held.resaved {
+        return Ok(Some(format!(
+            "another program has saved {name}/{file}; run shard {shard} again to restore its form"
+        )));
+    }
+    let lost = held.lost_parts.describe(dir);
+    Ok(lost.map(|lost| format!("{lost}; run shard {shard} again to restore its positions")))
 }
 
 /// The unsharded run's manifest, and which share `dir` holds.

@@ -8,7 +8,7 @@ use loa_stats::{Pair, PairCounter, Tally};
 use loa_files::derive_seed;
 
 use super::score::pair_of;
-use crate::{Error, Openings, PlayedGame, Referee, Workers};
+use crate::{Error, Openings, PlayedGame, Workers};
 
 /// A match that writes no files: each opening is played twice, with colours swapped.
 ///
@@ -84,8 +84,8 @@ impl<'a> Match<'a> {
             |opening, cancel| {
                 let play = |half: usize| {
                     let game = 2 * opening + half as u64;
-                    Referee::new(self.agents[half], self.agents[1 - half])
-                        .cancel_on(cancel)
+                    cancel
+                        .referee(self.agents[half], self.agents[1 - half])
                         .play(self.openings.game(opening), derive_seed(self.seed, &["match"], game))
                         .map_err(|error| error.within(format!("game {game}")))
                 };

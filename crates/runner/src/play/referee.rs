@@ -91,6 +91,17 @@ impl PlayedGame {
     }
 }
 
+impl Cancel {
+    /// A referee that gives up its game, even in mid-search, when this job is cancelled.
+    pub fn referee<'a>(
+        &'a self,
+        black: &'a PreparedAgent,
+        white: &'a PreparedAgent,
+    ) -> Referee<'a> {
+        Referee { cancel: Some(self), ..Referee::new(black, white) }
+    }
+}
+
 impl<'a> Referee<'a> {
     /// A referee for these seats.
     pub fn new(black: &'a PreparedAgent, white: &'a PreparedAgent) -> Self {
@@ -101,12 +112,6 @@ impl<'a> Referee<'a> {
             time_margin: Duration::ZERO,
             adjudication: None,
         }
-    }
-
-    /// Gives up a game, even in mid-search, when its job is cancelled.
-    #[doc(hidden)]
-    pub fn cancel_on(self, cancel: &'a Cancel) -> Self {
-        Self { cancel: Some(cancel), ..self }
     }
 
     /// Keeps what the agents say of each move, and times every one.

@@ -34,33 +34,3 @@ pub(crate) fn points_of(verdicts: impl IntoIterator<Item = Verdict>) -> f64 {
     let points = |(verdict, color): (Verdict, Color)| color.points(verdict.winner());
     verdicts.into_iter().zip(Color::ALL).map(points).sum()
 }
-
-/// Adds a pair's games to that agent's wins, draws and losses.
-pub(crate) fn count_results(counts: &mut [u64; 3], verdicts: impl IntoIterator<Item = Verdict>) {
-    for (verdict, color) in verdicts.into_iter().zip(Color::ALL) {
-        counts[verdict.winner().map_or(1, |winner| if winner == color { 0 } else { 2 })] += 1;
-    }
-}
-
-/// Each agent's points and games so far.
-#[derive(Debug, Default)]
-pub(crate) struct Scoreboard(Vec<(f64, u64)>);
-
-impl Scoreboard {
-    /// Adds a game between the agents with these indices, Black first.
-    pub(crate) fn add(&mut self, agents: [usize; 2], verdict: Verdict) {
-        for (agent, color) in agents.into_iter().zip(Color::ALL) {
-            self.0.resize(self.0.len().max(agent + 1), (0.0, 0));
-            let (points, games) = &mut self.0[agent];
-            *points += color.points(verdict.winner());
-            *games += 1;
-        }
-    }
-
-    /// The agent with the greatest share of its points, and that share.
-    pub(crate) fn leader(&self) -> Option<(usize, f64)> {
-        let played = self.0.iter().enumerate().filter(|(_, (_, games))| *games > 0);
-        let shares = played.map(|(agent, &(points, games))| (agent, points / games as f64));
-        shares.max_by(|(_, one), (_, other)| one.total_cmp(other))
-    }
-}

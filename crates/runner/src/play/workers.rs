@@ -91,8 +91,16 @@ impl Workers {
         Self { stop, ..self }
     }
 
+    /// The number of threads.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+}
+
+// The job queue serves the workspace's other crates too.
+#[doc(hidden)]
+impl Workers {
     /// These threads, each with several jobs in hand.
-    #[doc(hidden)]
     #[must_use]
     pub fn with_interleaver(self, interleaver: Arc<dyn Interleaver>) -> Self {
         Self { interleaver: Some(interleaver), ..self }
@@ -100,7 +108,6 @@ impl Workers {
 
     /// These threads, for games of `agents`. Where one of them searches on several threads, that
     /// many times fewer games are played at once. One that needs more than there are is refused.
-    #[doc(hidden)]
     pub fn for_agents<'a>(
         &self,
         agents: impl IntoIterator<Item = &'a PreparedAgent>,
@@ -117,18 +124,13 @@ impl Workers {
     }
 
     /// The same, but a job that needs more threads than there are just runs alone.
-    pub(crate) fn with_threads_per_job(&self, threads_per_job: usize) -> Self {
+    #[must_use]
+    pub fn with_threads_per_job(&self, threads_per_job: usize) -> Self {
         Self { threads_per_job, ..self.clone() }
-    }
-
-    /// The number of threads.
-    pub fn threads(&self) -> usize {
-        self.threads
     }
 
     /// Does `work` on each job in parallel, and gives `accept` the results in the jobs' order
     /// until it breaks. The first error in that order ends the work.
-    #[doc(hidden)]
     pub fn in_order<J, T: Send>(
         &self,
         jobs: impl Iterator<Item = J> + Send,

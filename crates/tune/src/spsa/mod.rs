@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, ops::ControlFlow};
 use loa_agents::{AgentSpec, PreparedAgent, Rng, Value};
 use loa_core::Color;
 use loa_files::{Error, Result};
-use loa_runner::{Cancel, Referee};
+use loa_runner::Cancel;
 use loa_stats::{SpsaSchedule, SpsaStep};
 use rand::{Rng as _, SeedableRng};
 
@@ -97,8 +97,8 @@ impl Spsa {
         let (plus, minus) = (perturbed(1.0)?, perturbed(-1.0)?);
         // One seed for both games, so that only the perturbation can make them differ.
         let play = |black, white| {
-            Referee::new(black, white)
-                .cancel_on(cancel)
+            cancel
+                .referee(black, white)
                 .play(session.openings.training(pair), session.setup.seed_for("spsa", pair))
                 .map_err(|error| error.within(format!("SPSA pair {pair}")))
         };

@@ -195,7 +195,6 @@ impl SweepReport {
     }
 
     /// Writes only the tables.
-    #[doc(hidden)]
     pub fn write_tables(&self, dir: &Path) -> io::Result<Vec<String>> {
         self.recipes.write_tables(dir)
     }

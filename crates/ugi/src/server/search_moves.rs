@@ -53,7 +53,7 @@ fn search_each(
     for &mv in &moves[1..] {
         let choice = search_after(agent, game, mv, &each)?;
         nodes = nodes.into_iter().chain(choice.nodes).reduce(u64::saturating_add);
-        if choice.score.map(Score::rank) > best.score.map(Score::rank) {
+        if choice.score > best.score {
             best = choice;
         }
     }

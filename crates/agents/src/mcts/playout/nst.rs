@@ -28,8 +28,30 @@ pub(in crate::mcts) struct Nst {
     sequences: FxHashMap<u64, Mean>,
     /// The sequences may take as much memory again as the tree.
     most_sequences: usize,
-    /// For each last move, how many of its sequences count. It saves most of the look-ups.
-    counting: Vec<u32>,
+    /// For each move, the replies with which it forms a sequence that counts.
+    replies: Vec<CodeFilter>,
+}
+
+/// A set of move codes that may also claim some others. It saves most of the look-ups.
+#[derive(Clone, Copy, Default)]
+struct CodeFilter([u64; 4]);
+
+impl CodeFilter {
+    /// The word and the bit of a code. The modulus is prime, so both squares bear on them.
+    fn place(code: usize) -> (usize, u64) {
+        let hash = code % 251;
+        (hash / 64, 1 << (hash % 64))
+    }
+
+    fn insert(&mut self, code: usize) {
+        let (word, bit) = Self::place(code);
+        self.0[word] |= bit;
+    }
+
+    fn may_contain(&self, code: usize) -> bool {
+        let (word, bit) = Self::place(code);
+        self.0[word] & bit != 0
+    }
 }
 
 impl Nst {
@@ -38,7 +60,7 @@ impl Nst {
             single_moves: Mast::default(),
             sequences: FxHashMap::default(),
             most_sequences: (settings.get::<usize>("memory")? << 20) / BYTES_PER_SEQUENCE,
-            counting: vec![0; CODES],
+            replies: vec![CodeFilter::default(); CODES],
         })
     }
 }
@@ -59,16 +81,21 @@ impl Playout for Nst {
     fn begin_search(&mut self, root: &Position) {
         self.single_moves.begin_search(root);
         self.sequences.clear();
-        self.counting.fill(0);
+        self.replies.fill(CodeFilter::default());
     }
 
     fn choose(&mut self, cursor: &mut Cursor) -> Move {
         let mover = cursor.position().turn();
         let contexts = contexts(cursor.history(), mover);
+        let last = cursor.history().last().map(|&last| code(!mover, last));
+        let replies = last.map_or_else(CodeFilter::default, |last| self.replies[last]);
         best_move(cursor, |mv| {
             let code = code(mover, mv);
+            if !replies.may_contain(code) {
+                return self.single_moves.score(code);
+            }
             let (mut sum, mut count) = (self.single_moves.score(code), 1.0);
-            for context in contexts.into_iter().flatten().filter(|_| self.counting[code] > 0) {
+            for context in contexts.into_iter().flatten() {
                 match self.sequences.get(&(context | code as u64)) {
                     Some(mean) if mean.count >= LEAST_VISITS => sum += mean.value,
                     // A longer sequence cannot have been played more often than its end.
@@ -85,13 +112,15 @@ impl Playout for Nst {
         let moves = simulation.moves();
         for (ply, &mv) in moves.iter().enumerate() {
             let mover = simulation.mover(ply);
-            let code = code(mover, mv);
+            let reply = code(mover, mv);
             for context in contexts(&moves[..ply], mover).into_iter().flatten() {
-                let key = context | code as u64;
+                let key = context | reply as u64;
                 if self.sequences.len() < self.most_sequences || self.sequences.contains_key(&key) {
                     let mean = self.sequences.entry(key).or_default();
                     mean.add(simulation.result(ply));
-                    self.counting[code] += u32::from(mean.count == LEAST_VISITS);
+                    if mean.count == LEAST_VISITS {
+                        self.replies[code(!mover, moves[ply - 1])].insert(reply);
+                    }
                 }
             }
         }

@@ -4,26 +4,26 @@ use std::{cmp::Reverse, ops::ControlFlow};
 
 use loa_agents::{Agent, Limits, PreparedAgent, Rng, Score, rand::SeedableRng};
 use loa_core::{Game, Move};
+use loa_files::{Error, Result};
+use loa_runner::Workers;
 use serde::Serialize;
-
-use crate::{Error, Result, Workers};
 
 /// Searches many positions with one agent. Unless the agent has a clock or threads of its own, the
 /// result is the same at any thread count.
 #[derive(Clone, Debug)]
 pub struct Analyst {
-    pub(super) agent: PreparedAgent,
-    pub(super) seed: u64,
-    pub(super) limits: Limits,
-    pub(super) workers: Workers,
+    pub(crate) agent: PreparedAgent,
+    pub(crate) seed: u64,
+    pub(crate) limits: Limits,
+    pub(crate) workers: Workers,
 }
 
 /// What a search found, for the side to move.
-pub(super) struct Finding {
-    pub(super) score: Score,
+pub(crate) struct Finding {
+    pub(crate) score: Score,
     /// Starts with the best move; empty once the game is over.
-    pub(super) line: Vec<Move>,
-    pub(super) visits: Vec<(Move, u32)>,
+    pub(crate) line: Vec<Move>,
+    pub(crate) visits: Vec<(Move, u32)>,
 }
 
 /// How often a tree search visited one move of the root.
@@ -57,7 +57,7 @@ impl Analyst {
     }
 
     /// Searches each game's position, and shows `report` the findings so far.
-    pub(super) fn search(
+    pub(crate) fn search(
         &self,
         mut games: impl Iterator<Item = Game> + Send,
         mut report: impl FnMut(&[Finding]) + Send,
@@ -82,7 +82,7 @@ impl Analyst {
         Ok(findings)
     }
 
-    pub(super) fn search_one(&self, agent: &mut dyn Agent, game: &Game) -> Result<Finding> {
+    pub(crate) fn search_one(&self, agent: &mut dyn Agent, game: &Game) -> Result<Finding> {
         if let Some(outcome) = game.outcome() {
             let score = Score::at_end(outcome, game.turn());
             return Ok(Finding { score, line: Vec::new(), visits: Vec::new() });
@@ -111,13 +111,13 @@ impl Analyst {
 
 impl Finding {
     /// The same finding, for the side whose move `mv` led to the position.
-    pub(super) fn before(self, mv: Move) -> Self {
+    pub(crate) fn before(self, mv: Move) -> Self {
         let line = [vec![mv], self.line].concat();
         Self { score: self.score.for_opponent(1), line, visits: Vec::new() }
     }
 
     /// The most visited move first.
-    pub(super) fn root_visits(&self) -> Vec<RootVisits> {
+    pub(crate) fn root_visits(&self) -> Vec<RootVisits> {
         let entry = |&(mv, visits): &(Move, u32)| RootVisits {
             r#move: mv.to_string(),
             action: mv.action().index(),

@@ -2,11 +2,11 @@
 
 use loa_agents::Score;
 use loa_core::{Color, Game};
+use loa_files::Result;
 use loa_records::Record;
 use serde::Serialize;
 
-use super::analyst::{Analyst, Finding, RootVisits};
-use crate::Result;
+use crate::analyst::{Analyst, Finding, RootVisits};
 
 /// The fall in the mover's expected result that makes a move a turning point.
 const TURNING_POINT: f64 = 0.15;

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use loa_agents::{FromValue, Network, Score, Weights};
 use loa_core::{Game, Move};
+use loa_files::{Error, Result};
 use serde::Serialize;
 
-use super::analyst::{Analyst, Finding, RootVisits};
-use crate::{Error, Result};
+use crate::analyst::{Analyst, Finding, RootVisits};
 
 /// A position, for its side to move.
 #[derive(Clone, Debug, Serialize)]
@@ -90,13 +90,13 @@ impl Analyst {
         let root = (!self.agent.is_external()).then(|| game.clone());
         let findings = self.search(children.chain(root), |findings| {
             let scores = findings.iter().map(|finding| finding.score.for_opponent(1));
-            if let Some((&mv, score)) = legal.iter().zip(scores).max_by_key(|(_, it)| it.rank()) {
+            if let Some((&mv, score)) = legal.iter().zip(scores).max_by_key(|&(_, score)| score) {
                 report(findings.len().min(legal.len()), mv, score);
             }
         })?;
         let visits = findings.get(legal.len()).map(Finding::root_visits).unwrap_or_default();
         let mut moves: Vec<_> = findings.into_iter().zip(legal.iter()).map(candidate).collect();
-        moves.sort_by_key(|candidate| Reverse(candidate.score.rank()));
+        moves.sort_by_key(|candidate| Reverse(candidate.score));
         let turn = game.turn().to_string().to_lowercase();
         if let Some(network) = network {
             let (evaluation, features) = (network.evaluate(game.position()), Vec::new());

@@ -1,4 +1,6 @@
 //! Having an agent explain a position or a game.
+//!
+//! This crate is internal: it is outside the compatibility promise, and may change in any release.
 
 mod analyst;
 mod game;
