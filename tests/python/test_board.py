@@ -235,6 +235,29 @@ def test_variations_are_kept_over_a_reload_and_exported(loa, of_run, visit, tmp_
     assert page.evaluate("navigator.clipboard.readText()") in shown(page)[-1]
 
 
+def test_moves_tried_after_a_resignation_leave_the_result(of_run, visit):
+    page = visit(of_run, moves=" ".join(WIN[:2]), result="white resignation 2", think="off")
+    type_move(page, WIN[2])
+    expect(moves(page)).to_have_text(WIN[:3])
+    reload(page)
+    page.click("#export")
+    expect(page.locator("#pgn")).to_have_value(re.compile("resignation"))
+    assert "1. d1-b3 h5-g4 ( 1... h5-g4 2. b1-b4 )" in page.input_value("#pgn")
+
+
+def test_the_graph_is_only_ever_the_chosen_agents(loa, visit):
+    with Server(loa, "--agent", PLAIN, "--agent", "random") as server:
+        page = visit(server, moves=" ".join(WIN), limits="own")
+        expect(page.locator("#graph polyline.analysed")).to_be_attached()
+        page.select_option("#analyst", "random")
+        expect(page.locator("#review-state")).to_contain_text("gives no scores")
+        expect(page.locator("#graph polyline.analysed")).to_have_count(0)
+        out_of_time = {"version": 0, "found": None, "done": True, "failure": None}
+        page.route("**/api/search", lambda route: route.fulfill(json=out_of_time))
+        page.select_option("#analyst", PLAIN)
+        expect(page.locator("#review-state")).to_contain_text("ran out of time")
+
+
 def test_an_agent_thinks_in_arrows_and_a_list(loa, of_run, visit):
     page = visit(of_run, fen="6x6", limits="own")
     expect(page.locator("#analyst option")).to_have_text([PLAIN, TREE])
@@ -315,6 +338,17 @@ def test_records_are_pasted_and_dropped_and_their_names_stay_text(plain, visit):
     expect(page.locator("#file-game option")).to_have_count(2)
     page.evaluate("location.hash = 'moves=b1-b4'")
     expect(page.locator("#detail")).to_contain_text("The address cannot be opened")
+
+
+def test_the_box_for_moves_takes_a_pasted_move_and_opens_a_pasted_position(plain, visit):
+    page = visit(plain, fen="standard", think="off")
+    type_move(page, WIN[0])
+    paste(page, WIN[1])
+    page.keyboard.press("Enter")
+    expect(moves(page)).to_have_text(WIN[:2])
+    paste(page, "1LL1/l2l/l2l/1LL1 b")
+    expect(page.locator("#board [data-square]")).to_have_count(16)
+    expect(page.locator("#typed")).to_have_value("")
 
 
 def test_each_tab_has_its_own_search_which_stops_when_it_is_left(loa, visit, tmp_path):

@@ -1,7 +1,7 @@
 // What an agent thinks of the position, and what the solver proves of its moves.
 
 import { SearchSlot } from "./api.js";
-import { lineTo, playMove } from "./game.js";
+import { forgetReview, lineTo, playMove } from "./game.js";
 import { element } from "./shared/dom.js";
 import { sideName } from "./shared/tree.js";
 import { changed, onChange, part, state, unlessSame } from "./state.js";
@@ -127,5 +127,8 @@ part("more").onclick = () => {
 };
 part("thinking").onchange = ({ target }) => changed({ isThinking: target.checked });
 part("own-limits").onchange = ({ target }) => changed({ keepsOwnLimits: target.checked });
-part("analyst").onchange = ({ target }) => changed({ analyst: target.value });
+part("analyst").onchange = ({ target }) => {
+  forgetReview();
+  changed({ analyst: target.value });
+};
 part("solve").onclick = () => changed({ isSolving: !state.isSolving });

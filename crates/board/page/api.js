@@ -25,7 +25,7 @@ export async function fetchAnswer(question, content = null) {
   const body = content instanceof Blob ? content : JSON.stringify(content);
   let answer = (await attempt(question, body)) ?? (await attempt(question, body));
   while (!answer) {
-    part("restart").textContent = `loa board --port ${location.port || 80}`;
+    part("restart").textContent = `--port ${location.port || 80}`;
     part("offline").hidden = false;
     await pause(RETRY_MS);
     answer = await attempt(question, body);

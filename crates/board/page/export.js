@@ -1,7 +1,7 @@
 // The dialog that gives the position as a FEN or a diagram, and the game as PGN or a link.
 
 import { fetchAnswer } from "./api.js";
-import { aboutGame, lineTo } from "./game.js";
+import { aboutGame, lineTo, mainEnd } from "./game.js";
 import { players } from "./play.js";
 import { copyOnClick, element } from "./shared/dom.js";
 import { fenOf, lineFrom } from "./shared/tree.js";
@@ -18,7 +18,11 @@ function annotatedLine(first) {
 
 function annotatedGame() {
   const { root } = state.game;
-  return { from: lineTo(root), ...players(), about: aboutGame(), moves: annotatedLine(root.children[0]) };
+  const [moves, end] = [annotatedLine(root.children[0]), mainEnd()];
+  // PGN can go on past a game's end only in a variation that repeats the last move.
+  const tried = moves.splice(end.ply);
+  if (tried.length > 0) moves.at(-1).variations.push([{ move: end.move }, ...tried]);
+  return { from: lineTo(root), ...players(), about: aboutGame(), moves };
 }
 
 function save(name, blob) {

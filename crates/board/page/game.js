@@ -7,9 +7,14 @@ import { statedText } from "./words.js";
 
 // A node's game, as the server takes it.
 export const lineTo = (node) => ({ start: fenOf(state.game.root), rules: state.game.rules, moves: movesTo(node) });
-export const mainEnd = () => lineFrom(state.game.root).at(-1);
 export const aboutGame = () => ({ opening: state.game.opening, stated: mainEnd().stated });
 export const isInVariation = (node) => pathTo(node).some((each) => each.parent && each.parent.children[0] !== each);
+
+// Moves that are tried after a resignation or the like are no part of the game.
+export function mainEnd() {
+  const line = lineFrom(state.game.root);
+  return line.findLast((node) => node.stated && node.parent) ?? line.at(-1);
+}
 
 // The `winner` and a `text`, if the game ends at this node.
 export function endingAt({ facts, stated }) {
@@ -70,6 +75,16 @@ export async function addNotes(game, listed) {
   } catch ({ message }) {
     say(message, "bad");
   }
+}
+
+// One agent's scores must not pass for another's, which may be slow to come or never come.
+export function forgetReview() {
+  const nodes = [state.game.root];
+  for (const node of nodes) {
+    node.review = node.analysed = undefined;
+    nodes.push(...node.children);
+  }
+  state.game.review = undefined;
 }
 
 export function promote(node) {

@@ -94,8 +94,13 @@ part("file").onchange = async ({ target }) => {
 };
 
 const contentOf = (transfer) => transfer.files[0] ?? new Blob([transfer.getData("text")]);
-document.onpaste = ({ target, clipboardData }) => {
-  if (!target.matches("textarea, input:not([type=checkbox])")) read(contentOf(clipboardData));
+document.onpaste = (event) => {
+  const { target, clipboardData } = event;
+  // The box for moves keeps the focus after a typed move, so it takes no more than one word.
+  const isWriting = target === part("typed") ? /^\S+$/.test(clipboardData.getData("text").trim()) : target.matches("textarea, input:not([type=checkbox])");
+  if (isWriting) return;
+  event.preventDefault();
+  read(contentOf(clipboardData));
 };
 document.ondragover = (event) => {
   event.preventDefault();

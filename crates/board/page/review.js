@@ -1,7 +1,7 @@
 // The graph of a whole game: what each side recorded, against what the chosen agent finds.
 
 import { SearchSlot } from "./api.js";
-import { aboutGame, goTo, lineTo } from "./game.js";
+import { aboutGame, goTo, lineTo, mainEnd } from "./game.js";
 import { ScoreGraph } from "./shared/graph.js";
 import { lineFrom, moveNumber, pathTo } from "./shared/tree.js";
 import { changed, onChange, part, state, unlessSame } from "./state.js";
@@ -18,6 +18,7 @@ function record(line, { plies }) {
 
 function stateText({ found, done, failure } = {}) {
   if (failure) return failure;
+  if (done && !found) return "The agent ran out of time before the game's end.";
   if (!state.isThinking) return "";
   const amount = found?.nodes ? `at ${counted(found.nodes, "node")} a move` : "";
   return done ? amount : `${amount}…`;
@@ -37,8 +38,8 @@ function drawGraph(end, review) {
 
 onChange(() => {
   const { mode, game, node, analyst, isThinking, keepsOwnLimits } = state;
-  const line = lineFrom(game.root);
-  const end = line.at(-1);
+  const end = mainEnd();
+  const line = pathTo(end);
   const isShown = mode === "analyse" && end.ply >= 2;
   const task = { kind: "review", line: lineTo(end), agent: analyst, ownLimits: keepsOwnLimits, about: aboutGame() };
   const key = JSON.stringify(task);
@@ -51,7 +52,7 @@ onChange(() => {
   part("review").hidden = !isShown;
   if (!isShown) return;
 
-  unlessSame(drawGraph, end, review, line.findLast((each) => each.note));
+  unlessSame(drawGraph, end, review, analyst, line.findLast((each) => each.note));
   graph.mark(pathTo(node).findLast((each) => line[each.ply] === each).ply);
   part("review-state").textContent = stateText(review);
 });

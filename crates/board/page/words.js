@@ -5,7 +5,7 @@ import { sideName } from "./shared/tree.js";
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const grouped = (count) => count.toLocaleString("en");
 export const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const sentence = (clause) => `${clause.replace(/^[a-z](?!\d)/, (first) => first.toUpperCase())}.`;
+export const sentence = (clause) => `${clause.replace(/^[a-z](?![a-z]*[\d_:])/, (first) => first.toUpperCase())}.`;
 
 export function scoreText(score) {
   if ("win_in" in score) return `win in ${score.win_in}`;
