@@ -88,8 +88,9 @@ fn a_faulty_problem_is_refused_with_its_line() {
     sandbox.write("twins.epd", "1LL1/l2l/l2l/1LL1 w bm b1-b3; id \"a\";\n".repeat(2));
     let message = sandbox.refused(&["problems", "twins.epd", "random"]);
     assert!(message.contains("line 2: the problem on line 1 has the id `a` too"), "{message}");
-    sandbox.write("typo.epd", "1LL1/l2l/l2l/1LL1 w bm b1-b3; c0 \"x\"; an c1-a1;");
+    sandbox.write("typo.epd", "1LL1/l2l/l2l/1LL1 w bm b1-b3; c0 \"x\"; acn 9; an c1-a1;");
     let (_, notes) = sandbox.expect(0, &["problems", "typo.epd", "random", "--nodes=1"]);
-    assert!(notes.contains("line 1: `an` is ignored") && !notes.contains("c0"), "{notes}");
+    assert!(notes.contains("line 1: `an` is ignored"), "{notes}");
+    assert!(!notes.contains("c0") && !notes.contains("acn"), "{notes}");
     assert!(sandbox.refused(&["problems", SET, "mcts:nodes=5"]).contains("leave out `nodes`"));
 }

@@ -245,6 +245,29 @@ def test_moves_tried_after_a_resignation_leave_the_result(of_run, visit):
     assert "1. d1-b3 h5-g4 ( 1... h5-g4 2. b1-b4 )" in page.input_value("#pgn")
 
 
+def test_moves_tried_ahead_of_a_game_being_played_leave_it_where_it_is(plain, visit):
+    page = visit(plain, mode="play", moves=" ".join(WIN[:2]), think="off")
+    page.click("#mode-analyse")
+    type_move(page, WIN[2])
+    expect(page.locator("#variation")).to_be_visible()
+    reload(page)
+    page.click("#mode-play")
+    expect(current(page)).to_have_text(WIN[1])
+    type_move(page, "g1-g3")
+    expect(current(page)).to_have_text("g1-g3")
+    page.click("#export")
+    expect(page.locator("#pgn")).to_have_value(re.compile(r"2\. g1-g3 \( 2\. b1-b4 \)"))
+
+
+def test_a_pasted_record_has_the_commands_layout_and_rules(loa, visit):
+    with Server(loa, "--layout", "6x6", "--rules", "tournament") as server:
+        page = visit(server)
+        answer = page.request.post(f"{server.address}api/read", data="b6-b4").json()
+        assert [(game["moves"], game["rules"]) for game in answer["games"]] == [
+            ("b6-b4", "tournament")
+        ]
+
+
 def test_the_graph_is_only_ever_the_chosen_agents(loa, visit):
     with Server(loa, "--agent", PLAIN, "--agent", "random") as server:
         page = visit(server, moves=" ".join(WIN), limits="own")

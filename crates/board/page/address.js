@@ -43,6 +43,7 @@ function address() {
     ...variations,
     ["at", ends.indexOf(lineFrom(node).at(-1))],
     ["ply", `${node.ply}`],
+    ["played", game.playedTo?.children.length > 0 && `${game.playedTo.ply}`],
     ["opening", game.opening],
     ["result", stated && [stated.stated.winner, stated.stated.termination, stated.ply].join(" ")],
     ...Object.entries(game.match ?? { black: game.black, white: game.white }),
@@ -87,6 +88,8 @@ async function show(link) {
   Object.assign(game, { listed, key: listed?.key });
   if (link.has("side") || link.get("mode") === "play") {
     game.match = newMatch(link.get("opponent") ?? "", link.get("side") === "white" ? "white" : "black", whole(link.get("seed")));
+    const line = lineFrom(game.root);
+    game.playedTo = (link.has("played") && line[whole(link.get("played"))]) || line.at(-1);
   }
   const path = pathTo(game.ends?.[whole(link.get("at"))] ?? lineFrom(game.root).at(-1));
   const draft = link.has("setup") ? draftIn(link.get("setup")) : null;

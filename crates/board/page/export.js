@@ -20,7 +20,7 @@ function annotatedGame() {
   const { root } = state.game;
   const [moves, end] = [annotatedLine(root.children[0]), mainEnd()];
   // PGN can go on past a game's end only in a variation that repeats the last move.
-  const tried = moves.splice(end.ply);
+  const tried = end.parent ? moves.splice(end.ply) : [];
   if (tried.length > 0) moves.at(-1).variations.push([{ move: end.move }, ...tried]);
   return { from: lineTo(root), ...players(), about: aboutGame(), moves };
 }

@@ -8,12 +8,13 @@ import { statedText } from "./words.js";
 // A node's game, as the server takes it.
 export const lineTo = (node) => ({ start: fenOf(state.game.root), rules: state.game.rules, moves: movesTo(node) });
 export const aboutGame = () => ({ opening: state.game.opening, stated: mainEnd().stated });
-export const isInVariation = (node) => pathTo(node).some((each) => each.parent && each.parent.children[0] !== each);
+export const startsVariation = (node) => Boolean(node.parent) && (node.parent.children[0] !== node || node.parent === state.game.playedTo);
+export const isInVariation = (node) => pathTo(node).some(startsVariation);
 
-// Moves that are tried after a resignation or the like are no part of the game.
+// Moves that are tried after a resignation, or ahead of a game being played, are no part of the game.
 export function mainEnd() {
   const line = lineFrom(state.game.root);
-  return line.findLast((node) => node.stated && node.parent) ?? line.at(-1);
+  return line.findLast((node) => node.stated && node.parent) ?? state.game.playedTo ?? line.at(-1);
 }
 
 // The `winner` and a `text`, if the game ends at this node.
@@ -87,10 +88,12 @@ export function forgetReview() {
   state.game.review = undefined;
 }
 
+// Puts the node on the main line. A game being played then goes on from it.
 export function promote(node) {
   for (const each of pathTo(node).slice(1)) {
     each.parent.children = [each, ...each.parent.children.filter((other) => other !== each)];
   }
+  if (state.game.match) state.game.playedTo = node;
 }
 
 export function remove(node) {

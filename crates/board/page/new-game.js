@@ -16,7 +16,7 @@ function showDialog(startsHere) {
   const { game, node, command } = state;
   const starts = [new Option("As the last game began", fenOf(game.root)), new Option("From this position", HERE)];
   part("new-layout").replaceChildren(...layoutOptions(), ...starts);
-  const usual = game.match && game.root.ranks.length < 8 ? fenOf(game.root) : "standard";
+  const usual = game.match ? fenOf(game.root) : "standard";
   part("new-layout").value = startsHere ? HERE : usual;
   listOpponents(part("new-opponent"));
   part("new-opponent").value = game.match?.opponent ?? command.agents.opponent;

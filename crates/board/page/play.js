@@ -1,7 +1,7 @@
 // A game against an agent or between two people: the opponent's moves, hints, undo and resigning.
 
 import { SearchSlot } from "./api.js";
-import { checkedGame, endingAt, goTo, isPersonsTurn, lineTo, mainEnd, openGame, playMove, remove } from "./game.js";
+import { checkedGame, endingAt, goTo, isPersonsTurn, lineTo, mainEnd, openGame, playMove, promote, remove } from "./game.js";
 import { element } from "./shared/dom.js";
 import { fenOf, otherSide, pathTo, sideName } from "./shared/tree.js";
 import { changed, onChange, part, say, state } from "./state.js";
@@ -25,7 +25,8 @@ export function players() {
 
 export async function startMatch({ start, rules, moves = [] }, match) {
   const game = { ...(await checkedGame(start, rules, [moves])), match };
-  openGame(game, game.ends[0], "play", { isFlipped: Boolean(match.opponent) && match.side === "white" });
+  game.playedTo = game.ends[0];
+  openGame(game, game.playedTo, "play", { isFlipped: Boolean(match.opponent) && match.side === "white" });
 }
 
 export function listOpponents(select) {
@@ -52,6 +53,7 @@ function undo() {
   const choice = lastChoice();
   const move = pathTo(node)[choice.ply + 1];
   remove(move);
+  promote(choice);
   goTo(choice, { message: { text: `Took back ${move.move}.` } });
 }
 
@@ -75,7 +77,7 @@ function onHint({ found, failure }) {
 onChange(() => {
   const { mode, node, game } = state;
   const isOpen = mode === "play" && Boolean(node.facts) && !endingAt(node);
-  const isLatest = isOpen && node.children.length === 0;
+  const isLatest = isOpen && node === mainEnd();
   const line = lineTo(node);
   if (isLatest && mustPass(node)) {
     const message = { text: `${sideName(node.turn)} has no move, and passes.` };

@@ -1,7 +1,7 @@
 // The graph of a whole game: what each side recorded, against what the chosen agent finds.
 
 import { SearchSlot } from "./api.js";
-import { aboutGame, goTo, lineTo, mainEnd } from "./game.js";
+import { aboutGame, endingAt, goTo, lineTo, mainEnd } from "./game.js";
 import { ScoreGraph } from "./shared/graph.js";
 import { lineFrom, moveNumber, pathTo } from "./shared/tree.js";
 import { changed, onChange, part, state, unlessSame } from "./state.js";
@@ -21,7 +21,9 @@ function stateText({ found, done, failure } = {}) {
   if (done && !found) return "The agent ran out of time before the game's end.";
   if (!state.isThinking) return "";
   const amount = found?.nodes ? `at ${counted(found.nodes, "node")} a move` : "";
-  return done ? amount : `${amount}…`;
+  if (!done) return `${amount}…`;
+  const isBlameless = found.lostAt === null && ["black", "white"].includes(endingAt(mainEnd())?.winner);
+  return isBlameless ? `${amount} (it finds no move to blame)` : amount;
 }
 
 function drawGraph(end, review) {

@@ -39,10 +39,10 @@ onChange(() => {
 });
 
 for (const tool of TOOLS) part(`tool-${tool}`).onclick = () => edit({ tool });
-part("edit").onclick = () => goTo(state.node, { mode: "setup", draft: state.draft ?? draftOf(state.node) });
+part("edit").onclick = () => goTo(state.node, { mode: "setup", draft: state.draft ?? { ...draftOf(state.node), modeBefore: state.mode } });
 part("setup-turn").onchange = ({ target }) => edit({ turn: target.value });
 part("setup-clear").onclick = () => edit({ ranks: state.draft.ranks.map((row) => ".".repeat(row.length)) });
-part("setup-cancel").onclick = () => goTo(state.node, { mode: "analyse", draft: null });
+part("setup-cancel").onclick = () => goTo(state.node, { mode: state.draft.modeBefore ?? "analyse", draft: null });
 part("setup-done").onclick = finish;
 part("setup-layout").replaceChildren(new Option("Choose a layout…", ""), ...layoutOptions());
 part("setup-layout").onchange = async ({ target }) => {

@@ -9,7 +9,7 @@ export const state = {
   mode: "play",
   // The tree's `root`, with `rules`, the names `black` and `white`, the plies of its `opening`, and
   // its `key` among the command's games. `listed` is its entry in a list, if it was picked from one.
-  // A game played here has a `match`: { opponent, side, seed }.
+  // A game played here has a `match`: { opponent, side, seed }, and `playedTo`, its latest node.
   game: null,
   // The position on the board. The server's `facts` of it arrive a moment after it is shown.
   node: null,

@@ -1,6 +1,6 @@
 // Says where the game stands, and what the person at the board most needs to know.
 
-import { endingAt, goTo, isPersonsTurn, playMove } from "./game.js";
+import { endingAt, goTo, isPersonsTurn, mainEnd, playMove } from "./game.js";
 import { players } from "./play.js";
 import { element } from "./shared/dom.js";
 import { childAfter, colorAt, moveNumber, sideName } from "./shared/tree.js";
@@ -17,7 +17,7 @@ function headline() {
   if (mode === "play" && game.match.opponent) {
     if (ending) return ending.winner === "draw" ? "A draw" : ending.winner === game.match.side ? "You win!" : "You lose";
     if (isPersonsTurn()) return `Your move, as ${sideName(node.turn)}`;
-    if (node.children.length === 0) return `${game.match.opponent} is thinking…`;
+    if (node === mainEnd()) return `${game.match.opponent} is thinking…`;
   }
   if (ending) return ending.winner === "draw" ? "A draw" : `${sideName(ending.winner)} wins`;
   const after = mode === "analyse" && node.parent ? `, after ${moveNumber(node)} ${node.move}` : "";
@@ -70,7 +70,7 @@ function detail() {
     return ["", ...(parts.some(Boolean) ? parts : ["Move either side's pieces to try a variation, or click one of the agent's moves."])];
   }
   if (facts?.threat && isPersonsTurn()) return ["bad", facts.threat.text];
-  if (node.children.length > 0) return ["", "This is an earlier position. ", link("Return to the game", () => part("last").click()), "."];
+  if (node !== mainEnd()) return ["", "This is not the latest position. ", link("Return to the game", () => goTo(mainEnd())), "."];
   const last = node.parent && `${sideName(node.parent.turn)} played ${node.move}${node.captures ? ", a capture" : ""}. `;
   const groups = facts ? ` You have ${counted(facts.groups[node.turn].length, "group")} to join into one.` : "";
   return ["", last ?? "", isPersonsTurn() ? `Pick a piece to see where it can go.${groups}` : ""];

@@ -1,7 +1,7 @@
 // Draws the board, the players and the moves, and offers the buttons that move through a game.
 
 import { thought } from "./analysis.js";
-import { endingAt, goTo, isInVariation, isPersonsTurn, promote, remove } from "./game.js";
+import { endingAt, goTo, isInVariation, isPersonsTurn, promote, remove, startsVariation } from "./game.js";
 import { drawMarks } from "./marks.js";
 import { players } from "./play.js";
 import { BoardView } from "./shared/board.js";
@@ -90,20 +90,19 @@ onChange(() => {
   part("groups").checked = state.showsGroups;
 });
 
-const isSideline = (node) => node.parent && node.parent.children[0] !== node;
 part("first").onclick = () => goTo(state.game.root);
 part("back").onclick = () => goTo(state.node.parent);
 part("next").onclick = () => goTo(state.node.children[0]);
 part("last").onclick = () => goTo(lineFrom(state.node).at(-1));
 part("flip").onclick = () => changed({ isFlipped: !state.isFlipped });
 part("groups").onchange = ({ target }) => changed({ showsGroups: target.checked });
-part("return").onclick = () => goTo(pathTo(state.node).find(isSideline).parent);
+part("return").onclick = () => goTo(pathTo(state.node).find(startsVariation).parent);
 part("promote").onclick = () => {
-  promote(state.node);
+  promote(lineFrom(state.node).at(-1));
   changed();
 };
 part("delete").onclick = () => {
-  const first = pathTo(state.node).findLast(isSideline);
+  const first = pathTo(state.node).findLast(startsVariation);
   remove(first);
   goTo(first.parent);
 };

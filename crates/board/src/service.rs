@@ -76,13 +76,28 @@ pub struct Service {
     new_game: Game,
     /// The ply at which the library's first game opens.
     opens_at: usize,
+    /// For records that are pasted or dropped.
+    read_options: ReadOptions,
     jobs: Jobs,
 }
 
 impl Service {
     /// The page opens on the library's first game at the ply `opens_at`, or else on `new_game`.
     pub fn new(agents: Agents, library: Library, new_game: Game, opens_at: usize) -> Self {
-        Self { agents, library, new_game, opens_at, jobs: Jobs::default() }
+        Self {
+            agents,
+            library,
+            new_game,
+            opens_at,
+            read_options: ReadOptions::default(),
+            jobs: Jobs::default(),
+        }
+    }
+
+    /// Reads the page's records as the command read its own.
+    #[must_use]
+    pub fn reading_with(self, read_options: ReadOptions) -> Self {
+        Self { read_options, ..self }
     }
 
     /// Answers a request. It does not wait for any search.
@@ -126,8 +141,7 @@ impl Service {
             "position" => Response::json(&facts::of(&game()?)),
             "notes" => Response::json(&self.library.notes(parse(&body)?)?),
             "read" => {
-                let reader =
-                    RecordReader::new("the record", Cursor::new(body), ReadOptions::default());
+                let reader = RecordReader::new("the record", Cursor::new(body), self.read_options);
                 let library = reader.and_then(Library::read).map_err(|error| error.to_string())?;
                 Response::json(&library.listing())
             }

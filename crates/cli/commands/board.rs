@@ -54,8 +54,8 @@ pub(crate) fn run(args: Args, registry: &Registry) -> anyhow::Result<()> {
         None => (Library::default(), args.selection.single(None)?.game().clone()),
     };
     let agents = agents(&args, registry)?;
-    let service =
-        Arc::new(Service::new(agents, library, new_game, args.selection.ply.unwrap_or(0)));
+    let service = Service::new(agents, library, new_game, args.selection.ply.unwrap_or(0));
+    let service = Arc::new(service.reading_with(args.selection.read_options()));
     let stop = signals::stop_flag();
     let address = format!("http://127.0.0.1:{}/", listen(&service, args.port)?);
     outln!("{address}")?;

@@ -47,10 +47,14 @@ impl Setup {
         self.rules.is_some() || self.layout.is_some()
     }
 
+    fn read_options(&self) -> ReadOptions {
+        let options = ReadOptions::default().with_start(self.layout.unwrap_or_default());
+        self.rules.map_or(options, |rules| options.with_rules(rules))
+    }
+
     /// Opens a file, a run's folder, `-` for standard input, or a FEN or moves written out.
     pub(crate) fn open(&self, input: &Path, game: Option<u64>) -> anyhow::Result<RecordReader> {
-        let options = ReadOptions::default().with_start(self.layout.unwrap_or_default());
-        let options = self.rules.map_or(options, |rules| options.with_rules(rules));
+        let options = self.read_options();
         let options = game.map_or(options, |game| options.with_number(game));
         if let Ok(
             other @ (Contents::Tune | Contents::Sweep(_) | Contents::Solve | Contents::Problems),
@@ -71,6 +75,11 @@ impl Setup {
 }
 
 impl Selection {
+    /// The rules and the start, whichever the game.
+    pub(crate) fn read_options(&self) -> ReadOptions {
+        self.setup.read_options()
+    }
+
     pub(crate) fn open(&self, input: &Path) -> anyhow::Result<RecordReader> {
         self.setup.open(input, self.game)
     }

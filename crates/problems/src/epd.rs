@@ -175,10 +175,12 @@ impl ProblemSet {
     }
 }
 
-/// Whether an operation is not read, although it is more than a comment or one of a FEN's counters.
+/// Whether an operation is not read, although it is more than a comment or a count.
 fn is_worth_a_warning(opcode: &str) -> bool {
-    let is_comment = matches!(opcode.as_bytes(), [b'c', b'0'..=b'9']);
-    !(is_comment || OPCODES.contains(&opcode) || ["hmvc", "fmvn", "noop"].contains(&opcode))
+    let is_comment = matches!(opcode.as_bytes(), [b'c', b'0'..=b'9']) || opcode == "noop";
+    // These are a FEN's two counters, and the depth, nodes and seconds of the problem's analysis.
+    let is_count = ["hmvc", "fmvn", "acd", "acn", "acs"].contains(&opcode);
+    !(is_comment || is_count || OPCODES.contains(&opcode))
 }
 
 #[cfg(test)]

@@ -28,9 +28,9 @@ pub enum ParamType {
     Table,
     /// Evaluation weights: a built-in set, a file, or a table.
     Weights,
-    /// A [`Network`]: a built-in one, a file, or `none`.
+    /// A [`Network`](crate::Network): a built-in one, a file, or `none`.
     Network,
-    /// A game [`Clock`].
+    /// A game [`Clock`](crate::Clock).
     Clock,
     /// Arithmetic over names, or `none`. The keys `const.NAME` then give its constants.
     Formula,

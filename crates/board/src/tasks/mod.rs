@@ -81,7 +81,10 @@ impl Task {
             }
             Self::Review { line, agent, own_limits, about } => {
                 let (record, agent) = (about.record(line.game()?)?, agents.find(&agent)?);
-                work(TIME_FOR_ANALYSIS, move |job| review::run(&record, &agent, own_limits, job))
+                // The graph comes whole, so a slow agent needs its time for every position.
+                let positions = record.game().moves().len() as u32 + 1;
+                let time = TIME_FOR_ANALYSIS.max(TIME_FOR_A_MOVE * positions);
+                work(time, move |job| review::run(&record, &agent, own_limits, job))
             }
             Self::Solve { line } => {
                 let game = line.unfinished_game()?;

@@ -99,7 +99,7 @@ impl Recipes {
         let bounds = trials().filter(|trial| trial.result.as_ref().is_some_and(is_bound)).count();
         if bounds > 0 {
             caveats.push(format!(
-                "{bounds} of the {total} members won or lost every game, so their Elo is only a bound"
+                "{bounds} of the {total} final agents won or lost every game, so their Elo is only a bound"
             ));
         }
         caveats

@@ -46,7 +46,7 @@ impl Recipes {
                 });
             }
             if has_costs {
-                row.push(computation.map_or(String::new(), |nodes| grouped(nodes as u64)));
+                row.push(computation.map_or(String::new(), |nodes| grouped(nodes.round() as u64)));
             }
             row
         });
