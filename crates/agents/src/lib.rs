@@ -52,6 +52,7 @@ pub use {
     entry::{AgentEntry, Entrant},
     eval::{Linear, NETWORK, points_for},
     kind::ForeignCode,
+    mcts::working_set::WorkingSet,
     random::random_plies,
     stored::{AgentFiles, StoredAgent},
 };

@@ -38,6 +38,19 @@ pub fn prefetch<T>(item: &T) {
     let _ = item;
 }
 
+/// Starts to bring any address, valid or not, into the second-level cache, which can wait for more
+/// lines at once than the first.
+#[inline(always)]
+pub fn prefetch_far(address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: as in `prefetch`.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(address));
+    }
+    let _ = address;
+}
+
 /// Evaluates the body with the best available [`Cpu`] bound to the given name.
 #[doc(hidden)]
 #[macro_export]

@@ -56,7 +56,7 @@ pub use symmetry::Symmetry;
 #[doc(hidden)]
 pub mod fast {
     pub use crate::{
-        cpu::{Cpu, Portable, accelerated, path_name, prefetch},
+        cpu::{Cpu, Portable, accelerated, path_name, prefetch, prefetch_far},
         movegen::Landings,
         playout::{playout, scale_draw},
         position::Board,

@@ -38,11 +38,15 @@ impl Leaf {
     /// Its value in points, if it and the logits of that many `moves` make sense.
     fn checked(&self, moves: usize) -> Result<i32, AgentError> {
         let is_bad = |logit: &&f32| logit.is_nan() || **logit == f32::INFINITY;
+        // Counting has no branch, so it looks at several logits at once.
+        let bad_logits = self.logits.iter().filter(is_bad).count();
         let fault = if !(0.0..=1.0).contains(&self.value) {
             format!("the value {}, which is not from 0 to 1,", self.value)
         } else if self.logits.len() != moves {
             format!("{} logits for the {moves} moves", self.logits.len())
-        } else if let Some(logit) = self.logits.iter().find(is_bad) {
+        } else if bad_logits > 0
+            && let Some(logit) = self.logits.iter().find(is_bad)
+        {
             format!("the logit {logit}")
         } else {
             return Ok(points_for(self.value.into()));

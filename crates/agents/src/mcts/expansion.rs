@@ -14,6 +14,7 @@ use super::{
     node::{Node, Proof},
     plan::{Plan, Priors},
     tree::{ROOT, Tree},
+    working_set::WorkingSet,
 };
 use crate::{AgentError, Rng};
 
@@ -115,6 +116,9 @@ impl<C: Cpu, O: Oracle> Expander<'_, C, O> {
         // Collecting would copy the whole array.
         let mut priors = ArrayVec::<f32, 256>::new();
         priors.extend(moves.iter().map(|_| 0.0));
+        if O::TAKES_BATCHES {
+            WorkingSet::with_latest(|set| self.describe_working_set(set, &moves, &priors));
+        }
         let points =
             self.oracle.value_and_policy(cpu, &self.descent.position, &moves, &mut priors)?;
         // Other games may run during an evaluation and empty the caches, so children that were not
@@ -128,7 +132,9 @@ impl<C: Cpu, O: Oracle> Expander<'_, C, O> {
                 *logit = if child.is_lost() { f32::MIN } else { *logit };
             }
         }
-        let (best, mut total) = (priors.iter().fold(f32::MIN, |best, &logit| best.max(logit)), 0.0);
+        // No logit is NaN, and `f32::max` would spend most of its time allowing for one.
+        let greater = |best: f32, &logit: &f32| if logit > best { logit } else { best };
+        let (best, mut total) = (priors.iter().fold(f32::MIN, greater), 0.0);
         for prior in priors.iter_mut() {
             *prior = scales.policy_odds_of(best - *prior);
             total += *prior;
@@ -144,6 +150,27 @@ impl<C: Cpu, O: Oracle> Expander<'_, C, O> {
         }
         self.tree.nodes[parent].set_evaluation(1.0 - value);
         Ok(())
+    }
+
+    /// What the rest of this simulation and the start of the next will touch, in about that order.
+    #[inline(always)]
+    fn describe_working_set(&self, set: &mut WorkingSet, moves: &[Move], priors: &[f32]) {
+        set.clear();
+        set.add_around(self, 128, 256);
+        set.add(self.oracle);
+        set.add(self.tree);
+        set.add(priors);
+        set.add(moves);
+        set.add_room_after(&self.tree.nodes, moves.len());
+        // The descent lies within the search's other state.
+        set.add_around(self.descent, 64, 256);
+        set.add(&self.descent.path[..]);
+        set.add_room_after(&self.descent.boards, 1);
+        set.add_around(self.rules, 64, 64);
+        set.add(&self.tree.nodes[ROOT]);
+        for node in self.descent.path.iter().rev().skip(1).take(2) {
+            set.add(self.tree.children(node.0));
+        }
     }
 
     /// Proves the children that are decided, and if the plan says so asks for the others' points.

@@ -54,6 +54,7 @@ mod simulator;
 mod statistic;
 mod tree;
 mod virtual_loss;
+pub(crate) mod working_set;
 
 pub use self::{
     descent::{Descent, Simulation},

@@ -34,8 +34,13 @@ impl Tree {
     pub(super) fn reserve(&mut self, expansions: u64) {
         let wanted = expansions.saturating_mul(48).saturating_add(256);
         let room = self.most_nodes - self.nodes.len();
-        // If the system refuses, the arena grows as it is needed.
-        let _ = self.nodes.try_reserve_exact(wanted.min(room as u64) as usize);
+        let spare = self.nodes.capacity() - self.nodes.len();
+        if (spare as u64) < wanted {
+            // Twice as much spares the next moves a copy. If the system refuses, the arena grows
+            // as it is needed.
+            let ample = wanted.saturating_mul(2).min(room as u64);
+            let _ = self.nodes.try_reserve_exact(ample as usize);
+        }
     }
 
     /// Makes room for any position's children, unless the tree is full.

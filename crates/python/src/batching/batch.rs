@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc, time::Duration};
 
 use loa_agents::{AgentSpec, Leaf};
-use loa_core::{Move, Position};
+use loa_core::{Move, Position, fast::prefetch};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -16,6 +16,7 @@ use crate::{
 
 /// Few positions have more legal moves.
 const USUAL_MOVES: usize = 40;
+const LOGITS_IN_LINE: usize = 16;
 
 /// The user's evaluator, with one value for each of its own keys.
 pub(crate) struct Evaluator {
@@ -141,6 +142,10 @@ impl Reply<Evaluations> {
             leaf.value = values[row];
             leaf.logits.copy_from_slice(&logits[offsets[row]..offsets[row + 1]]);
         }
-        self.time * rows.len() as u32 / values.len() as u32
+        // Another core wrote the answers, and the next game to be resumed reads those that follow.
+        for logit in logits[offsets[rows.end]..].iter().step_by(LOGITS_IN_LINE).take(4) {
+            prefetch(logit);
+        }
+        Duration::from_nanos(self.time.as_nanos() as u64 * rows.len() as u64 / values.len() as u64)
     }
 }

@@ -8,7 +8,6 @@ mod batch;
 mod capacity;
 mod queue;
 mod scheduler;
-mod working_set;
 
 pub(crate) use self::{
     batch::Evaluator,

@@ -4,7 +4,7 @@
 use std::{
     cell::{Cell, RefCell},
     collections::VecDeque,
-    ptr,
+    mem, ptr,
     rc::Rc,
     sync::{Arc, OnceLock},
     thread,
@@ -12,22 +12,24 @@ use std::{
 };
 
 use corosensei::{Coroutine, CoroutineResult, Yielder, stack::DefaultStack};
-use loa_agents::{AgentError, Leaf};
+use loa_agents::{AgentError, Leaf, WorkingSet};
 use loa_runner::{Interleaver, Stopwatch};
 
 use super::{
     batch::{Batch, Evaluator},
     capacity::Demand,
     queue::{Answer, BatchQueue},
-    working_set::WorkingSet,
 };
 use crate::host::STACK_BYTES;
 
 const PAUSE: Duration = Duration::from_millis(1);
+/// The bytes of the stack frames around the call of the evaluator. The stack grows downward.
+const FRAMES_BELOW: usize = 256;
+const FRAMES_ABOVE: usize = 640;
 
 /// What a coroutine stops for.
 enum Wait {
-    Evaluation(WorkingSet),
+    Evaluation,
     /// Its results are too far ahead of a slow game's.
     OtherGames,
 }
@@ -89,8 +91,8 @@ pub(crate) fn evaluate(
         let (rows, answer) = with_context(|context| match context {
             Some(context) => {
                 let rows = context.queue.borrow_mut().add(context.number, evaluator, leaves);
-                let wait = Wait::Evaluation(WorkingSet::of_caller(&leaves[0]));
-                (rows, context.suspend(wait).expect("it is resumed with its answer"))
+                add_to_working_set(&leaves[0]);
+                (rows, context.suspend(Wait::Evaluation).expect("it is resumed with its answer"))
             }
             None => {
                 let mut batch = Batch::new(evaluator, &leaves[0]);
@@ -102,6 +104,17 @@ pub(crate) fn evaluate(
         leaves = &mut leaves[rows.len()..];
     }
     Ok(())
+}
+
+/// Adds what the way back to the search will read, once this leaf has its answer.
+#[inline(always)]
+fn add_to_working_set(leaf: &Leaf) {
+    let local = 0_u8;
+    WorkingSet::with_latest(|set| {
+        set.add_around(&local, FRAMES_BELOW, FRAMES_ABOVE);
+        set.add(&leaf.logits[..]);
+        set.add(&leaf.moves[..]);
+    });
 }
 
 /// Gives each worker thread as many coroutines as the searches ask for.
@@ -167,8 +180,8 @@ impl<'a> Scheduler<'a> {
                     self.working_sets[next].prefetch();
                 }
                 match self.coroutines[number].resume(resumption) {
-                    CoroutineResult::Yield(Wait::Evaluation(set)) => {
-                        self.working_sets[number] = set
+                    CoroutineResult::Yield(Wait::Evaluation) => {
+                        self.working_sets[number] = WorkingSet::with_latest(mem::take);
                     }
                     CoroutineResult::Yield(Wait::OtherGames) => self.paused.push(number),
                     // A worker ends when there are no more jobs.
