@@ -14,7 +14,9 @@ def smaller(text):
 
 def test_the_tutorial_runs(loa, tmp_path):
     commands = []
-    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", PAGE.read_text(), re.S | re.M):
+    for language, block in re.findall(
+        r"^```(\w+)\n(.*?)^```", PAGE.read_text(), re.DOTALL | re.MULTILINE
+    ):
         if language == "toml":
             name = block.splitlines()[0].removeprefix("# ")
             (tmp_path / name).write_text(smaller(block))
