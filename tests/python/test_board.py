@@ -253,10 +253,10 @@ def test_moves_tried_ahead_of_a_game_being_played_leave_it_where_it_is(plain, vi
     reload(page)
     page.click("#mode-play")
     expect(current(page)).to_have_text(WIN[1])
-    type_move(page, "g1-g3")
-    expect(current(page)).to_have_text("g1-g3")
+    type_move(page, "c1-c3")
+    expect(current(page)).to_have_text("c1-c3")
     page.click("#export")
-    expect(page.locator("#pgn")).to_have_value(re.compile(r"2\. g1-g3 \( 2\. b1-b4 \)"))
+    expect(page.locator("#pgn")).to_have_value(re.compile(r"2\. c1-c3 \( 2\. b1-b4 \)"))
 
 
 def test_a_pasted_record_has_the_commands_layout_and_rules(loa, visit):

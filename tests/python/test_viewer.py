@@ -320,6 +320,8 @@ def test_no_figure_is_cut_off(run, visit, media, width):
     page = visit(run / "report.html")
     page.set_viewport_size({"width": width, "height": 800})
     page.emulate_media(media=media)
+    # The page fits its tables to a new width in the next frame.
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     if folder := os.environ.get("SCREENSHOTS"):
         page.screenshot(path=f"{folder}/report-{media}-{width}.png", full_page=True)
     assert page.evaluate(CUT_OFF) == []
