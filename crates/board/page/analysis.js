@@ -63,7 +63,9 @@ function effortText(isOver) {
   if (!current?.found) return "Thinking…";
   const { score, isForEachMove } = current.found;
   const proven = score && !("points" in score) ? [scoreText(score)] : [];
-  const amount = [...proven, ...effort(current.found)].join(", ") + (isForEachMove ? " each" : "");
+  // An agent of the user's own may report neither its nodes nor its depth.
+  const spent = effort(current.found).join(", ");
+  const amount = [...proven, spent && isForEachMove ? `${spent} each` : spent].filter(Boolean).join(", ");
   return current.done ? sentence(amount || "done") : `${sentence(amount || "thinking").slice(0, -1)}…`;
 }
 
