@@ -130,6 +130,28 @@ fn it_goes_on_from_a_network_or_from_stored_positions_and_needs_neither_afterwar
 }
 
 #[test]
+fn the_second_architecture_repeats_on_both_paths_and_stays_with_its_network() {
+    let sandbox = Sandbox::new();
+    let short = TRAINING.replace("rounds = 3", "rounds = 2");
+    let second = short.replace("window = 2", "architecture = 'loa-2'");
+    train(&sandbox, &second, "second");
+    let mut portable = sandbox.command(&words("train t.toml --out portable --threads 3"));
+    assert!(portable.env("LOA_PORTABLE", "1").output().unwrap().status.success());
+    assert!(results(&sandbox, "portable") == results(&sandbox, "second"));
+
+    sandbox.write("t.toml", second.replace("loa-2", "loa-1"));
+    assert_says(&sandbox.refused(&words("train t.toml --out second")), &["architecture"]);
+
+    let onward = short.replace("[train]", "network = 'second/network.safetensors'\n[train]");
+    train(&sandbox, &onward, "onward");
+    let file = fs::read(sandbox.path("onward/network.safetensors")).unwrap();
+    assert_says(&String::from_utf8_lossy(&file[..200]), &[r#""architecture":"loa-2""#]);
+    sandbox.write("t.toml", onward.replace("window = 2", "architecture = 'loa-1'"));
+    let refusal = sandbox.refused(&words("train t.toml --out other"));
+    assert_says(&refusal, &["the agent's network is loa-2, and stays so"]);
+}
+
+#[test]
 fn each_round_reaches_the_history_the_agent_and_the_log_while_it_runs() {
     let sandbox = Sandbox::new();
     // The second round is too long ever to end.
@@ -188,6 +210,7 @@ fn a_bad_file_is_refused_at_its_line() {
         ("\"alphabeta\"", "'random'", "random takes no `network`"),
         ("\"alphabeta\"", "'greedy'", "greedy has no limit of nodes"),
         ("window = 2", "width = 200", "a multiple of 128"),
+        ("window = 2", "architecture = 'loa-3'", "unknown value \"loa-3\""),
         ("window = 2", "rate = [0.01, nan]", "line 10"),
         ("window = 2", "rate = []", "the list is empty"),
         ("window = 2", "lamda = 0.5", "did you mean \"lambda\""),

@@ -7,12 +7,9 @@ use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde_json::json;
 
 use crate::{
-    Provenance, WIDTH_STEP, WIDTHS,
+    Architecture, Provenance, WIDTH_STEP, WIDTHS,
     tensors::{Layout, Tensors},
 };
-
-/// Names the inputs, the layers and the fixed point. A change to any needs another name.
-const ARCHITECTURE: &str = "loa-1";
 
 /// What PyTorch puts before each name in a compiled model, and in one that is spread over devices.
 const WRAPPERS: [&str; 2] = ["_orig_mod.", "module."];
@@ -27,13 +24,13 @@ fn integer_type(layout: &Layout) -> Dtype {
 
 /// The safetensors crate would write the metadata in a hash table's order, which varies by run.
 pub(crate) fn write(tensors: &Tensors<Vec<i32>>, provenance: &Provenance) -> Vec<u8> {
-    let layouts = Layout::of_width(tensors.input_bias.len());
+    let layouts = Layout::of(tensors.architecture, tensors.input_bias.len());
     let mut parts = Vec::from_iter(layouts.all().into_iter().zip(tensors.all()));
     // The widest first, so that each is aligned.
     parts.sort_by_key(|(layout, _)| (usize::MAX - layout.bytes, layout.name));
     let sizes = Vec::from_iter(provenance.board_sizes.iter().map(u8::to_string));
     let mut header = json!({"__metadata__": {
-        "architecture": ARCHITECTURE,
+        "architecture": tensors.architecture,
         "board_size": sizes.join(","),
         "rules": provenance.rules.to_string(),
     }});
@@ -57,7 +54,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(Tensors<Vec<i32>>, Provenance)> {
     let damaged =
         |error| Error::bad_input(format!("it is damaged, or no safetensors file: {error}"));
     let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
-    let provenance = read_metadata(&header.metadata().clone().unwrap_or_default())?;
+    let (architecture, provenance) = read_metadata(&header.metadata().clone().unwrap_or_default())?;
     let file = SafeTensors::deserialize(bytes).map_err(damaged)?;
     let file = by_plain_name(&file)?;
     let width = match file.get("input.bias").map(TensorView::shape) {
@@ -68,16 +65,16 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(Tensors<Vec<i32>>, Provenance)> {
         ),
         None => refuse!("it has no tensor input.bias"),
     };
-    let layouts = Layout::of_width(width);
+    let layouts = Layout::of(architecture, width);
     let is_unknown = |name: &&str| layouts.all().iter().all(|layout| layout.name != *name);
     if let Some(name) = file.keys().copied().find(is_unknown) {
-        refuse!("{ARCHITECTURE} has no tensor {}", excerpt(name));
+        refuse!("{architecture} has no tensor {}", excerpt(name));
     }
     let mut tensors: [Vec<i32>; 9] = Default::default();
     for (tensor, layout) in tensors.iter_mut().zip(layouts.all()) {
         *tensor = read_tensor(&file, layout)?;
     }
-    Ok((Tensors::from_array(tensors), provenance))
+    Ok((Tensors::from_array(architecture, tensors), provenance))
 }
 
 /// The tensors, without the wrappers' prefixes in their names.
@@ -94,20 +91,14 @@ fn by_plain_name<'a>(file: &'a SafeTensors) -> Result<BTreeMap<&'a str, TensorVi
     Ok(tensors)
 }
 
-fn read_metadata(metadata: &HashMap<String, String>) -> Result<Provenance> {
+fn read_metadata(metadata: &HashMap<String, String>) -> Result<(Architecture, Provenance)> {
     let entry = |key: &str| match metadata.get(key) {
         Some(text) => Ok(text),
         None => {
             Err(Error::bad_input(format!("it is not a loa network: its metadata has no `{key}`")))
         }
     };
-    let architecture = entry("architecture")?;
-    if architecture != ARCHITECTURE {
-        refuse!(
-            "its architecture is {}, and this release plays {ARCHITECTURE}",
-            excerpt(architecture)
-        );
-    }
+    let architecture = entry("architecture")?.parse()?;
     let sizes = entry("board_size")?;
     let size = |text: &str| text.trim().parse().ok().filter(|size| (4..=8).contains(size));
     let Some(board_sizes) = sizes.split(',').map(size).collect() else {
@@ -115,7 +106,7 @@ fn read_metadata(metadata: &HashMap<String, String>) -> Result<Provenance> {
     };
     let rules = entry("rules")?.parse();
     let rules = rules.map_err(|error| Error::bad_input(format!("its rules: {error}")))?;
-    Ok(Provenance { board_sizes, rules })
+    Ok((architecture, Provenance { board_sizes, rules }))
 }
 
 /// A tensor of floats, as another trainer saves them, is rounded to the fixed point.

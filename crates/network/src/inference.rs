@@ -3,8 +3,8 @@
 use loa_core::{Move, Position, fast::Cpu};
 
 use crate::{
-    Features, Network,
-    features::MOST_ACTIVE,
+    Architecture, Features, Network,
+    features::{MOST_ACTIVE, MOST_INPUTS},
     shape::ShapeCache,
     simd::{Dense, Lanes, PAIRS, Path, Tile, pack},
     tensors::{BITS, CEILING, POLICY_UNITS, Tensors, VALUE_UNITS, WIDTH_STEP, WIDTHS},
@@ -19,6 +19,7 @@ const POLICY_SHIFT: u32 = 3;
 
 /// The weights, laid out for the inner loops.
 pub(crate) struct Layers {
+    pub(crate) architecture: Architecture,
     pub(crate) path: Path,
     tiles: Vec<Tile>,
     value_hidden: Dense,
@@ -38,9 +39,11 @@ impl Layers {
         let tile = |first: usize| Tile {
             rows: (tensors.input.chunks(width))
                 .map(|row| lanes(|n| pack(row[first + 2 * n], row[first + 2 * n + 1]).into()))
+                .chain(std::iter::repeat(Lanes([0; PAIRS])))
+                .take(MOST_INPUTS)
                 .collect::<Vec<_>>()
                 .try_into()
-                .unwrap_or_else(|_| unreachable!("the file's shapes were checked")),
+                .unwrap_or_else(|_| unreachable!("that many were taken")),
             biases: [0, 1].map(|which| lanes(|n| tensors.input_bias[first + 2 * n + which])),
         };
         let dense = |weights: &[i32], biases: &[i32], first: usize| Dense {
@@ -50,6 +53,7 @@ impl Layers {
             biases: std::array::from_fn(|unit| biases[first + unit]),
         };
         Self {
+            architecture: tensors.architecture,
             path: Path::detect(),
             tiles: (0..width).step_by(WIDTH_STEP).map(tile).collect(),
             value_hidden: dense(&tensors.value_hidden, &tensors.value_hidden_bias, 0),
@@ -129,8 +133,9 @@ impl Activations {
             #[inline(always)]
             || {
                 let shapes = [self.shapes.of(position.us()), self.shapes.of(position.them())];
-                let features = &*self.features.insert(Features::with_shapes(cpu, position, shapes));
                 let layers = self.network.layers();
+                let features = Features::with_shapes(cpu, layers.architecture, position, shapes);
+                let features = &*self.features.insert(features);
                 layers.activate(features, &mut self.units);
                 layers.value(&self.units)
             },

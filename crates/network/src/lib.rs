@@ -3,6 +3,7 @@
 //! This crate is internal: it is outside the compatibility promise, and may change in any release.
 //! The files that it reads are inside it.
 
+mod architecture;
 mod features;
 mod file;
 mod inference;
@@ -13,8 +14,10 @@ mod simd;
 mod tensors;
 #[cfg(test)]
 mod tests;
+mod view;
 
-pub use features::{ACTIVE_IN_MOVE, Features, INPUTS, MOVE_INPUTS};
+pub use architecture::Architecture;
+pub use features::{ACTIVE_IN_MOVE, Features, MOVE_INPUTS};
 pub use inference::Activations;
 pub use learn::{Dataset, Learner, Losses, Schedule};
 pub use network::{Network, Provenance};

@@ -5,7 +5,7 @@ use std::{fmt, io::Read, path::Path, sync::Arc};
 use loa_core::Rules;
 use loa_files::{Error, Result, open_file, sha256};
 
-use crate::{file, inference::Layers, tensors::Tensors};
+use crate::{Architecture, file, inference::Layers, tensors::Tensors};
 
 /// The widest network takes a quarter of this, in floats.
 const MAX_BYTES: u64 = 64 << 20;
@@ -62,6 +62,11 @@ impl Network {
     /// What it has learnt from.
     pub fn provenance(&self) -> &Provenance {
         &self.0.provenance
+    }
+
+    /// What it is told of a position.
+    pub fn architecture(&self) -> Architecture {
+        self.0.layers.architecture
     }
 
     /// The units in its first layer.

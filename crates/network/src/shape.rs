@@ -29,8 +29,9 @@ fn touching_two(pieces: Bitboard) -> Bitboard {
 pub(crate) struct Shape {
     pub(crate) own: Bitboard,
     pub(crate) centre: Square,
+    pub(crate) coordinate_sums: [u16; 2],
     pub(crate) main: Bitboard,
-    pub(crate) groups: u32,
+    pub(crate) groups: u8,
     /// The pieces that have company in their lesser group, or two neighbours in the largest.
     pub(crate) attached: Bitboard,
 }
@@ -41,7 +42,8 @@ impl Shape {
         let centre = own.centre_of_mass();
         let (main, groups) = own.largest_group(AROUND[centre.index()] | centre.into());
         let attached = main & touching_two(main) | !main & own.neighbours();
-        Self { own, centre, main, groups, attached }
+        let coordinate_sums = own.coordinate_sums().map(|sum| sum as u16);
+        Self { own, centre, coordinate_sums, main, groups: groups as u8, attached }
     }
 }
 

@@ -4,7 +4,8 @@
 #![allow(unsafe_code)]
 
 use crate::{
-    Features, INPUTS,
+    Features,
+    features::MOST_INPUTS,
     tensors::{BITS, INPUT_BITS, POLICY_UNITS, WIDTH_STEP},
 };
 
@@ -29,7 +30,7 @@ pub(crate) fn pack(first: i32, second: i32) -> i16 {
 /// One tile of the first layer.
 pub(crate) struct Tile {
     /// A row of [`pack`]ed pairs for each input.
-    pub(crate) rows: Box<[Lanes<PAIRS>; INPUTS]>,
+    pub(crate) rows: Box<[Lanes<PAIRS>; MOST_INPUTS]>,
     /// Of the pairs' first units, and of their second.
     pub(crate) biases: [Lanes<PAIRS>; 2],
 }
@@ -97,7 +98,15 @@ impl Path {
     /// The units' sums over `inputs`.
     #[inline(always)]
     pub(crate) fn dense(self, layer: &Dense, inputs: &[Lanes<PAIRS>]) -> [i32; 16] {
-        on_path!(self, dense(layer, inputs))
+        // Returned by value, the two paths' sums would be merged piece by piece, which is slow.
+        let mut sums = layer.biases;
+        self.add_dense(layer, inputs, &mut sums);
+        sums
+    }
+
+    #[inline(always)]
+    fn add_dense(self, layer: &Dense, inputs: &[Lanes<PAIRS>], sums: &mut [i32; 16]) {
+        on_path!(self, add_dense(layer, inputs, sums))
     }
 
     /// The dot product of `hidden` with the sum of some of the `rows`.
@@ -137,15 +146,13 @@ mod portable {
         }
     }
 
-    pub(super) fn dense(layer: &Dense, inputs: &[Lanes<PAIRS>]) -> [i32; 16] {
-        let mut sums = layer.biases;
+    pub(super) fn add_dense(layer: &Dense, inputs: &[Lanes<PAIRS>], sums: &mut [i32; 16]) {
         let pairs = inputs.iter().flat_map(|tile| tile.0.as_chunks::<2>().0);
         for (&[a, b], weights) in pairs.zip(&layer.weights).filter(|(pair, _)| **pair != [0, 0]) {
             for (sum, &[for_a, for_b]) in sums.iter_mut().zip(weights.0.as_chunks::<2>().0) {
                 *sum += i32::from(a) * i32::from(for_a) + i32::from(b) * i32::from(for_b);
             }
         }
-        sums
     }
 
     pub(super) fn score<const N: usize>(
@@ -212,8 +219,9 @@ mod avx2 {
 
     #[target_feature(enable = "avx2")]
     #[inline]
-    pub(super) fn dense(layer: &Dense, inputs: &[Lanes<PAIRS>]) -> [i32; 16] {
-        let mut sums = [_mm256_setzero_si256(); 2];
+    pub(super) fn add_dense(layer: &Dense, inputs: &[Lanes<PAIRS>], out: &mut [i32; 16]) {
+        // SAFETY: both types are 64 bytes in which any bits are valid.
+        let mut sums = unsafe { transmute::<[i32; 16], [__m256i; 2]>(*out) };
         for (tile, weights) in inputs.iter().zip(layer.weights.as_chunks::<{ PAIRS / 2 }>().0) {
             for (pair, weights) in tile.0.as_chunks::<2>().0.iter().zip(weights) {
                 // SAFETY: both types are 4 bytes in which any bits are valid.
@@ -223,8 +231,8 @@ mod avx2 {
                 }
             }
         }
-        let sums = [integers(sums[0]), integers(sums[1])];
-        std::array::from_fn(|unit| layer.biases[unit] + sums[unit / 8][unit % 8])
+        // SAFETY: as above.
+        *out = unsafe { transmute::<[__m256i; 2], [i32; 16]>(sums) };
     }
 
     #[target_feature(enable = "avx2")]

@@ -2,7 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use crate::features::{ACTIVE_IN_MOVE, INPUTS, MOST_ACTIVE, MOVE_INPUTS};
+use crate::{
+    Architecture,
+    features::{ACTIVE_IN_MOVE, MOST_ACTIVE, MOVE_INPUTS},
+};
 
 /// The widths that the first layer may have, in steps of [`WIDTH_STEP`].
 pub const WIDTHS: RangeInclusive<usize> = WIDTH_STEP..=1024;
@@ -21,6 +24,7 @@ pub(crate) const BITS: u32 = 10;
 /// Everything that training changes, in fixed point or not. Matrices are laid out as PyTorch's.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Tensors<T> {
+    pub(crate) architecture: Architecture,
     pub(crate) input: T,
     pub(crate) input_bias: T,
     pub(crate) value_hidden: T,
@@ -33,7 +37,7 @@ pub(crate) struct Tensors<T> {
 }
 
 impl<T> Tensors<T> {
-    pub(crate) fn from_array(tensors: [T; 9]) -> Self {
+    pub(crate) fn from_array(architecture: Architecture, tensors: [T; 9]) -> Self {
         let [
             input,
             input_bias,
@@ -46,6 +50,7 @@ impl<T> Tensors<T> {
             policy,
         ] = tensors;
         Self {
+            architecture,
             input,
             input_bias,
             value_hidden,
@@ -78,8 +83,11 @@ impl<T> Tensors<T> {
         width: usize,
         mut convert: impl FnMut(&Layout, &T) -> U,
     ) -> Tensors<U> {
-        let layouts = Layout::of_width(width);
-        Tensors::from_array(std::array::from_fn(|n| convert(layouts.all()[n], self.all()[n])))
+        let layouts = Layout::of(self.architecture, width);
+        Tensors::from_array(
+            self.architecture,
+            std::array::from_fn(|n| convert(layouts.all()[n], self.all()[n])),
+        )
     }
 }
 
@@ -96,7 +104,7 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub(crate) fn of_width(width: usize) -> Tensors<Self> {
+    pub(crate) fn of(architecture: Architecture, width: usize) -> Tensors<Self> {
         let layout = |name, shape: &[usize], bytes, bits: u32, limit| Self {
             name,
             shape: shape.to_vec(),
@@ -112,7 +120,8 @@ impl Layout {
             layout(name, &[units, inputs], 2, BITS, limit.min(short))
         };
         Tensors {
-            input: layout("input.weight", &[INPUTS, width], 1, INPUT_BITS, 127),
+            architecture,
+            input: layout("input.weight", &[architecture.inputs(), width], 1, INPUT_BITS, 127),
             input_bias: layout(
                 "input.bias",
                 &[width],

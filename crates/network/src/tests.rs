@@ -6,7 +6,9 @@ use rand_chacha::ChaCha8Rng;
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 
 use crate::{
-    Activations, Features, INPUTS, MOVE_INPUTS, Network, Provenance,
+    Activations,
+    Architecture::{self, Loa1, Loa2},
+    Features, MOVE_INPUTS, Network, Provenance,
     features::MOST_ACTIVE,
     file,
     tensors::{Layout, POLICY_UNITS, Tensors},
@@ -41,8 +43,12 @@ fn crowded_positions() -> Vec<Position> {
     (0..200).filter_map(position).collect()
 }
 
-fn tensors(width: usize, mut integer: impl FnMut(&Layout) -> i32) -> Tensors<Vec<i32>> {
-    Layout::of_width(width)
+fn tensors(
+    architecture: Architecture,
+    width: usize,
+    mut integer: impl FnMut(&Layout) -> i32,
+) -> Tensors<Vec<i32>> {
+    Layout::of(architecture, width)
         .map(width, |layout, _| (0..layout.len()).map(|_| integer(layout)).collect())
 }
 
@@ -59,7 +65,8 @@ fn outputs(network: &Network, position: &Position) -> (i32, Vec<f32>) {
 
 /// The architecture as docs/learning.md states it, in floats: the value's logit and the moves'.
 pub(crate) fn plainly(tensors: &Tensors<Vec<f32>>, position: &Position) -> (f64, Vec<f64>) {
-    let (features, width) = (Features::new(Portable, position), tensors.input_bias.len());
+    let (features, width) =
+        (Features::new(Portable, tensors.architecture, position), tensors.input_bias.len());
     let mut sums = Vec::from_iter(tensors.input_bias.iter().map(|&bias| f64::from(bias)));
     features.each_input(|input| {
         sums.iter_mut()
@@ -91,15 +98,15 @@ fn floats(tensors: &Tensors<Vec<i32>>) -> Tensors<Vec<f32>> {
     tensors.map(tensors.input_bias.len(), scaled)
 }
 
-fn ordinary(width: usize) -> Tensors<Vec<i32>> {
+fn ordinary(architecture: Architecture, width: usize) -> Tensors<Vec<i32>> {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
-    tensors(width, |layout| (rng.random_range(-0.3..0.3) * layout.scale) as i32)
+    tensors(architecture, width, |layout| (rng.random_range(-0.3..0.3) * layout.scale) as i32)
 }
 
 #[test]
 fn the_integers_follow_the_floats_and_both_paths_agree() {
-    for width in [128, 384] {
-        let tensors = ordinary(width);
+    for (architecture, width) in [(Loa1, 128), (Loa1, 384), (Loa2, 128), (Loa2, 256)] {
+        let tensors = ordinary(architecture, width);
         let (network, floats) = (network(&tensors), floats(&tensors));
         let (portable, mut values) = (network.on_the_portable_path(), Vec::new());
         for position in positions(100).iter().chain(&crowded_positions()) {
@@ -117,7 +124,7 @@ fn the_integers_follow_the_floats_and_both_paths_agree() {
 
 #[test]
 fn a_value_does_not_depend_on_the_positions_before_it() {
-    let network = network(&ordinary(128));
+    let network = network(&ordinary(Loa2, 128));
     let mut used = Activations::new(&network);
     // More shapes than the cache holds, each met again with the other side to move.
     for position in positions(1500).iter().flat_map(|position| [*position, position.passed()]) {
@@ -130,7 +137,7 @@ fn a_value_does_not_depend_on_the_positions_before_it() {
 fn weights_at_their_limits_overflow_nothing() {
     for (width, signs) in [(128, [1, 1]), (1024, [1, 1]), (1024, [1, -1]), (128, [-1, 1])] {
         let sign = |layout: &Layout| signs[usize::from(!layout.name.starts_with("input"))];
-        let tensors = tensors(width, |layout| sign(layout) * layout.limit);
+        let tensors = tensors(Loa1, width, |layout| sign(layout) * layout.limit);
         let (network, floats) = (network(&tensors), floats(&tensors));
         let portable = network.on_the_portable_path();
         for position in &crowded_positions()[..8] {
@@ -147,16 +154,16 @@ fn weights_at_their_limits_overflow_nothing() {
 #[test]
 fn inputs_are_within_their_bounds() {
     for position in positions(500).iter().chain(&crowded_positions()) {
-        let (features, mut inputs) = (Features::new(Portable, position), Vec::new());
-        features.each_input(|input| inputs.push(input));
-        assert!(inputs.len() <= MOST_ACTIVE && inputs.iter().all(|&input| input < INPUTS));
-        assert!(
-            position
-                .moves()
-                .iter()
-                .flat_map(|&mv| features.move_inputs(mv))
-                .all(|n| n < MOVE_INPUTS)
-        );
+        for (_, architecture) in Architecture::NAMED {
+            let (features, mut inputs) =
+                (Features::new(Portable, architecture, position), Vec::new());
+            features.each_input(|input| inputs.push(input));
+            assert!(inputs.len() <= MOST_ACTIVE);
+            assert!(inputs.iter().all(|&input| input < architecture.inputs()));
+            for &mv in &position.moves() {
+                assert!(features.move_inputs(mv).iter().all(|&input| input < MOVE_INPUTS));
+            }
+        }
     }
 }
 
@@ -164,7 +171,7 @@ type Parts = Vec<(String, Dtype, Vec<usize>, Vec<u8>)>;
 
 /// A file as another program would write it, after `change`.
 fn rewritten(metadata: [&str; 3], change: impl FnOnce(&mut Parts)) -> Vec<u8> {
-    let (layouts, floats) = (Layout::of_width(128), floats(&ordinary(128)));
+    let (layouts, floats) = (Layout::of(Loa1, 128), floats(&ordinary(Loa1, 128)));
     let part = |(layout, values): (&Layout, &Vec<f32>)| {
         let data = values.iter().flat_map(|value| value.to_le_bytes()).collect();
         (layout.name.to_owned(), Dtype::F32, layout.shape.clone(), data)
@@ -185,11 +192,13 @@ const METADATA: [&str; 3] = ["loa-1", "8,6", "tournament"];
 #[test]
 fn a_file_reads_back_and_floats_give_the_same_network() {
     let (tensors, from_floats) =
-        (ordinary(128), Network::from_bytes(rewritten(METADATA, |_| {})).unwrap());
+        (ordinary(Loa1, 128), Network::from_bytes(rewritten(METADATA, |_| {})).unwrap());
     for network in [network(&tensors), from_floats] {
         assert!(network.tensors() == tensors);
         assert_eq!((network.provenance(), network.width()), (&provenance(), 128));
     }
+    let second = ordinary(Loa2, 128);
+    assert!(network(&second).tensors() == second && network(&second).architecture() == Loa2);
     let bytes = file::write(&tensors, &provenance());
     assert_eq!(
         SafeTensors::deserialize(&bytes).unwrap().tensor("input.weight").unwrap().dtype(),
@@ -211,7 +220,7 @@ fn every_kind_of_float_and_a_wrapped_models_names_are_read() {
             (parts[3].1, parts[3].3) = (dtype, four_values.repeat(4));
             parts.iter_mut().for_each(|part| part.0.insert_str(0, prefix));
         });
-        let mut expected = ordinary(128);
+        let mut expected = ordinary(Loa1, 128);
         expected.value_hidden_bias = [1 << 20, -3 << 17, 1, 0].repeat(4);
         assert!(Network::from_bytes(bytes).unwrap().tensors() == expected, "{dtype}");
     }
@@ -219,11 +228,11 @@ fn every_kind_of_float_and_a_wrapped_models_names_are_read() {
 
 #[test]
 fn a_bad_file_is_refused_with_its_cause() {
-    let sound = file::write(&ordinary(128), &provenance());
+    let sound = file::write(&ordinary(Loa1, 128), &provenance());
     let with_float = |part: usize, value: f32| {
         rewritten(METADATA, |parts| parts[part].3[..4].copy_from_slice(&value.to_le_bytes()))
     };
-    let mut too_large = ordinary(128);
+    let mut too_large = ordinary(Loa1, 128);
     too_large.input_bias[5] = 30_000;
     for (bytes, cause) in [
         (Vec::new(), "no safetensors file"),
@@ -231,7 +240,8 @@ fn a_bad_file_is_refused_with_its_cause() {
         (sound[..sound.len() - 1].to_vec(), "damaged"),
         ([&sound[..], &[0]].concat(), "damaged"),
         (rewritten(["", "", ""], |_| {}), "not a loa network"),
-        (rewritten(["loa-2", "8", "standard"], |_| {}), "its architecture is `loa-2`"),
+        (rewritten(["loa-3", "8", "standard"], |_| {}), "the architecture is `loa-3`"),
+        (rewritten(["loa-2", "8", "standard"], |_| {}), "[4045, 128], not [5653, 128]"),
         (rewritten(["loa-1", "9", "standard"], |_| {}), "board_size must be from 4 to 8"),
         (rewritten(["loa-1", "8", "chess"], |_| {}), "its rules"),
         (rewritten(METADATA, |parts| drop(parts.remove(4))), "no tensor value.weight"),

@@ -16,11 +16,14 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+ARCHITECTURE = "loa-2"
+
 
 class Input(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.weight = nn.Parameter(0.02 * torch.randn(loa.network.INPUTS, width))
+        rows = loa.network.input_count(ARCHITECTURE)
+        self.weight = nn.Parameter(0.02 * torch.randn(rows, width))
         self.bias = nn.Parameter(torch.full([width], 0.25))
 
     def forward(self, active: Tensor, offsets: Tensor) -> Tensor:
@@ -41,7 +44,8 @@ class Network(nn.Module):
 
     def forward(self, observations: NDArray[np.float32]) -> tuple[Tensor, Tensor]:
         """The value's logit, and a logit for each action that is very low where it is illegal."""
-        active, offsets, moves, places = map(torch.from_numpy, loa.network.inputs(observations))
+        inputs = loa.network.inputs(observations, ARCHITECTURE)
+        active, offsets, moves, places = map(torch.from_numpy, inputs)
         pairs = self.input(active, offsets)
         values = self.value(F.relu6(self.value_hidden(pairs))).squeeze(1)
         legal = (self.policy(moves) * F.relu6(self.policy_hidden(pairs))[places // 513]).sum(1)
@@ -57,7 +61,7 @@ class Network(nn.Module):
 
     def save(self, path: Path, board_size: int, rules: str) -> None:
         """loa rounds the floats to its integers when it loads them."""
-        metadata = {"architecture": "loa-1", "board_size": str(board_size), "rules": rules}
+        metadata = {"architecture": ARCHITECTURE, "board_size": str(board_size), "rules": rules}
         save_file(self.state_dict(), path, metadata)
 
 

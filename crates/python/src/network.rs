@@ -7,7 +7,7 @@ use std::{
 
 use loa_agents::{Evaluator, Linear, Weights, expected_score};
 use loa_core::{Action, Position, fast::Portable, with_cpu};
-use loa_network::{ACTIVE_IN_MOVE, Activations, Features, INPUTS, MOVE_INPUTS};
+use loa_network::{ACTIVE_IN_MOVE, Activations, Architecture, Features, MOVE_INPUTS};
 use numpy::PyReadonlyArray1;
 use pyo3::{prelude::*, types::PyType};
 
@@ -18,7 +18,7 @@ use crate::{
     game::Game,
 };
 
-/// A network as the built-in agents play it: a safetensors file, or "default".
+/// A network as the built-in agents play it: a safetensors file, or a name such as "default".
 ///
 /// A copy or a pickle holds the weights themselves, and needs no file.
 #[pyclass(module = "loa.network", frozen)]
@@ -129,8 +129,9 @@ pub(crate) fn evaluate<'py>(
 
 /// The numbers of a position's inputs, and of a move's.
 #[pyfunction]
-pub(crate) fn network_shape() -> (usize, usize) {
-    (INPUTS, MOVE_INPUTS)
+pub(crate) fn network_shape(architecture: &str) -> PyResult<(usize, usize)> {
+    let architecture: Architecture = architecture.parse().map_err(of_library)?;
+    Ok((architecture.inputs(), MOVE_INPUTS))
 }
 
 /// The fields of `loa.network.Inputs`.
@@ -143,11 +144,15 @@ pub(crate) struct Inputs<'py> {
 }
 
 #[pyfunction]
-pub(crate) fn network_inputs<'py>(observations: &Bound<'py, PyAny>) -> PyResult<Inputs<'py>> {
+pub(crate) fn network_inputs<'py>(
+    observations: &Bound<'py, PyAny>,
+    architecture: &str,
+) -> PyResult<Inputs<'py>> {
+    let architecture = architecture.parse().map_err(of_library)?;
     let py = observations.py();
     let [mut active, mut offsets, mut places, mut moves] = [const { Vec::new() }; 4];
     for (row, position) in positions_in(observations)?.iter().enumerate() {
-        let features = Features::new(Portable, position);
+        let features = Features::new(Portable, architecture, position);
         offsets.push(active.len() as i64);
         features.each_input(|input| active.push(input as i64));
         for &mv in &position.moves() {

@@ -29,9 +29,11 @@ def unfinished_games(layout):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_the_documented_architecture_in_numpy(layout):
+@pytest.mark.parametrize("architecture, rows", [("loa-1", 4045), ("loa-2", 5653)])
+def test_the_documented_architectures_in_numpy(layout, architecture, rows):
+    assert loa.network.input_count(architecture) == rows
     shapes = {
-        "input.weight": (loa.network.INPUTS, 256), "input.bias": (256,),
+        "input.weight": (rows, 256), "input.bias": (256,),
         "value_hidden.weight": (16, 128), "value_hidden.bias": (16,),
         "value.weight": (1, 16), "value.bias": (1,),
         "policy_hidden.weight": (32, 128), "policy_hidden.bias": (32,),
@@ -42,14 +44,13 @@ def test_the_documented_architecture_in_numpy(layout):
         name: (rng.integers(-32, 33, shape) / 128).astype(np.float32)
         for name, shape in shapes.items()
     }
-    save_file(
-        tensors, "n.safetensors", {"architecture": "loa-1", "board_size": "8", "rules": "standard"}
-    )
+    metadata = {"architecture": architecture, "board_size": "8", "rules": "standard"}
+    save_file(tensors, "n.safetensors", metadata)
 
     def dense(name, x):
         return x @ tensors[f"{name}.weight"].T + tensors[f"{name}.bias"]
 
-    inputs = loa.network.inputs([game.observation() for game in games])
+    inputs = loa.network.inputs([game.observation() for game in games], architecture)
     sums = (
         np.add.reduceat(tensors["input.weight"][inputs.active], inputs.offsets)
         + tensors["input.bias"]
@@ -64,6 +65,15 @@ def test_the_documented_architecture_in_numpy(layout):
         logits,
         0.003,
     )
+
+
+def test_the_first_architecture_is_the_default_and_an_unknown_one_is_refused():
+    observations = [loa.Game().observation()]
+    first = loa.network.inputs(observations, "loa-1")
+    assert (loa.network.inputs(observations).active == first.active).all()
+    assert loa.network.input_count("loa-1") == loa.network.INPUTS
+    with pytest.raises(ValueError, match="loa-1 and loa-2"):
+        loa.network.inputs(observations, "loa-9")
 
 
 def test_a_network_trained_in_pytorch(monkeypatch):

@@ -14,7 +14,7 @@ use super::{
     heads::{BLOCK, Candidate, Gradients, Heads, Pass, Signals},
     row::{Row, clip},
 };
-use crate::{Features, INPUTS};
+use crate::{Architecture, Features};
 
 pub(super) const STRIP: usize = 32;
 const CHUNKS: usize = 16;
@@ -42,6 +42,7 @@ struct Chunk {
 
 /// The network in floats, with the room to work on a batch.
 pub(super) struct Model {
+    pub(super) architecture: Architecture,
     pub(super) strips: Vec<Strip>,
     pub(super) heads: Heads,
     chunks: Vec<Chunk>,
@@ -57,7 +58,11 @@ pub(super) struct Policy {
 }
 
 impl Model {
-    pub(super) fn new(strips: Vec<Matrix<STRIP>>, heads: Heads) -> Self {
+    pub(super) fn new(
+        architecture: Architecture,
+        strips: Vec<Matrix<STRIP>>,
+        heads: Heads,
+    ) -> Self {
         let chunk = |_| Chunk {
             first: 0,
             examples: Vec::new(),
@@ -70,7 +75,7 @@ impl Model {
         let chunks = (0..CHUNKS).map(chunk).collect();
         let strip =
             |matrix: Matrix<STRIP>| Strip { gradient: matrix.zeros(), matrix, sums: Vec::new() };
-        Self { strips: strips.into_iter().map(strip).collect(), heads, chunks }
+        Self { architecture, strips: strips.into_iter().map(strip).collect(), heads, chunks }
     }
 
     /// Adds the batch's gradients to those held. With a `step`, it then moves the weights.
@@ -80,11 +85,11 @@ impl Model {
         policy: Policy,
         step: Option<Step>,
     ) -> Losses {
-        let Self { strips, heads, chunks } = self;
+        let Self { architecture, strips, heads, chunks } = self;
         chunks.par_iter_mut().enumerate().for_each(|(number, chunk)| {
             let [first, end] = [number, number + 1].map(|n| n * batch.len() / CHUNKS);
             chunk.first = first;
-            with_cpu!(|cpu| chunk.read(cpu, &batch[first..end], policy.stride));
+            with_cpu!(|cpu| chunk.read(cpu, *architecture, &batch[first..end], policy.stride));
         });
         strips.par_iter_mut().for_each(|strip| with_cpu!(|_cpu| strip.forward(chunks)));
         let pass = heads.pass(policy.weight);
@@ -128,19 +133,25 @@ impl Model {
 
 impl Chunk {
     #[inline(always)]
-    fn read<C: Cpu>(&mut self, cpu: C, examples: &[Example], policy_stride: usize) {
+    fn read<C: Cpu>(
+        &mut self,
+        cpu: C,
+        architecture: Architecture,
+        examples: &[Example],
+        policy_stride: usize,
+    ) {
         self.examples.clear();
         self.inputs.clear();
         self.moves.clear();
         for (place, example) in (self.first..).zip(examples) {
             let position = example.position();
-            let features = Features::new(cpu, &position);
+            let features = Features::new(cpu, architecture, &position);
             features.each_input(
                 #[inline(always)]
                 |input| self.inputs.push(input as u16),
             );
             // The biases are one more row, which is always on.
-            self.inputs.push(INPUTS as u16);
+            self.inputs.push(architecture.inputs() as u16);
             if example.has_policy() && place % policy_stride == 0 {
                 let first = self.moves.len();
                 for &mv in &position.moves_onto(&position.landings(cpu), !Bitboard::EMPTY) {

@@ -22,7 +22,7 @@ use self::{
     heads::Heads,
 };
 use crate::{
-    INPUTS, MOVE_INPUTS, Network, Provenance, file,
+    Architecture, MOVE_INPUTS, Network, Provenance, file,
     tensors::{Layout, POLICY_UNITS, Tensors, VALUE_UNITS},
 };
 
@@ -87,14 +87,15 @@ pub struct Learner {
 
 impl Learner {
     /// Random weights, with this many units in the first layer: one of [`WIDTHS`](crate::WIDTHS).
-    pub fn random(width: usize, seed: u64) -> Self {
+    pub fn random(architecture: Architecture, width: usize, seed: u64) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let (layouts, hidden) = (Layout::of_width(width), (12.0 / width as f32).sqrt());
+        let (layouts, hidden) = (Layout::of(architecture, width), (12.0 / width as f32).sqrt());
         let mut around = |layout: &Layout, mean: f32, reach: f32| -> Vec<f32> {
             (0..layout.len()).map(|_| mean + reach * (2.0 * rng.random::<f32>() - 1.0)).collect()
         };
         // Positive biases start the units off alive.
         Self::from_floats(&Tensors {
+            architecture,
             input: around(&layouts.input, 0.0, 0.03),
             input_bias: around(&layouts.input_bias, 0.25, 0.0),
             value_hidden: around(&layouts.value_hidden, 0.0, hidden),
@@ -116,10 +117,11 @@ impl Learner {
 
     fn from_floats(tensors: &Tensors<Vec<f32>>) -> Self {
         let (width, inputs) = (tensors.input_bias.len(), tensors.input_bias.len() / 2);
-        let (layouts, first) =
-            (Layout::of_width(width), [&tensors.input[..], &tensors.input_bias].concat());
+        let architecture = tensors.architecture;
+        let layouts = Layout::of(architecture, width);
+        let first = [&tensors.input[..], &tensors.input_bias].concat();
         let strip = |start: usize| {
-            Matrix::new(INPUTS + 1, layouts.input.most(), |row, lane| {
+            Matrix::new(architecture.inputs() + 1, layouts.input.most(), |row, lane| {
                 first[row * width + start + lane]
             })
         };
@@ -140,17 +142,20 @@ impl Learner {
                 tensors.policy[row * POLICY_UNITS + unit]
             }),
         };
-        Self { model: Model::new((0..width).step_by(STRIP).map(strip).collect(), heads) }
+        Self {
+            model: Model::new(architecture, (0..width).step_by(STRIP).map(strip).collect(), heads),
+        }
     }
 
     fn to_floats(&self) -> Tensors<Vec<f32>> {
-        let Model { strips, heads, .. } = &self.model;
+        let Model { architecture, strips, heads, .. } = &self.model;
         let inputs = strips.len() * STRIP / 2;
         let row = |input: usize| strips.iter().flat_map(move |strip| strip.matrix.weights[input].0);
         let (value, policy) = (&heads.value_hidden.weights, &heads.policy_hidden.weights);
         Tensors {
-            input: (0..INPUTS).flat_map(row).collect(),
-            input_bias: row(INPUTS).collect(),
+            architecture: *architecture,
+            input: (0..architecture.inputs()).flat_map(row).collect(),
+            input_bias: row(architecture.inputs()).collect(),
             value_hidden: (0..VALUE_UNITS * inputs)
                 .map(|n| value[n % inputs].0[n / inputs])
                 .collect(),

@@ -40,7 +40,7 @@ fn gradients_match_finite_differences() {
     fn replace<const N: usize>(matrix: &mut Matrix<N>, gradient: &[Row<N>]) {
         matrix.weights = gradient.to_vec();
     }
-    let (data, mut learner) = (dataset(200), Learner::random(256, 1));
+    let (data, mut learner) = (dataset(200), Learner::random(Architecture::Loa2, 256, 1));
     // Some training first, so that units saturate as well as die.
     let schedule =
         Schedule { steps: 60, batch: 32, rate: 0.03, decay: 0.0, policy_weight: 0.5, seed: 1 };
@@ -69,7 +69,10 @@ fn gradients_match_finite_differences() {
             let moved = |by: f32| {
                 let mut tensors = weights.all().map(Vec::clone);
                 tensors[tensor][place] += by;
-                (f64::from(tensors[tensor][place]), loss(&Tensors::from_array(tensors), &batch))
+                (
+                    f64::from(tensors[tensor][place]),
+                    loss(&Tensors::from_array(weights.architecture, tensors), &batch),
+                )
             };
             let (above, below) = (moved(1e-5), moved(-1e-5));
             let (slope, found) =
@@ -88,15 +91,16 @@ fn training_learns_and_gives_the_same_bytes_on_any_threads() {
     let schedule =
         Schedule { steps: 100, batch: 50, rate: 0.01, decay: 0.01, policy_weight: 0.1, seed: 1 };
     let [one, three] = [1, 3].map(|threads| {
-        let mut learner = Learner::random(128, 1);
+        let mut learner = Learner::random(Architecture::Loa2, 128, 1);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| learner.train(&[&data], &schedule, || Ok::<_, ()>(()))).unwrap();
         learner.network(&provenance())
     });
     assert_eq!(one, three);
     assert_eq!(Learner::new(&one).network(&provenance()), one);
-    let [before, after] = [&Learner::random(128, 1).network(&provenance()), &one]
-        .map(|it| Learner::losses(it, &data));
+    let [before, after] =
+        [&Learner::random(Architecture::Loa2, 128, 1).network(&provenance()), &one]
+            .map(|it| Learner::losses(it, &data));
     assert!(after.value().unwrap() < before.value().unwrap() - 0.08, "{before:?} {after:?}");
     assert!(after.policy().unwrap() < before.policy().unwrap() - 1.0, "{before:?} {after:?}");
 }

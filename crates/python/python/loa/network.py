@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from . import _loa
 from ._loa import Network
 
-__all__ = ["INPUTS", "MOVE_INPUTS", "Inputs", "Network", "inputs"]
+__all__ = ["INPUTS", "MOVE_INPUTS", "Inputs", "Network", "input_count", "inputs"]
 
-INPUTS: int = _loa.network_shape()[0]
-"""The rows of `input.weight`."""
-MOVE_INPUTS: int = _loa.network_shape()[1]
+INPUTS: int = _loa.network_shape("loa-1")[0]
+"""The rows of `input.weight` in the architecture loa-1; `input_count` knows them all."""
+MOVE_INPUTS: int = _loa.network_shape("loa-1")[1]
 """The rows of `policy.weight`."""
 
 
@@ -29,6 +29,11 @@ class Inputs(NamedTuple):
     """[legal moves]: 513 times the position's row, plus the move's action."""
 
 
-def inputs(observations: ArrayLike) -> Inputs:
-    """The network's inputs for observations of the shape [n, 2, size, size]."""
-    return Inputs(**_loa.network_inputs(observations))
+def input_count(architecture: str) -> int:
+    """The rows of `input.weight` in an architecture, such as "loa-2"."""
+    return _loa.network_shape(architecture)[0]
+
+
+def inputs(observations: ArrayLike, architecture: str = "loa-1") -> Inputs:
+    """An architecture's inputs for observations of the shape [n, 2, size, size]."""
+    return Inputs(**_loa.network_inputs(observations, architecture))

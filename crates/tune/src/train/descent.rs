@@ -13,7 +13,8 @@ use crate::{progress::Work, rounds::Lesson, session::Session, state::Step};
 /// The network that a training starts from: its agent's, or else random weights.
 pub(super) fn starting_network(train: &Train, session: &Session<'_>) -> Network {
     network_of(&session.agents.learner).unwrap_or_else(|| {
-        let learner = Learner::random(train.width, session.setup.seed_for("weights", 0));
+        let seed = session.setup.seed_for("weights", 0);
+        let learner = Learner::random(train.architecture, train.width, seed);
         learner.network(&provenance(train, session)).into()
     })
 }

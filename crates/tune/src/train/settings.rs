@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use loa_agents::{AgentSpec, FromValue, NETWORK, Network, PreparedAgent, Value};
 use loa_core::Position;
 use loa_files::{Content, Result, Setting, Table, refuse, stored_forms};
-use loa_network::{WIDTH_STEP, WIDTHS};
+use loa_network::{Architecture, WIDTH_STEP, WIDTHS};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -21,6 +21,7 @@ const NODES: Key<u64> = Key::new("nodes", 1..=1_000_000_000);
 const PASSES: Key<f64> = Key::new("passes", 0.01..=1000.0);
 const BATCH: Key<u64> = Key::new("batch", 16..=65_536);
 const RATE: Key<f64> = Key::new("rate", 1e-7..=0.1);
+const ARCHITECTURE: &str = "architecture";
 const WIDTH: Key<u64> = Key::new("width", WIDTH_STEP as u64..=*WIDTHS.end() as u64);
 const LAMBDA: Key<f64> = Key::new("lambda", SHARE);
 const DISCOUNT: Key<f64> = Key::new("discount", SHARE);
@@ -31,8 +32,9 @@ const OTHER_SHARE: Key<f64> = Key::new("other_share", SHARE);
 /// These may be lists, with a value for each round.
 const KEYS_BY_ROUND: [&str; 7] =
     [GAMES.name, NODES.name, RANDOM_MOVES.name, WINDOW.name, PASSES.name, BATCH.name, RATE.name];
-const OTHER_KEYS: [&str; 14] = [
+const OTHER_KEYS: [&str; 15] = [
     ROUNDS.name,
+    ARCHITECTURE,
     WIDTH.name,
     LAMBDA.name,
     BLEND.name,
@@ -52,6 +54,8 @@ const MATCH_NODES: u64 = 2000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Train {
+    #[serde(default, skip_serializing_if = "is_the_first")]
+    pub(super) architecture: Architecture,
     pub(super) width: usize,
     lambda: f64,
     blend: f64,
@@ -124,6 +128,7 @@ impl Train {
         let match_nodes = NODES.read(matches, MATCH_NODES)?;
         let opponent = read_opponent(source, match_nodes)?;
         let train = Self {
+            architecture: read_architecture(table, agent)?,
             width: read_width(table, agent)?,
             lambda: LAMBDA.read(table, 0.85)?,
             blend: BLEND.read(table, 0.3)?,
@@ -245,6 +250,21 @@ fn read_changes(keys: &Setting, agent: &PreparedAgent) -> Result<BTreeMap<String
     let is_new = |&(key, value): &(&str, &Value)| agent.spec().get(key) != Some(value);
     let changes = changed.spec().settings().filter(is_new);
     Ok(changes.map(|(key, value)| (key.to_owned(), value.clone())).collect())
+}
+
+/// A manifest leaves this one out, as those did that were written when there was no other.
+fn is_the_first(architecture: &Architecture) -> bool {
+    *architecture == Architecture::Loa1
+}
+
+fn read_architecture(table: Table<'_>, agent: &PreparedAgent) -> Result<Architecture> {
+    let start = network_of(agent).map(|network| network.file().architecture());
+    let Some(setting) = table.get(ARCHITECTURE) else { return Ok(start.unwrap_or_default()) };
+    let architecture = setting.choice(&Architecture::NAMED)?;
+    if let Some(start) = start.filter(|&start| start != architecture) {
+        return Err(setting.error(format!("the agent's network is {start}, and stays so")));
+    }
+    Ok(architecture)
 }
 
 fn read_width(table: Table<'_>, agent: &PreparedAgent) -> Result<usize> {
