@@ -25,6 +25,7 @@ fn touching_two(pieces: Bitboard) -> Bitboard {
     Bitboard(both | two_in_row << 8 | two_in_row >> 8 | above & below | beside & (above | below))
 }
 
+/// Its fields are narrow, so that two shapes in the cache take 64 bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct Shape {
     pub(crate) own: Bitboard,

@@ -29,7 +29,7 @@ pub(crate) fn pack(first: i32, second: i32) -> i16 {
 
 /// One tile of the first layer.
 pub(crate) struct Tile {
-    /// A row of [`pack`]ed pairs for each input.
+    /// A row of [`pack`]ed pairs for each input, and then zeros, so that the bound is a constant.
     pub(crate) rows: Box<[Lanes<PAIRS>; MOST_INPUTS]>,
     /// Of the pairs' first units, and of their second.
     pub(crate) biases: [Lanes<PAIRS>; 2],

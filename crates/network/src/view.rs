@@ -56,6 +56,8 @@ impl View {
     }
 
     /// The file and rank at which a square is seen, on a board of this size.
+    ///
+    /// This is core's `Symmetry` for one square, which cannot run while the tables are compiled.
     const fn coordinates(self, square: usize, size: usize) -> [usize; 2] {
         const fn mirrored(line: usize, size: usize, mirrors: bool) -> usize {
             if mirrors && line < size { size - 1 - line } else { line }
