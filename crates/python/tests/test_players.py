@@ -46,6 +46,19 @@ def test_only_a_parameter_named_turn_gets_one():
         loa.Player(with_default, nodes=5)
 
 
+def test_a_keyword_reaches_the_parameter_of_its_name():
+    def nth(game, width=3, *, depth=0):
+        seen.add((width, depth))
+        return first_move(game)
+
+    seen = set()
+    player = loa.Player(nth, width=[1, 9], depth=2)
+    loa.match([player], games=2, layout="4x4", plies=0, report=False)
+    assert seen == {(1, 2), (9, 2)}
+    with pytest.raises(TypeError, match="loa.Player"):
+        loa.Agent(nth)
+
+
 def test_the_seed_decides_the_games_on_any_threads():
     def games(seed, threads):
         player = loa.Player(sampler, nodes=1)

@@ -144,6 +144,10 @@ class Agent(BaseAgent):
     def __init__(
         self, spec: str, *, name: str | None = None, seed: int = 0, **settings: Setting
     ) -> None:
+        if callable(spec):
+            raise TypeError(
+                "loa.Agent takes a built-in agent as text; for a function use loa.Player"
+            )
         self._kind, keys = _loa.parse_agent(spec)
         table = _table_of(settings)
         self._own_name = keys.pop("name", None) if name is None else name
@@ -205,8 +209,9 @@ class _UserAgent(BaseAgent):
 class Player(_UserAgent):
     """A function from a `Game` to a move, an action or a `Choice`, as an agent.
 
-    A parameter named `turn` gets a `Turn`: the limits `nodes`, `depth`, `movetime` and `tc`, every
-    other keyword, and a generator. A list is a sweep, and a tuple is one value.
+    A keyword that names a further parameter of the function is passed to it. A parameter named
+    `turn` gets a `Turn`: the limits `nodes`, `depth`, `movetime` and `tc`, every other keyword, and
+    a generator. A list is a sweep, and a tuple is one value.
 
     A run resumes only with the same `name` and `version`. With no version it also refuses a function
     that has been redefined. `seed` is for `choose`; a run seeds each game.
@@ -234,15 +239,21 @@ class Player(_UserAgent):
 
     def _configure(self, settings: Mapping[str, Setting]) -> None:
         super()._configure({key: it for key, it in settings.items() if self._is_set(key, it)})
-        if self._settings and not self._takes_turn:
-            keys = ", ".join(self._settings)
-            warn(f"{self._name} has no parameter named `turn`, so it is never told its {keys}")
+        further = _parameters(self._function)[1:]
+        names = {
+            it.name for it in further if it.kind in (it.POSITIONAL_OR_KEYWORD, it.KEYWORD_ONLY)
+        }
+        # A time control reaches the function only as the turn's clock.
+        self._passed = [key for key in self._settings if key in names - {"turn", "tc"}]
+        untold = ", ".join(key for key in self._settings if key not in self._passed)
+        if untold and not self._takes_turn:
+            warn(f"{self._name} has no parameter named `turn`, so it is never told its {untold}")
 
     def _is_set(self, key: str, value: Setting) -> bool:
         return value is not None or self._is_own(key)
 
     def _new_turn(self, recorded: Mapping[str, Recorded], seed: int) -> Turn | None:
-        if not self._takes_turn:
+        if not (self._takes_turn or self._passed):
             return None
         return Turn(self._own.originals(recorded), np.random.default_rng(seed))
 
@@ -250,9 +261,13 @@ class Player(_UserAgent):
         if turn is None:
             return self._function(game)
         vars(turn).update(limits)
+        known = {**turn.params, **{key: limits[key] for key in _LIMITS if key in limits}}
+        keywords = {key: known[key] for key in self._passed}
         if self._takes_turn_by_position:
-            return self._function(game, turn)
-        return self._function(game, turn=turn)
+            return self._function(game, turn, **keywords)
+        if self._takes_turn:
+            keywords["turn"] = turn
+        return self._function(game, **keywords)
 
     @cached_property
     def _turn(self) -> Turn | None:
