@@ -176,8 +176,16 @@ impl PreparedAgent {
         Ok(started.map(|agent| agent.warnings()).unwrap_or_default())
     }
 
-    /// Why it may play badly on this position's board: its network has not learnt that size.
+    /// Why it may not play as intended from this position, such as a network that has not learnt
+    /// that size of board.
     pub fn warning_on(&self, position: &Position) -> Option<String> {
+        let of_playout = crate::mcts::warning_on_playout(&self.source.settings);
+        let warnings =
+            Vec::from_iter(self.warning_on_network(position).into_iter().chain(of_playout));
+        (!warnings.is_empty()).then(|| warnings.join("; "))
+    }
+
+    fn warning_on_network(&self, position: &Position) -> Option<String> {
         let network: Network = self.source.settings.get(NETWORK).ok()?;
         let (size, known) = (position.size(), &network.file.provenance().board_sizes);
         let boards = Vec::from_iter(known.iter().map(|size| format!("{size}×{size}"))).join(", ");

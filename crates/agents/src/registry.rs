@@ -46,7 +46,10 @@ impl Registry {
     fn find(&self, name: &str) -> Result<&Arc<dyn AgentKind>, ConfigError> {
         self.kinds.iter().find(|kind| kind.name().eq_ignore_ascii_case(name.trim())).ok_or_else(
             || {
-                let hint = did_you_mean(name, self.kinds().map(AgentKind::name));
+                let hint = match name.ends_with(".py") {
+                    true => format!("; a Python function is script:file={name},object=FUNCTION"),
+                    false => did_you_mean(name, self.kinds().map(AgentKind::name)),
+                };
                 ConfigError::new(format!("unknown agent kind {name:?}{hint}")).at("kind")
             },
         )

@@ -159,7 +159,13 @@ impl StoredAgent {
     pub fn prepare(&self, registry: &Registry) -> Result<PreparedAgent, ConfigError> {
         let preset_may_have_changed = self.released_presets().next().is_some();
         let mut spec = self.spec();
-        for param in registry.params(&self.kind)? {
+        let params = registry.params(&self.kind).map_err(|_| {
+            ConfigError::new(format!(
+                "this program has no agent kind {:?}, so use the program or the Python script that has it",
+                self.kind
+            ))
+        })?;
+        for param in params {
             if self.params.contains_key(param.name()) {
                 continue;
             }

@@ -36,7 +36,7 @@ impl Statistic for Recent {
         }
     }
 
-    fn read(&self, _name: &str, descent: &Descent, nodes: &Nodes<Sums>, values: &mut [f32]) {
+    fn values(&self, _name: &str, descent: &Descent, nodes: &Nodes<Sums>, values: &mut [f32]) {
         for (value, child) in values.iter_mut().zip(nodes.children(descent.node())) {
             let Sums { results, weight } = nodes[child];
             *value = if weight > 0.0 { results / weight } else { 0.5 };

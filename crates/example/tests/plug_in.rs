@@ -10,6 +10,7 @@ fn new_kinds_are_listed_swept_tuned_and_served() {
         ("gatherer", "nodes = 10", "pull", "[0.0, 2.0]"),
         ("lab", "nodes = 10\ncutoff = 4\nplayout = 'sociable'", "sociability", "[0.0, 1.0]"),
         ("lab", "nodes = 40\nselect = 'recent_q + 1 / n'", "decay", "[0.5, 1.0]"),
+        ("lab", "nodes = 20\nroot = 'secure'", "caution", "[0.0, 1.0]"),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let write = |name: &str, text: String| fs::write(folder.path().join(name), text).unwrap();

@@ -210,7 +210,8 @@ fn unknown_key(kind: &str, key: &str, params: &[Param]) -> ConfigError {
     let hint = match params {
         _ if takes_constants && key.len() <= 2 => format!("; a formula's constant is const.{key}"),
         [] => "; it has none".to_owned(),
-        _ => did_you_mean(key, params.iter().map(Param::name)),
+        // Half of the field calls a playout a rollout.
+        _ => did_you_mean(&key.replace("rollout", "playout"), params.iter().map(Param::name)),
     };
     ConfigError::new(format!("{kind} has no parameter {key:?}{hint}")).at(key)
 }

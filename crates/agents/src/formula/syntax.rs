@@ -117,6 +117,11 @@ impl Formula {
         self.names().iter().any(|used| used.text == name)
     }
 
+    /// A name as it was typed there.
+    pub(crate) fn spelling(&self, name: &Name) -> &str {
+        &self.text[self.text.len() - name.place.0..][..name.text.len()]
+    }
+
     /// An error that points at `name`.
     pub(crate) fn error_at(&self, name: &Name, problem: &str) -> ConfigError {
         located(&self.text, name.place, problem)

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use super::{
     evaluator::{BatchEvaluator, Batched, Oracle},
     improved_policy::Sigma,
-    options::{Options, STRONGEST},
+    options::{DEFAULT_PLAYOUT, Options, STRONGEST},
     parts::Parts,
     plan::Plan,
     playout::{self, Playout},
@@ -39,7 +39,8 @@ pub struct Mcts {
 impl Mcts {
     /// A kind that is `mcts` under another name, to which parts can be added.
     ///
-    /// `revision` must rise whenever those parts could give another move.
+    /// `revision` must rise whenever those parts could give another move. Folders store it
+    /// added to the search's own revision, so that they notice a change in either.
     pub fn new(name: &str, summary: &str, revision: u32) -> Self {
         static NAMES: LazyLock<Vec<&str>> =
             LazyLock::new(|| preset_names(&["default", "textbook", "strongest"]));
@@ -102,6 +103,7 @@ impl Mcts {
     /// This kind, with a statistic whose [names](Statistic::NAMES) a formula may use.
     ///
     /// Here and for the other parts, `params` are the part's own keys, and `build` reads them.
+    /// Their names must differ from those of the kind's other keys.
     #[must_use]
     pub fn with_statistic<S: Statistic>(
         mut self,
@@ -157,7 +159,7 @@ fn built_in_parts() -> Parts {
     parts.add_statistic(Vec::new(), |_| Ok(Transition));
     parts.add_statistic(Sigma::params(), |settings| Sigma::read(settings).map(ImprovedPolicy));
 
-    let term = ("greedy", "The move with the best evaluation");
+    let term = (DEFAULT_PLAYOUT, "The move with the best evaluation");
     parts.add_playout(term, Shortlist::params(), Greedy::read);
     let term = ("categories", "A move drawn by the transition probability of its category");
     parts.add_playout(term, Vec::new(), |_| Ok(Categories));
@@ -210,6 +212,7 @@ impl AgentKind for Mcts {
     }
 
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
+        self.parts.check_keys(&self.params(), settings)?;
         (self.prepare)(settings, Plan::new(settings, &self.parts)?)
     }
 

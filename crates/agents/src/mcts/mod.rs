@@ -56,6 +56,7 @@ mod tree;
 mod virtual_loss;
 pub(crate) mod working_set;
 
+pub(crate) use self::options::warning_on_playout;
 pub use self::{
     descent::{Descent, Simulation},
     evaluator::{BatchEvaluator, Leaf},

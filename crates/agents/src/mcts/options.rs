@@ -8,6 +8,7 @@ pub(super) const STRONGEST: &str =
 
 pub(super) const SELECT: &str = "select";
 pub(super) const PLAYOUT: &str = "playout";
+pub(super) const DEFAULT_PLAYOUT: &str = "greedy";
 pub(super) const ROOT_POLICY: &str = "root";
 
 parameters! {
@@ -59,6 +60,14 @@ parameters! {
         /// That noise's α: the smaller, the fewer moves it falls on
         noise_alpha: f32 = Param::number(0.3, 0.01..=100.0).step(0.1),
     }
+}
+
+/// This is not refused, since a sweep or a tune of `epsilon` may well reach 1.
+pub(crate) fn warning_on_playout(settings: &Settings) -> Option<String> {
+    let (playout, options) = (settings.get::<String>(PLAYOUT).ok()?, Options::read(settings).ok()?);
+    (options.epsilon == 1.0 && playout != DEFAULT_PLAYOUT).then(|| {
+        format!("playout={playout} has no effect, because epsilon=1 makes every move random")
+    })
 }
 
 fn there_is_no_formula(settings: &Settings) -> Option<String> {

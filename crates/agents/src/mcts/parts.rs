@@ -236,6 +236,30 @@ impl Parts {
         })
     }
 
+    /// A part whose key means something else among the kind's `params` would silently share its
+    /// value. Parts may still share a key by declaring it alike.
+    pub(super) fn check_keys(
+        &self,
+        params: &[Param],
+        settings: &Settings,
+    ) -> Result<(), ConfigError> {
+        let is_alike = |a: &Param, b: &Param| {
+            (a.name(), a.doc(), a.accepts(), a.default_value())
+                == (b.name(), b.doc(), b.accepts(), b.default_value())
+        };
+        for part in self.declarations().filter(|part| part.trigger.is_met(settings)) {
+            let is_taken = |own: &&Param| !params.iter().any(|param| is_alike(own, param));
+            if let Some(own) = part.params.iter().find(is_taken) {
+                return Err(ConfigError::new(format!(
+                    "the part for {} has a key {:?}, which this kind has already; rename it",
+                    part.trigger.describe(),
+                    own.name()
+                )));
+            }
+        }
+        Ok(())
+    }
+
     /// A name that stood for two things would silently mean the first.
     fn check_names(&self) -> Result<(), ConfigError> {
         let formula_names = Vec::from_iter(self.formula_terms().map(|(name, _)| name));

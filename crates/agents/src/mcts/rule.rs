@@ -77,6 +77,7 @@ impl Rule {
             };
         }
         let formula = Formula::parse(&options.select)?;
+        check_spellings(&formula)?;
         let bind = |name: &Name| {
             binding(&name.text, &constants, in_use).ok_or_else(|| {
                 let choices = constants.iter().map(|it| it.0).chain(known.iter().copied());
@@ -95,6 +96,28 @@ impl Rule {
         let puts_unvisited_first = options.unvisited == "first";
         Ok(Some(Self { formula, program, puts_unvisited_first }))
     }
+}
+
+/// Papers write N and n for two different counts, and here they would be one.
+fn check_spellings(formula: &Formula) -> Result<(), ConfigError> {
+    let names = formula.names();
+    for name in &names {
+        let spelling = formula.spelling(name);
+        let is_rival =
+            |other: &&&Name| other.text == name.text && formula.spelling(other) != spelling;
+        if let Some(other) = names.iter().find(is_rival) {
+            let advice = match name.text.as_str() {
+                "n" => "the parent's visits are parent_n",
+                _ => "spell it one way, or rename one of them",
+            };
+            let problem = format!(
+                "{spelling} and {} are the same name, since letter case does not matter; {advice}",
+                formula.spelling(other)
+            );
+            return Err(formula.error_at(name, &problem).at(SELECT));
+        }
+    }
+    Ok(())
 }
 
 fn binding(

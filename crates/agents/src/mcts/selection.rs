@@ -89,7 +89,7 @@ impl FormulaSelection<'_> {
                 Source::Moves => values.fill(children.len() as f32),
                 Source::Depth => values.fill((descent.path.len() - 1) as f32),
                 Source::Statistic(index, name) => {
-                    statistics.read(index, name, descent, &tree.nodes, values);
+                    statistics.values(index, name, descent, &tree.nodes, values);
                 }
             },
         );

@@ -14,6 +14,8 @@ fn try_prepare(spec: &str, base: &Path) -> Result<PreparedAgent, ConfigError> {
 fn mistakes_are_named() {
     for (spec, message) in [
         ("alphabta", "did you mean \"alphabeta\""),
+        ("mine.py", "script:file=mine.py,object="),
+        ("mcts:rollout=mast", "did you mean \"playout\""),
         ("alphabeta:dept=3", "did you mean \"depth\""),
         ("alphabeta:depth=0", "from 1 to 64"),
         ("alphabeta:depth=2.5", "whole number"),

@@ -43,6 +43,8 @@ fn a_slip_gets_its_place_and_the_nearest_name() {
     for (formula, place, cause) in [
         ("q + c", 5, "set const.c"),
         ("q + log(n)", 5, "did you mean \"ln\""),
+        ("q + sqrt(ln(N) / n)", 13, "the parent's visits are parent_n"),
+        ("Q + q * q", 1, "Q and q are the same name"),
         ("q + sqr(n)", 5, "did you mean \"sqrt\""),
         ("q + sqrt", 5, "is a function"),
         ("q + sqrt(n, 2)", 5, "takes one value"),

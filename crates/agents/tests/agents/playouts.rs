@@ -1,14 +1,14 @@
 //! Each playout policy against its definition, and an outsider's.
 
 use loa_agents::{
-    Mcts, Registry, Rng, Weights,
+    ConfigError, Mcts, Param, PreparedAgent, Registry, Rng, StoredAgent, Weights,
     mcts::{Cursor, Playout},
     rand::SeedableRng,
 };
 use loa_core::{Game, Move, Position, Rules};
 
 use crate::{
-    game_at,
+    game_at, prepare,
     spy::{Played, is_same, mean, transition, watch},
 };
 
@@ -217,26 +217,53 @@ fn mc_loa_is_greedy_after_its_first_move_and_stops_at_a_clear_lead() {
     assert!(stopped > 5 && first_moves_that_greed_would_not_play > 0);
 }
 
+/// Plays its first move again and again.
+#[derive(Clone)]
+struct Stubborn(Option<Move>);
+
+impl Playout for Stubborn {
+    fn choose(&mut self, cursor: &mut Cursor) -> Move {
+        *self.0.get_or_insert_with(|| cursor.random_move())
+    }
+}
+
+fn prepare_stubborn(name: &'static str, key: &'static str) -> Result<PreparedAgent, ConfigError> {
+    let params = vec![Param::number(0.5, 0.0..=1.0).named(key, "")];
+    let kind = Mcts::new("mine", "", 1).with_playout(name, "", params, |_| Ok(Stubborn(None)));
+    let spec = format!("mine:preset=textbook,playout={name}").parse()?;
+    Registry::builtin().with(kind).prepare(&spec, "".as_ref())
+}
+
 #[test]
 fn a_playout_that_moves_illegally_stops_the_search() {
-    #[derive(Clone)]
-    struct Stubborn(Option<Move>);
-
-    impl Playout for Stubborn {
-        fn choose(&mut self, cursor: &mut Cursor) -> Move {
-            *self.0.get_or_insert_with(|| cursor.random_move())
-        }
-    }
-
-    let kind =
-        |name| Mcts::new("mine", "", 1).with_playout(name, "", Vec::new(), |_| Ok(Stubborn(None)));
-    let prepare = |name| {
-        let spec = format!("mine:preset=textbook,playout={name}").parse().unwrap();
-        Registry::builtin().with(kind(name)).prepare(&spec, "".as_ref())
-    };
-    let agent = prepare("stubborn").unwrap();
+    let agent = prepare_stubborn("stubborn", "resolve").unwrap();
     let error =
         agent.spawn(Rng::seed_from_u64(0)).unwrap().choose(&Game::default(), agent.limits());
     assert!(error.unwrap_err().to_string().starts_with("the playout policy chose"));
-    assert!(prepare("mast").unwrap_err().to_string().contains("is taken"));
+}
+
+#[test]
+fn a_name_or_a_key_that_is_taken_is_refused() {
+    let refusal = |name, key| prepare_stubborn(name, key).unwrap_err().to_string();
+    assert!(refusal("mast", "resolve").contains("is taken"));
+    for key in ["temperature", "nodes", "root", "playout_moves"] {
+        let refusal = refusal("stubborn", key);
+        assert!(refusal.contains(&format!("has a key {key:?}")), "{refusal}");
+    }
+}
+
+#[test]
+fn another_program_says_that_it_lacks_the_kind() {
+    let stored = StoredAgent::of(&prepare_stubborn("stubborn", "resolve").unwrap()).unwrap();
+    let refusal = stored.prepare(&Registry::builtin()).unwrap_err().to_string();
+    assert!(refusal.contains("no agent kind \"mine\", so use the program"), "{refusal}");
+}
+
+#[test]
+fn a_playout_that_epsilon_overrules_brings_a_warning() {
+    let warning = |keys: &str| {
+        prepare(&format!("mcts:preset=textbook,{keys}")).warning_on(Game::default().position())
+    };
+    assert!(warning("playout=mast,epsilon=1").unwrap().contains("playout=mast has no effect"));
+    assert_eq!([warning("playout=mast"), warning("playout=greedy,epsilon=1")], [None, None]);
 }

@@ -43,7 +43,7 @@ impl Statistic for Spy {
         self.0.lock().unwrap().push(Played { moves, depth, result: simulation.result(0).into() });
     }
 
-    fn read(&self, _: &str, _: &Descent, _: &Nodes<()>, values: &mut [f32]) {
+    fn values(&self, _: &str, _: &Descent, _: &Nodes<()>, values: &mut [f32]) {
         values.fill(0.0);
     }
 }

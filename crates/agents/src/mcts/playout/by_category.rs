@@ -33,7 +33,7 @@ pub(in crate::mcts) struct Categories;
 
 impl Playout for Categories {
     fn choose(&mut self, cursor: &mut Cursor) -> Move {
-        let (classifier, moves) = (Classifier::new(cursor.position()), cursor.moves());
+        let (classifier, moves) = (Classifier::new(cursor.position()), cursor.legal_moves());
         let mut weights = Weights::new();
         weights.extend(moves.iter().map(|&mv| classifier.transition_probability(mv)));
         roulette(cursor, &moves, &weights)
@@ -53,7 +53,7 @@ impl Corrective {
 
 impl Playout for Corrective {
     fn choose(&mut self, cursor: &mut Cursor) -> Move {
-        let (position, moves) = (*cursor.position(), cursor.moves());
+        let (position, moves) = (*cursor.position(), cursor.legal_moves());
         // With the other side to move, as it will be after each move, so that the tempo cancels.
         let (classifier, before) =
             (Classifier::new(&position), -cursor.evaluate(&position.passed()));
@@ -87,6 +87,10 @@ impl Mixed {
 
 impl Playout for Mixed {
     fn choose(&mut self, cursor: &mut Cursor) -> Move {
-        if cursor.ply() == 0 { self.first.choose(cursor) } else { self.rest.choose(cursor) }
+        if cursor.playout_plies() == 0 {
+            self.first.choose(cursor)
+        } else {
+            self.rest.choose(cursor)
+        }
     }
 }

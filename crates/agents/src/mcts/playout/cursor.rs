@@ -63,13 +63,13 @@ impl<'a> Cursor<'a> {
 
     /// The plies that this playout has played.
     #[inline]
-    pub fn ply(&self) -> u32 {
+    pub fn playout_plies(&self) -> u32 {
         self.ply
     }
 
-    /// The moves from the search's root to here, in the tree and then in the playout.
+    /// The moves played from the search's root to here, in the tree and then in the playout.
     #[inline]
-    pub fn history(&self) -> &[Move] {
+    pub fn moves(&self) -> &[Move] {
         self.history.as_ref().map_or(&[], |moves| moves)
     }
 
@@ -81,7 +81,7 @@ impl<'a> Cursor<'a> {
 
     /// The legal moves.
     #[inline]
-    pub fn moves(&self) -> MoveList {
+    pub fn legal_moves(&self) -> MoveList {
         with_cpu!(|_cpu| self.position.moves_onto(&self.landings, !Bitboard::EMPTY))
     }
 

@@ -50,7 +50,7 @@ impl Greedy {
 
 impl Playout for Greedy {
     fn choose(&mut self, cursor: &mut Cursor) -> Move {
-        let (position, mut moves) = (*cursor.position(), cursor.moves());
+        let (position, mut moves) = (*cursor.position(), cursor.legal_moves());
         let (mut best, mut best_points) = (Move::PASS, i32::MIN);
         for &mv in self.shortlist.of(&position, &mut moves) {
             let points = cursor.evaluate_move(&position, mv);

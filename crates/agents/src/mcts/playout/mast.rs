@@ -25,7 +25,7 @@ impl Mast {
 #[inline(always)]
 pub(super) fn best_move(cursor: &mut Cursor, score: impl Fn(Move) -> f32) -> Move {
     let (mut best, mut best_score) = (ArrayVec::<Move, 256>::new(), f32::NEG_INFINITY);
-    for &mv in &cursor.moves() {
+    for &mv in &cursor.legal_moves() {
         let score = score(mv);
         if score > best_score {
             best.clear();

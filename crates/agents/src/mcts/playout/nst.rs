@@ -86,8 +86,8 @@ impl Playout for Nst {
 
     fn choose(&mut self, cursor: &mut Cursor) -> Move {
         let mover = cursor.position().turn();
-        let contexts = contexts(cursor.history(), mover);
-        let last = cursor.history().last().map(|&last| code(!mover, last));
+        let contexts = contexts(cursor.moves(), mover);
+        let last = cursor.moves().last().map(|&last| code(!mover, last));
         let replies = last.map_or_else(CodeFilter::default, |last| self.replies[last]);
         best_move(cursor, |mv| {
             let code = code(mover, mv);

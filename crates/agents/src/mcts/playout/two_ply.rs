@@ -44,7 +44,7 @@ impl TwoPly {
 
 impl Playout for TwoPly {
     fn choose(&mut self, cursor: &mut Cursor) -> Move {
-        let (position, mut moves) = (*cursor.position(), cursor.moves());
+        let (position, mut moves) = (*cursor.position(), cursor.legal_moves());
         if let Some(win) = position.winning_move(cursor.rules()) {
             return win;
         }

@@ -32,7 +32,7 @@ impl Statistic for Amaf {
         }
     }
 
-    fn read(&self, name: &str, descent: &Descent, nodes: &Nodes<Mean>, values: &mut [f32]) {
+    fn values(&self, name: &str, descent: &Descent, nodes: &Nodes<Mean>, values: &mut [f32]) {
         let read = Mean::reader(name);
         for (value, child) in values.iter_mut().zip(nodes.children(descent.node())) {
             *value = read(&nodes[child]);

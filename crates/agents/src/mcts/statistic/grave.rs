@@ -104,7 +104,7 @@ impl Statistic for Grave {
         }
     }
 
-    fn read(&self, name: &str, descent: &Descent, nodes: &Nodes<Self::Data>, values: &mut [f32]) {
+    fn values(&self, name: &str, descent: &Descent, nodes: &Nodes<Self::Data>, values: &mut [f32]) {
         let table = descent.path().iter().rev().find_map(|&node| match nodes[node].as_deref() {
             Some(Record::Summed(table)) => Some(table),
             _ => None,

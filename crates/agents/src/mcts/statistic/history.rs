@@ -32,7 +32,7 @@ impl Statistic for History {
         self.0.add_game(&played.codes, played.blacks_result());
     }
 
-    fn read(&self, name: &str, descent: &Descent, nodes: &Nodes<()>, values: &mut [f32]) {
+    fn values(&self, name: &str, descent: &Descent, nodes: &Nodes<()>, values: &mut [f32]) {
         let (read, mover) = (Mean::reader(name), descent.position().turn());
         for (value, child) in values.iter_mut().zip(nodes.child_nodes(descent.node())) {
             *value = read(&self.0[code(mover, child.mv())]);

@@ -16,7 +16,7 @@ impl Statistic for ImprovedPolicy {
 
     fn back_up(&mut self, _: &Simulation, _: &mut Nodes<()>) {}
 
-    fn read(&self, _: &str, descent: &Descent, nodes: &Nodes<()>, values: &mut [f32]) {
+    fn values(&self, _: &str, descent: &Descent, nodes: &Nodes<()>, values: &mut [f32]) {
         let evaluation = 1.0 - nodes.node(descent.node()).static_q();
         self.0.improve(evaluation, nodes.child_nodes(descent.node()), values);
     }

@@ -33,7 +33,7 @@ pub trait Statistic: Clone + Send + Sync + 'static {
     fn back_up(&mut self, simulation: &Simulation, nodes: &mut Nodes<Self::Data>);
 
     /// Sets what `name` is for each child of the node that `descent` has reached, in order.
-    fn read(&self, name: &str, descent: &Descent, nodes: &Nodes<Self::Data>, values: &mut [f32]);
+    fn values(&self, name: &str, descent: &Descent, nodes: &Nodes<Self::Data>, values: &mut [f32]);
 }
 
 /// A search's tree, with a statistic's data for each node. `nodes[id]` is that data.

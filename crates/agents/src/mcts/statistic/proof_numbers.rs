@@ -72,7 +72,7 @@ impl Statistic for ProofNumbers {
         }
     }
 
-    fn read(&self, _: &str, descent: &Descent, nodes: &Nodes<Self::Data>, values: &mut [f32]) {
+    fn values(&self, _: &str, descent: &Descent, nodes: &Nodes<Self::Data>, values: &mut [f32]) {
         let mover = descent.position().turn();
         let needed = |child| numbers(nodes, child, mover, self.prover).to_succeed;
         let needed = Vec::from_iter(nodes.children(descent.node()).map(needed));

@@ -11,7 +11,7 @@ pub(in crate::mcts) trait AnyStatistic: Send {
     fn swap(&mut self, a: usize, b: usize);
     fn begin_search(&mut self, root: &Position);
     fn back_up(&mut self, simulation: &Simulation, nodes: &[Node]);
-    fn read(&mut self, name: &str, descent: &Descent, nodes: &[Node], values: &mut [f32]);
+    fn values(&mut self, name: &str, descent: &Descent, nodes: &[Node], values: &mut [f32]);
 }
 
 /// A statistic, with its data in the order of the tree's arena.
@@ -48,9 +48,9 @@ impl<S: Statistic> AnyStatistic for Store<S> {
         self.statistic.back_up(simulation, &mut Nodes { nodes, data: &mut self.data });
     }
 
-    fn read(&mut self, name: &str, descent: &Descent, nodes: &[Node], values: &mut [f32]) {
+    fn values(&mut self, name: &str, descent: &Descent, nodes: &[Node], values: &mut [f32]) {
         self.resize(nodes.len());
-        self.statistic.read(name, descent, &Nodes { nodes, data: &mut self.data }, values);
+        self.statistic.values(name, descent, &Nodes { nodes, data: &mut self.data }, values);
     }
 }
 
@@ -86,7 +86,7 @@ impl Statistics {
         self.0.iter_mut().for_each(|store| store.back_up(simulation, nodes));
     }
 
-    pub(in crate::mcts) fn read(
+    pub(in crate::mcts) fn values(
         &mut self,
         index: usize,
         name: &str,
@@ -94,6 +94,6 @@ impl Statistics {
         nodes: &[Node],
         values: &mut [f32],
     ) {
-        self.0[index].read(name, descent, nodes, values);
+        self.0[index].values(name, descent, nodes, values);
     }
 }

@@ -14,7 +14,7 @@ impl Statistic for Transition {
 
     fn back_up(&mut self, _: &Simulation, _: &mut Nodes<()>) {}
 
-    fn read(&self, _: &str, descent: &Descent, nodes: &Nodes<()>, values: &mut [f32]) {
+    fn values(&self, _: &str, descent: &Descent, nodes: &Nodes<()>, values: &mut [f32]) {
         let classifier = Classifier::new(descent.position());
         for (value, child) in values.iter_mut().zip(nodes.child_nodes(descent.node())) {
             *value = classifier.transition_probability(child.mv());

@@ -28,7 +28,7 @@ impl Statistic for Variance {
         }
     }
 
-    fn read(&self, _: &str, descent: &Descent, nodes: &Nodes<Moments>, values: &mut [f32]) {
+    fn values(&self, _: &str, descent: &Descent, nodes: &Nodes<Moments>, values: &mut [f32]) {
         for (value, child) in values.iter_mut().zip(nodes.children(descent.node())) {
             let Moments { mean, squared_deviations } = nodes[child];
             *value = squared_deviations.max(0.0) / mean.count.max(1) as f32;
