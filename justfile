@@ -137,6 +137,11 @@ default-network: build
     {{ loa }} train experiments/train-default.toml
     cp results/train-default/network.safetensors crates/agents/networks/default.safetensors
 
+# Train the `second` network again, which gives the same bytes
+second-network: build
+    {{ loa }} train experiments/train-second.toml
+    cp results/train-second/network.safetensors crates/agents/networks/second.safetensors
+
 # Compare three ways to learn a network over three seeds, and keep the tables and the figure
 recipes: build
     {{ loa }} train experiments/studies/recipes.toml

@@ -81,8 +81,10 @@ fn a_file_that_is_no_network_is_refused_by_name() {
 
 #[test]
 fn each_built_in_network_keeps_its_name_and_its_bytes() {
-    let released =
-        [("default", "1798a40d923f94effb2ce2c28d8e2aefb37cdf87ff422ceadfe9b064015df440")];
+    let released = [
+        ("default", "1798a40d923f94effb2ce2c28d8e2aefb37cdf87ff422ceadfe9b064015df440"),
+        ("second", "df871926371e651be6cbf51e54cd112cb466cb22d78c4c9a74ee5985105d7c65"),
+    ];
     for (name, sha256) in released {
         assert_eq!(loa_agents::Network::load(name, "".as_ref()).unwrap().sha256(), sha256);
     }

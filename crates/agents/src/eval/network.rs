@@ -23,8 +23,10 @@ struct BuiltIn {
 
 /// Manifests name these and keep no copy, so once released each keeps its name and its bytes for
 /// good. A better network takes a new name, and `default` stays the first.
-static BUILT_IN: [BuiltIn; 1] =
-    [BuiltIn::new("default", include_bytes!("../../networks/default.safetensors"))];
+static BUILT_IN: [BuiltIn; 2] = [
+    BuiltIn::new("default", include_bytes!("../../networks/default.safetensors")),
+    BuiltIn::new("second", include_bytes!("../../networks/second.safetensors")),
+];
 
 impl BuiltIn {
     const fn new(name: &'static str, bytes: &'static [u8]) -> Self {
@@ -133,7 +135,7 @@ impl Network {
     }
 
     pub(crate) fn param() -> Param {
-        let doc = "Evaluate with a network, and not with `weights`: `default`, a file or `none`";
+        let doc = "Evaluate with a network, and not with `weights`: `default`, the stronger `second`, a file or `none`";
         Param::optional(ParamType::Network).named(NETWORK, doc)
     }
 
