@@ -85,3 +85,19 @@ fn each_opening_has_one_row_with_all_of_its_games() {
     sandbox.ok(&words("report m"));
     assert_eq!(sandbox.read("m/openings.csv"), "my own");
 }
+
+#[test]
+fn the_default_judge_gives_the_book_that_release_2_gave() {
+    let sandbox = Sandbox::new();
+    let openings = "b1-f1 a3-c3 d1xf3 f5-e4\nd1xf3 a2-c4 e6-e4 a4xe4\nb1-d3 a2-c4 d3-b1 a5-c5\n";
+    let stored = format!(
+        "# loa book: count 3, candidates 4, plies 4, rules standard, seed 0, layout 6x6, \
+         agent alphabeta:preset=strongest,nodes=10000\n{openings}"
+    );
+    sandbox.write("old.txt", &stored);
+    for name in ["old.txt", "new.txt"] {
+        sandbox.ok(&words(&format!("book --count 3 --candidates 4 --layout 6x6 --out {name}")));
+    }
+    assert_eq!(sandbox.read("old.txt"), stored);
+    assert_eq!(sandbox.read("new.txt").split_once('\n').unwrap().1, openings);
+}

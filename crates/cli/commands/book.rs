@@ -1,6 +1,7 @@
 //! `loa book`.
 
 use std::{
+    fs::File,
     io::Read,
     path::{Path, PathBuf},
     sync::OnceLock,
@@ -18,6 +19,13 @@ use crate::terminal::{
     progress::{self, Threads},
 };
 
+/// The default judge is written out, so that a command gives the same book in every release.
+const JUDGE: &str = "alphabeta:nodes=10000,network=default,singular_depth=5,reverse_margin=52,\
+    futility_margin=56,reduction_base=0.94,reduction_scale=0.65,aspiration=15,capture_bonus=12030,\
+    approach_bonus=3323";
+/// How the headings of release 2's books name that same judge.
+const JUDGE_IN_RELEASE_2: &str = "alphabeta:preset=strongest,nodes=10000";
+
 /// Make a book of even openings, which tell agents apart in fewer games
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  loa book --count 500 --layout 6x6 --out even.txt\n  \
@@ -29,9 +37,9 @@ pub(crate) struct Args {
     /// The file to write, with a line of moves for each opening
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// The agent that judges them
-    #[arg(long, default_value = "alphabeta:preset=strongest,nodes=10000")]
-    agent: String,
+    /// The agent that judges them [default: alphabeta with the default network, at 10,000 nodes]
+    #[arg(long)]
+    agent: Option<String>,
     /// Random openings to search for each one kept
     #[arg(long, value_name = "N", default_value_t = BookOptions::default().candidates)]
     candidates: u64,
@@ -56,31 +64,30 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
     let Args { count, candidates, plies, rules, layout, seed, .. } = args;
-    let agent = args
-        .agent
-        .parse()
-        .and_then(|spec| registry.prepare(&spec, Path::new("")))
-        .map_err(bad_input)?;
+    let judge = args.agent.as_deref().unwrap_or(JUDGE);
+    let agent =
+        judge.parse().and_then(|spec| registry.prepare(&spec, Path::new(""))).map_err(bad_input)?;
     agent.warning_on(&layout).iter().for_each(|warning| note!("warning: the agent: {warning}"));
-    let heading = format!(
-        "# loa book: count {count}, candidates {candidates}, plies {plies}, rules {rules}, seed {seed}, layout {}, agent {}\n",
-        loa_runner::layout_name(&layout),
-        args.agent.replace(char::is_control, " ")
-    );
+    let heading_for = |judge: &str| {
+        format!(
+            "# loa book: count {count}, candidates {candidates}, plies {plies}, rules {rules}, seed {seed}, layout {}, agent {}\n",
+            loa_runner::layout_name(&layout),
+            judge.replace(char::is_control, " ")
+        )
+    };
+    let mut heading = heading_for(judge);
+    if args.agent.is_none() && begins_with(&args.out, &heading_for(JUDGE_IN_RELEASE_2)) {
+        heading = heading_for(JUDGE_IN_RELEASE_2);
+    }
     let line = |moves: &[Move]| match moves {
         [] => layout.short_fen(),
         _ => Vec::from_iter(moves.iter().map(Move::to_string)).join(" "),
     };
-    if args.out.is_file() && !args.fresh {
-        let mut head = String::new();
-        let _ = std::fs::File::open(&args.out)
-            .map(|file| file.take(heading.len() as u64).read_to_string(&mut head));
-        if head != heading {
-            refuse!(
-                "{} exists, and is not this book; choose another name, or replace it with --fresh",
-                args.out.display()
-            );
-        }
+    if args.out.is_file() && !args.fresh && !begins_with(&args.out, &heading) {
+        refuse!(
+            "{} exists, and is not this book; choose another name, or replace it with --fresh",
+            args.out.display()
+        );
     }
     let mut draft = Draft::of(&args.out)?;
     let mut options = BookOptions::default();
@@ -108,4 +115,10 @@ pub(crate) fn run(args: Args, registry: &Registry) -> Result<()> {
         book.searched,
         counted(book.largest_lead.into(), "point")
     )?)
+}
+
+fn begins_with(path: &Path, text: &str) -> bool {
+    let mut head = String::new();
+    let read = |file: File| file.take(text.len() as u64).read_to_string(&mut head);
+    path.is_file() && File::open(path).and_then(read).is_ok() && head == text
 }

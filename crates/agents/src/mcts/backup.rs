@@ -11,7 +11,8 @@ use super::{
 pub(super) fn back_up(plan: &Plan, tree: &mut Tree, path: &[NodeId], mut result: f32) {
     let mut has_changed = plan.options.solver || plan.expansion.evaluates();
     for (step, &NodeId(index)) in path.iter().enumerate().rev() {
-        if has_changed && step + 1 < path.len() {
+        // A late evaluation may have changed a child of any node on the path.
+        if (has_changed || plan.expansion.is_lazy) && step + 1 < path.len() {
             has_changed = refresh(tree, index, plan.options.solver);
         }
         let node = &mut tree.nodes[index];

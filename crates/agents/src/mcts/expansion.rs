@@ -19,10 +19,11 @@ use super::{
 use crate::{AgentError, Rng};
 
 /// In place of a proven child's points, so that it takes all of the prior or none.
-const DECIDED: i32 = 30_000;
+pub(super) const DECIDED: i32 = 30_000;
 
 /// Each child's points for the side that plays it, or `None` until the evaluator has answered.
-type Points = ArrayVec<Option<i32>, 256>;
+pub(super) type Points = ArrayVec<Option<i32>, 256>;
+pub(super) type Logits = ArrayVec<f32, 256>;
 
 /// The expansion of the node that a descent has reached.
 pub(super) struct Expander<'a, C, O> {
@@ -44,6 +45,11 @@ impl<C: Cpu, O: Oracle> Expander<'_, C, O> {
             #[inline(always)]
             move || match self.plan.expansion.priors {
                 Priors::FromPolicy => self.follow_policy(),
+                Priors::FromChildren if self.may_be_lazy() => {
+                    self.add_children_lazily()?;
+                    self.value_parent();
+                    Ok(())
+                }
                 Priors::FromChildren | Priors::None => self.add_each_child(),
             },
         )
@@ -78,14 +84,28 @@ impl<C: Cpu, O: Oracle> Expander<'_, C, O> {
             if evaluates {
                 self.weigh_children(&mut points)?;
             }
-            refresh(self.tree, parent, self.plan.options.solver);
-        }
-        if evaluates && parent == ROOT {
-            // The root had no parent to evaluate it.
-            let root = &mut self.tree.nodes[ROOT];
-            root.set_evaluation(root.minimax);
+            self.value_parent();
         }
         Ok(())
+    }
+
+    /// Derives the parent's minimax value and proof from its new children.
+    #[inline(always)]
+    fn value_parent(&mut self) {
+        let (options, parent) = (&self.plan.options, self.descent.node().0);
+        let own_evaluation = self.tree.nodes[parent].minimax;
+        refresh(self.tree, parent, options.solver);
+        if self.plan.expansion.priors != Priors::FromChildren {
+            return;
+        }
+        let node = &mut self.tree.nodes[parent];
+        if parent == ROOT {
+            // The root had no parent to evaluate it.
+            node.set_evaluation(node.minimax);
+        } else if options.static_share > 0.0 && node.proof == Proof::Open {
+            // The best of many noisy evaluations is too high, and the node's own has no such bias.
+            node.minimax += options.static_share * (own_evaluation - node.minimax);
+        }
     }
 
     /// Evaluates the parent alone. Its children are judged only where a side is about to connect.
@@ -95,16 +115,7 @@ impl<C: Cpu, O: Oracle> Expander<'_, C, O> {
         let (parent, position) = (self.descent.node().0, &self.descent.position);
         let judges = self.plan.expansion.judges_children
             || options.decisive && is_sharp(cpu, self.rules, position);
-        let mut moves = ArrayVec::<Move, 256>::new();
-        position.each_move_onto(
-            &position.landings(cpu),
-            !Bitboard::EMPTY,
-            #[inline(always)]
-            |mv| moves.push(mv),
-        );
-        if moves.is_empty() {
-            moves.push(Move::PASS);
-        }
+        let moves = moves_of(cpu, position);
         if judges {
             self.tree.add_children(parent, &moves);
             self.judge_children(&mut Points::new());
@@ -114,7 +125,7 @@ impl<C: Cpu, O: Oracle> Expander<'_, C, O> {
             }
         }
         // Collecting would copy the whole array.
-        let mut priors = ArrayVec::<f32, 256>::new();
+        let mut priors = Logits::new();
         priors.extend(moves.iter().map(|_| 0.0));
         if O::TAKES_BATCHES {
             WorkingSet::with_latest(|set| self.describe_working_set(set, &moves, &priors));
@@ -132,9 +143,7 @@ impl<C: Cpu, O: Oracle> Expander<'_, C, O> {
                 *logit = if child.is_lost() { f32::MIN } else { *logit };
             }
         }
-        // No logit is NaN, and `f32::max` would spend most of its time allowing for one.
-        let greater = |best: f32, &logit: &f32| if logit > best { logit } else { best };
-        let (best, mut total) = (priors.iter().fold(f32::MIN, greater), 0.0);
+        let (best, mut total) = (greatest(&priors), 0.0);
         for prior in priors.iter_mut() {
             *prior = scales.policy_odds_of(best - *prior);
             total += *prior;
@@ -203,44 +212,81 @@ impl<C: Cpu, O: Oracle> Expander<'_, C, O> {
                 node.prove(Proof::Loss(1));
             }
             if plan.expansion.priors == Priors::FromChildren {
-                points.push(match node.proof {
-                    Proof::Win(_) => Some(DECIDED),
-                    Proof::Loss(_) => Some(-DECIDED),
-                    Proof::Draw => Some(0),
-                    Proof::Open => self.oracle.ask(cpu, &child).map(|points| -points),
-                });
+                points.push(points_of(cpu, self.oracle, node.proof, &child));
             }
         }
         descent.boards.pop();
     }
 
-    /// Turns the children's points into their first values and their priors.
+    /// Fills in the points for which the evaluator has kept us waiting.
     #[inline(always)]
-    fn weigh_children(&mut self, points: &mut Points) -> Result<(), AgentError> {
-        let (scales, children) = (&self.plan.scales, self.tree.children_mut(self.descent.node().0));
+    pub(super) fn collect_answers(&mut self, points: &mut Points) -> Result<(), AgentError> {
         let waiting = points.iter_mut().filter(|points| points.is_none());
         for (answer, points) in self.oracle.answers()?.into_iter().zip(waiting) {
             *points = Some(-answer);
         }
+        Ok(())
+    }
+
+    /// Turns the children's points into their first values and their priors.
+    #[inline(always)]
+    fn weigh_children(&mut self, points: &mut Points) -> Result<(), AgentError> {
+        self.collect_answers(points)?;
+        let (scales, parent) = (&self.plan.scales, self.descent.node().0);
         let points = points.iter().map(|points| points.unwrap_or(0));
-        let (best, mut total) = (points.clone().fold(i32::MIN, i32::max), 0.0);
-        for (node, points) in children.iter_mut().zip(points) {
+        let best = points.clone().fold(i32::MIN, i32::max);
+        for (node, points) in self.tree.children_mut(parent).iter_mut().zip(points) {
             if node.proof == Proof::Open {
-                node.set_evaluation(scales.result_of(points));
-                node.mean = node.minimax;
+                node.start_from_evaluation(scales.result_of(points));
             }
             node.prior = scales.odds_of(best - points);
-            total += node.prior;
         }
-        let scale = 1.0 / total;
-        children.iter_mut().for_each(|node| node.prior *= scale);
+        self.tree.normalise_priors(parent);
         Ok(())
     }
 }
 
+/// The legal moves, or else the pass.
+#[inline(always)]
+pub(super) fn moves_of<C: Cpu>(cpu: C, position: &Position) -> ArrayVec<Move, 256> {
+    let mut moves = ArrayVec::new();
+    position.each_move_onto(
+        &position.landings(cpu),
+        !Bitboard::EMPTY,
+        #[inline(always)]
+        |mv| moves.push(mv),
+    );
+    if moves.is_empty() {
+        moves.push(Move::PASS);
+    }
+    moves
+}
+
+/// A child's points for the side that plays it, or `None` until the evaluator has answered.
+#[inline(always)]
+pub(super) fn points_of<C: Cpu>(
+    cpu: C,
+    oracle: &mut impl Oracle,
+    proof: Proof,
+    child: &Position,
+) -> Option<i32> {
+    match proof {
+        Proof::Win(_) => Some(DECIDED),
+        Proof::Loss(_) => Some(-DECIDED),
+        Proof::Draw => Some(0),
+        Proof::Open => oracle.ask(cpu, child).map(|points| -points),
+    }
+}
+
+/// No logit is NaN, and `f32::max` would spend most of its time allowing for one.
+#[inline(always)]
+pub(super) fn greatest(logits: &[f32]) -> f32 {
+    logits.iter().fold(f32::MIN, |best, &logit| if logit > best { logit } else { best })
+}
+
 /// Whether either side could connect if it were to move.
 #[inline(always)]
-fn is_sharp<C: Cpu>(cpu: C, rules: &Rules, position: &Position) -> bool {
+pub(super) fn is_sharp<C: Cpu>(cpu: C, rules: &Rules, position: &Position) -> bool {
     let (ours, theirs) = (position.us(), position.them());
     position.winning_move_onto(cpu, rules, ours.connecting_squares()).is_some()
         || position.passed().winning_move_onto(cpu, rules, theirs.connecting_squares()).is_some()

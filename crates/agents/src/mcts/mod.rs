@@ -37,6 +37,7 @@ mod evaluator;
 mod expansion;
 mod improved_policy;
 mod kind;
+mod lazy;
 mod move_table;
 mod node;
 mod noise;

@@ -55,6 +55,8 @@ pub struct Node {
 
 /// The fixed point's 1. It is even, so that a half is exact.
 const WHOLE: f32 = 65_534.0;
+/// In place of the evaluation of a node that has only an estimate so far.
+const ESTIMATED: u16 = u16::MAX;
 
 impl Node {
     #[inline(always)]
@@ -97,10 +99,10 @@ impl Node {
     }
 
     /// The evaluation after the move, as a result, or 0.5 in a search that makes none. Under
-    /// `policy=true` it is the first estimate until the node is visited.
+    /// `policy=true` it is the first estimate until the node is visited, and under `lazy_margin` it may be.
     #[inline(always)]
     pub fn static_q(&self) -> f32 {
-        f32::from(self.evaluation) / WHOLE
+        if self.is_estimated() { self.minimax } else { f32::from(self.evaluation) / WHOLE }
     }
 
     /// The evaluations below it, minimaxed.
@@ -134,6 +136,24 @@ impl Node {
     #[inline(always)]
     pub(super) fn set_evaluation(&mut self, result: f32) {
         (self.minimax, self.evaluation) = (result, (result * WHOLE + 0.5) as u16);
+    }
+
+    /// Gives a node that has no visits its first values.
+    #[inline(always)]
+    pub(super) fn start_from_evaluation(&mut self, result: f32) {
+        self.set_evaluation(result);
+        self.mean = result;
+    }
+
+    /// The same, with a guess that is to be replaced before its first visit.
+    #[inline(always)]
+    pub(super) fn start_from_estimate(&mut self, result: f32) {
+        (self.mean, self.minimax, self.evaluation) = (result, result, ESTIMATED);
+    }
+
+    #[inline(always)]
+    pub(super) fn is_estimated(&self) -> bool {
+        self.evaluation == ESTIMATED
     }
 
     #[inline(always)]

@@ -31,6 +31,12 @@ parameters! {
             .idle_if(replaced_by("name minimax_q in the formula")),
         /// Evaluations become results as if they were this many times as large
         sharpness: f32 = Param::number(1.37, 0.05..=10.0).step(0.3),
+        /// The share of a newly expanded leaf's value that is its own evaluation, and not its best child's
+        static_share: f32 = Param::number(0.0, 0.0..=1.0).step(0.2),
+        /// Lazy evaluation: a child whose logit trails the best by more than this is evaluated only once it is selected; 0 for off
+        lazy_margin: f32 = Param::number(0.0, 0.0..=16.0).step(0.6),
+        /// Under lazy evaluation, the points that a unit of logit is worth, in estimates and in priors
+        policy_points: f32 = Param::number(28.0, 0.0..=1000.0).step(12.0),
         /// MCTS-Solver: back up proven wins and losses
         solver: bool = Param::switch(true).textbook(false),
         /// Decisive moves: see a win in one, in the tree and in playouts

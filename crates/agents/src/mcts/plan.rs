@@ -28,6 +28,8 @@ pub(super) struct Expansion {
     pub(super) priors: Priors,
     /// Whether those that end the game must be proven from the start.
     pub(super) judges_children: bool,
+    /// Whether those that the policy thinks little of wait for their evaluations.
+    pub(super) is_lazy: bool,
 }
 
 impl Expansion {
@@ -79,9 +81,14 @@ impl Plan {
             Priors::None
         };
         check(&options, &parts, wants_priors)?;
+        let judges_children = parts.needs_endings;
+        let is_lazy = options.lazy_margin > 0.0
+            && priors == Priors::FromChildren
+            && is_at_once
+            && !judges_children;
         Ok(Self {
             scales: Scales::new(&options),
-            expansion: Expansion { is_at_once, priors, judges_children: parts.needs_endings },
+            expansion: Expansion { is_at_once, priors, judges_children, is_lazy },
             keeps_moves: !parts.statistics.is_empty() || !parts.has_default_playout,
             options,
             rule,

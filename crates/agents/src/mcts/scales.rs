@@ -9,12 +9,17 @@ const GRAIN: i32 = 2;
 /// The same for logits, which are divided into this many steps.
 const LOGIT_REACH: f32 = 14.0;
 const LOGIT_STEPS: f32 = 64.0;
+const POINTS_IN_LOGIT: f32 = 400.0 / std::f32::consts::LN_10;
+/// A late evaluation changes a prior by at most this factor, which keeps the priors finite.
+const MOST_RATIO: f32 = 1e6;
 
 pub(super) struct Scales {
     results: Vec<f32>,
     odds: Vec<f32>,
     policy_odds: Vec<f32>,
     policy_temperature: f32,
+    /// A prior is in proportion to this power of the odds of its move's result.
+    prior_power: f32,
 }
 
 impl Scales {
@@ -33,6 +38,7 @@ impl Scales {
                 .map(|step| libm::expf(-(step as f32) / LOGIT_STEPS))
                 .collect(),
             policy_temperature: options.policy_temperature,
+            prior_power: POINTS_IN_LOGIT / (options.sharpness * options.prior_temperature),
         }
     }
 
@@ -47,7 +53,13 @@ impl Scales {
         self.odds[(loss.min(REACH) / GRAIN) as usize]
     }
 
-    /// The same for a move whose logit is `deficit` below the best.
+    /// The prior of a move with this `result`, relative to that of one with the `other`.
+    pub(super) fn prior_ratio(&self, result: f32, other: f32) -> f32 {
+        let odds_ratio = result * (1.0 - other) / (other * (1.0 - result));
+        libm::powf(odds_ratio, self.prior_power).clamp(1.0 / MOST_RATIO, MOST_RATIO)
+    }
+
+    /// The prior, relative to the best's, of a move whose logit is `deficit` below the best.
     #[inline(always)]
     pub(super) fn policy_odds_of(&self, deficit: f32) -> f32 {
         let deficit = (deficit / self.policy_temperature).min(LOGIT_REACH);

@@ -108,6 +108,7 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
         };
         match expansion.priors {
             Priors::FromPolicy => vec![Leaf::new(position, moves)],
+            Priors::FromChildren if expansion.is_lazy => vec![Leaf::new(position, moves)],
             Priors::FromChildren if expansion.is_at_once => {
                 moves.iter().filter_map(child).collect()
             }
@@ -138,14 +139,19 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
                 if !(is_due && self.tree.make_room()) {
                     return Ok(());
                 }
-                self.expand()?;
+                self.expander().expand()?;
                 continue;
             }
-            let child = match first_child.take() {
-                Some(child) => child,
-                None => self.select(index)?,
+            let child = match first_child {
+                Some(child) => node.children().start + child,
+                None => node.children().start + self.select(index)?,
             };
-            index = node.children().start + child;
+            if self.tree.nodes[child].is_estimated() {
+                // Its true evaluation may send the descent elsewhere.
+                self.expander().evaluate_late(child)?;
+                continue;
+            }
+            (index, first_child) = (child, None);
             self.descent.step(self.cpu, self.game.rules(), self.tree, index);
         }
     }
@@ -167,8 +173,8 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
     }
 
     #[inline(always)]
-    fn expand(&mut self) -> Result<(), AgentError> {
-        let expander = Expander {
+    fn expander(&mut self) -> Expander<'_, C, O> {
+        Expander {
             cpu: self.cpu,
             plan: self.plan,
             rules: self.game.rules(),
@@ -176,8 +182,7 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
             tree: self.tree,
             rng: self.rng,
             descent: &mut self.descent,
-        };
-        expander.expand()
+        }
     }
 
     /// Finds the result at the end of the descent, and backs it up.
@@ -186,7 +191,7 @@ impl<C: Cpu, O: Oracle> Simulator<'_, C, O> {
         let leaf = self.descent.node().0;
         let is_open = self.tree.nodes[leaf].proof == Proof::Open;
         if is_open && self.plan.expansion.is_at_once && self.tree.make_room() {
-            self.expand()?;
+            self.expander().expand()?;
         }
         if self.plan.keeps_moves {
             let moves = self.descent.path[1..].iter().map(|node| self.tree.nodes[node.0].mv);

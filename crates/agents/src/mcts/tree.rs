@@ -77,6 +77,14 @@ impl Tree {
         self.adopt(parent, first);
     }
 
+    /// Scales the priors of its children so that they sum to 1.
+    #[inline(always)]
+    pub(super) fn normalise_priors(&mut self, parent: usize) {
+        let children = self.children_mut(parent);
+        let scale = 1.0 / children.iter().map(|child| child.prior).sum::<f32>();
+        children.iter_mut().for_each(|child| child.prior *= scale);
+    }
+
     /// Keeps only the subtree that `moves` lead to, or nothing if they leave the tree.
     /// `relocate` is told the old and the new index of each node that moves.
     pub(super) fn advance(

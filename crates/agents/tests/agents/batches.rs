@@ -45,6 +45,7 @@ fn the_built_in_weights_play_the_same_through_batches() {
         "policy=false,cutoff=2",
         "policy=true",
         "policy=false,leaves=4",
+        "policy=false,lazy_margin=2,leaves=4",
         "policy=true,leaves=8",
         "policy=true,cutoff=2,leaves=8",
     ] {

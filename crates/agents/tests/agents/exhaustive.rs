@@ -107,6 +107,11 @@ fn no_claimed_proof_is_false() {
 }
 
 #[test]
+fn no_proof_under_lazy_evaluation_is_false() {
+    check_claims(&[prepare("mcts:nodes=200,network=default,lazy_margin=1,static_share=0.3")], 100);
+}
+
+#[test]
 fn no_proof_that_several_threads_claim_is_false() {
     // Enough nodes for the helpers to take part, however late they start.
     check_claims(&[prepare("alphabeta:threads=3,nodes=4000")], 100);

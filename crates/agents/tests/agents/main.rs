@@ -10,6 +10,7 @@ mod golden;
 mod greedy;
 mod gumbel;
 mod incremental;
+mod lazy;
 mod playouts;
 mod selection;
 mod spy;
