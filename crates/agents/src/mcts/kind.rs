@@ -204,11 +204,11 @@ impl AgentKind for Mcts {
     }
 
     fn params(&self) -> Vec<Param> {
-        let mut params = self.parts.complete(self.params.clone());
+        let mut params = self.params.clone();
         let limits = [Param::nodes(Some(DEFAULT_SIMULATIONS)), Param::movetime(None), Param::tc()];
         // The preset stays first.
         params.splice(1..1, limits);
-        params
+        self.parts.complete(params)
     }
 
     fn prepare(&self, settings: &Settings) -> Result<Spawner, ConfigError> {
