@@ -26,6 +26,7 @@ mod formula;
 mod greedy;
 mod kind;
 mod limits;
+mod logits;
 pub mod mcts;
 mod prepared;
 mod random;

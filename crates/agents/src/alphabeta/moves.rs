@@ -9,11 +9,9 @@ use super::{
 };
 use crate::{
     Evaluator,
+    logits::deficits,
     value::{PROVEN, WIN},
 };
-
-/// Keeps the policy's part in a priority far below the bonuses that the root adds.
-const MOST_DEFICIT: f32 = 16.0;
 
 impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
     #[inline(always)]
@@ -56,13 +54,11 @@ impl<C: Cpu, E: Evaluator> Search<'_, C, E> {
         let mut logits = [0.0; 256];
         let logits = &mut logits[..picker.moves().len()];
         self.evaluator.logits_on(self.cpu, position, picker.moves(), logits);
-        let best =
-            logits.iter().fold(f32::MIN, |best, &logit| if logit > best { logit } else { best });
-        let mut logits = logits.iter();
+        let mut deficits = deficits(logits);
         picker.boost(
             #[inline(always)]
             |_| {
-                let deficit = logits.next().map_or(0.0, |logit| (best - logit).min(MOST_DEFICIT));
+                let deficit = deficits.next().unwrap_or(0.0);
                 reductions.push((deficit * policy.policy_reduction) as u8);
                 -(deficit * policy.policy_bonus) as i32
             },

@@ -16,7 +16,7 @@ use super::{
     tree::{ROOT, Tree},
     working_set::WorkingSet,
 };
-use crate::{AgentError, Rng};
+use crate::{AgentError, Rng, logits::greatest};
 
 /// In place of a proven child's points, so that it takes all of the prior or none.
 pub(super) const DECIDED: i32 = 30_000;
@@ -276,12 +276,6 @@ pub(super) fn points_of<C: Cpu>(
         Proof::Draw => Some(0),
         Proof::Open => oracle.ask(cpu, child).map(|points| -points),
     }
-}
-
-/// No logit is NaN, and `f32::max` would spend most of its time allowing for one.
-#[inline(always)]
-pub(super) fn greatest(logits: &[f32]) -> f32 {
-    logits.iter().fold(f32::MIN, |best, &logit| if logit > best { logit } else { best })
 }
 
 /// Whether either side could connect if it were to move.

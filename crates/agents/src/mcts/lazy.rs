@@ -4,13 +4,10 @@ use loa_core::fast::Cpu;
 
 use super::{
     evaluator::Oracle,
-    expansion::{DECIDED, Expander, Logits, Points, greatest, is_sharp, moves_of, points_of},
+    expansion::{DECIDED, Expander, Logits, Points, is_sharp, moves_of, points_of},
     node::Proof,
 };
-use crate::AgentError;
-
-/// Keeps an estimate finite where the policy rules a move out.
-const MOST_DEFICIT: f32 = 16.0;
+use crate::{AgentError, logits::deficits};
 
 impl<C: Cpu, O: Oracle> Expander<'_, C, O> {
     /// Where a side is about to connect, the one move that matters may be any.
@@ -28,8 +25,7 @@ impl<C: Cpu, O: Oracle> Expander<'_, C, O> {
         let (moves, mut logits) = (moves_of(self.cpu, position), Logits::new());
         logits.extend(moves.iter().map(|_| 0.0));
         let own_points = self.oracle.value_and_policy(self.cpu, position, &moves, &mut logits)?;
-        let best_logit = greatest(&logits);
-        let deficits = logits.iter().map(|logit| (best_logit - logit).min(MOST_DEFICIT));
+        let deficits = deficits(&logits);
         self.tree.add_children(parent, &moves);
 
         let mut evaluated = Points::new();
