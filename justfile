@@ -88,6 +88,11 @@ test-arm: build
 fuzz seconds="180" *readers: build
     .ci/fuzz {{ loa }} "$@"
 
+# Build release 2's program into target/release-2, for the matches against it
+release-2:
+    test -x target/release-2/bin/loa || \
+        cargo install --locked --git "file://$PWD" --rev 6c90c14 --root target/release-2 loa
+
 [private]
 release-2-package:
     test -x target/venv-2/bin/loa || { python3 -m venv target/venv-2 && \
@@ -116,7 +121,7 @@ reproduce extent="all": build
     .ci/reproduce {{ loa }} "$1"
 
 # Play every study into results/reference: about three hours, with nothing else running
-studies: build venv
+studies: build venv release-2
     PATH="$PWD/target/venv/bin:$PATH" experiments/studies/all {{ loa }}
 
 # Time how far the searchers overrun `movetime`

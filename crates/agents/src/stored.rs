@@ -14,12 +14,19 @@ use crate::{
 /// What each preset that may change has meant in a release. A line stays for good, so that a folder
 /// from that release resumes by the command that made it. A later meaning may set only keys that
 /// these set or that have a default.
-const RELEASED_PRESETS: [&str; 2] = [
+const RELEASED_PRESETS: [&str; 4] = [
+    // Release 2.
     "alphabeta:preset=strongest,network=default,singular_depth=5,reverse_margin=52,\
      futility_margin=56,reduction_base=0.94,reduction_scale=0.65,aspiration=15,\
      capture_bonus=12030,approach_bonus=3323",
     "mcts:preset=strongest,network=default,exploration=0.37,prior_temperature=122,minimax=0.84,\
      sharpness=1.02",
+    // Release 3.
+    "alphabeta:preset=strongest,network=second,singular_depth=5,singular_margin=8,\
+     null_reduction=6,reverse_margin=49,futility_margin=57,late_moves=6,reduction_base=1.11,\
+     reduction_scale=0.65,aspiration=7,capture_bonus=11250,approach_bonus=3800",
+    "mcts:preset=strongest,network=second,exploration=0.54,prior_temperature=179,minimax=0.68,\
+     sharpness=1,lazy_margin=2.5,policy_points=21,static_share=0.26",
 ];
 
 /// A kind, its revision, every parameter and the hashes of its files.

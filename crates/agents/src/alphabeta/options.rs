@@ -3,9 +3,9 @@
 use crate::{Param, parameters};
 
 /// The numbers come from experiments/studies/spsa-alphabeta-network.toml.
-pub(super) const STRONGEST: &str = "alphabeta:network=default,singular_depth=5,reverse_margin=52,\
-    futility_margin=56,reduction_base=0.94,reduction_scale=0.65,aspiration=15,capture_bonus=12030,\
-    approach_bonus=3323";
+pub(super) const STRONGEST: &str = "alphabeta:network=second,singular_depth=5,singular_margin=8,\
+    null_reduction=6,reverse_margin=49,futility_margin=57,late_moves=6,reduction_base=1.11,\
+    reduction_scale=0.65,aspiration=7,capture_bonus=11250,approach_bonus=3800";
 
 fn enhancement(default: bool) -> Param {
     Param::switch(default).textbook(false)

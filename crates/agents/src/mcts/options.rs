@@ -3,8 +3,8 @@
 use crate::{Param, ParamType, Settings, config::NO_FORMULA, parameters};
 
 /// The numbers come from experiments/studies/spsa-mcts-network.toml.
-pub(super) const STRONGEST: &str =
-    "mcts:network=default,exploration=0.37,prior_temperature=122,minimax=0.84,sharpness=1.02";
+pub(super) const STRONGEST: &str = "mcts:network=second,exploration=0.54,prior_temperature=179,minimax=0.68,sharpness=1,\
+    lazy_margin=2.5,policy_points=21,static_share=0.26";
 
 pub(super) const SELECT: &str = "select";
 pub(super) const PLAYOUT: &str = "playout";

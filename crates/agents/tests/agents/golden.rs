@@ -9,7 +9,7 @@ use loa_core::Rules;
 use crate::{game_at, prepare, self_play};
 
 /// The agent, its revision, and its first moves and last position against itself on 6×6.
-const GAMES: [(&str, u32, &str); 11] = [
+const GAMES: [(&str, u32, &str); 13] = [
     ("random", 1, "[e6-a6, f2-f6, d1xf3] 3ll1/6/2L3/2L3/1L3l/6 w - - 0 20, 0 nodes"),
     ("greedy", 1, "[e6-e4, f3xd1, b6-d4] 3l2/l1llL1/2LlL1/3L2/l2l2/6 b - - 3 8, 282 nodes"),
     (
@@ -53,6 +53,16 @@ const GAMES: [(&str, u32, &str); 11] = [
         "mcts:nodes=300,network=default,policy=true",
         1,
         "[e1-e3, f2-d2, b6-b4] 6/2l3/2LL2/1LL2l/1L4/l5 b - - 5 15, 5700 nodes",
+    ),
+    (
+        "alphabeta:nodes=5000,network=second",
+        1,
+        "[e1-e3, f2-d2, b6-b4] 6/2ll2/2ll2/1L1LLl/2Lll1/3L2 b - - 1 10, 65965 nodes",
+    ),
+    (
+        "mcts:nodes=300,network=second,lazy_margin=2.5,policy_points=21,static_share=0.26",
+        1,
+        "[e6-e4, f5-d5, b6-b4] 6/2L3/1Ll3/1LL3/2L2l/3ll1 b - - 0 16, 5221 nodes",
     ),
 ];
 
