@@ -24,6 +24,7 @@ mod records;
 mod release_1;
 mod release_2;
 mod release_2_learning;
+mod release_3;
 mod releases;
 mod replay;
 mod report;

@@ -21,7 +21,18 @@ def test_a_stored_folder_of_python_agents_goes_on():
     assert loa.load("stored").games.equals(play(4, "new").games)
 
 
+def test_a_stored_folder_of_a_script_goes_on(command):
+    shutil.copytree(FIXTURES / "release-3", ".", dirs_exist_ok=True)
+    # With `--games 2 --out script`, this made release-3/script.
+    match = "match script:file=mine.py,object=narrow,width=3 greedy --layout 5x5"
+    assert "identical" in command("reproduce script --allow-external")
+    command(f"{match} --games 4 --out script")
+    command(f"{match} --games 4 --out new")
+    assert loa.load("script").games.equals(loa.load("new").games)
+
+
 def test_each_releases_runs_load():
     assert len(loa.load(FIXTURES / "release-1/agents").games) == 24
     data = loa.load(FIXTURES / "release-2/selfplay")
     assert len(data.observations) == (data.games["plies"] - 2).sum()
+    assert len(loa.load(FIXTURES / "release-3/selfplay").games) == 3
