@@ -198,7 +198,7 @@ search-speed:
 
 # Count the move categories again, which gives the same bytes
 move-categories:
-    cargo test -p loa-agents --lib -- --ignored count_the_move_categories
+    LOA_WRITE_CATEGORIES=1 cargo test -p loa-agents --lib -- --ignored count_the_move_categories
 
 # Have mctx make the searches that Gumbel's is held to
 gumbel-reference: venv

@@ -4,13 +4,16 @@ use loa_records::PositionReader;
 
 use crate::{
     experiments::{assert_says, snapshot, words},
-    releases::{assert_json_keeps, assert_kept, run_lines, stored},
+    releases::{
+        assert_extended, assert_json_keeps, assert_kept, assert_reproduced_and_reported_on,
+        run_lines, stored,
+    },
 };
 
 #[test]
 fn every_folder_reproduces_and_is_reported_on() {
     let sandbox = stored("release-2");
-    for (name, verdict) in [
+    let verdicts = [
         ("train", "(steps: 1, closing matches: 1)"),
         ("adaptive", "all 12 games are identical"),
         ("layouts", "5x5: all 4 games are identical"),
@@ -19,11 +22,8 @@ fn every_folder_reproduces_and_is_reported_on() {
         ("proof", "all 2 games are identical"),
         ("strongest", "all 2 games are identical"),
         ("python", "all 2 games are legal"),
-    ] {
-        assert_says(&sandbox.ok(&["reproduce", name]), &[verdict]);
-        sandbox.ok(&["report", name]);
-        assert!(sandbox.path(name).join("report.html").exists(), "{name}");
-    }
+    ];
+    assert_reproduced_and_reported_on(&sandbox, &verdicts);
     assert_says(&sandbox.ok(&["report", "problems"]), &["solver"]);
     assert_says(&sandbox.ok(&["verify", "solve"]), &["Verified 2 proofs"]);
 }
@@ -40,13 +40,9 @@ fn the_commands_that_made_them_change_nothing() {
 #[test]
 fn each_kind_of_folder_goes_on() {
     let sandbox = stored("release-2");
-    for (command, played) in
-        [("adaptive --games 6", 6), ("layouts --games 6", 2), ("selfplay --games 5", 2)]
-    {
-        let (_, notes) = sandbox.expect(0, &words(&format!("extend {command}")));
-        assert_says(&notes, &[&format!("Played {played} new games")]);
-        sandbox.ok(&["reproduce", words(command)[0]]);
-    }
+    let extensions =
+        [("adaptive --games 6", 6), ("layouts --games 6", 2), ("selfplay --games 5", 2)];
+    assert_extended(&sandbox, &extensions);
     sandbox.write("train.toml", sandbox.read("train.toml").replace("rounds = 1", "rounds = 2"));
     sandbox.ok(&words("train train.toml --out train"));
     let digest = sandbox.read("expected/round-2.sha256");

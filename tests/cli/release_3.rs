@@ -2,13 +2,16 @@
 
 use crate::{
     experiments::{assert_says, snapshot, words},
-    releases::{assert_json_keeps, assert_kept, run_lines, stored},
+    releases::{
+        assert_extended, assert_json_keeps, assert_kept, assert_reproduced_and_reported_on,
+        run_lines, stored,
+    },
 };
 
 #[test]
 fn every_folder_reproduces_and_is_reported_on() {
     let sandbox = stored("release-3");
-    for (name, verdict) in [
+    let verdicts = [
         ("sweep", "longer-seed-2: "),
         ("train", "(steps: 1, closing matches: 1)"),
         ("matched", "5x5: all 4 games are identical"),
@@ -17,11 +20,8 @@ fn every_folder_reproduces_and_is_reported_on() {
         ("threads", "all 2 games are legal"),
         ("strongest", "all 2 games are identical"),
         ("script", "all 2 games are legal"),
-    ] {
-        assert_says(&sandbox.ok(&["reproduce", name]), &[verdict]);
-        sandbox.ok(&["report", name]);
-        assert!(sandbox.path(name).join("report.html").exists(), "{name}");
-    }
+    ];
+    assert_reproduced_and_reported_on(&sandbox, &verdicts);
     assert_says(&sandbox.ok(&["report", "problems"]), &["mcts"]);
     assert_says(&sandbox.ok(&["verify", "solve"]), &["Verified"]);
 }
@@ -37,13 +37,9 @@ fn the_commands_that_made_them_change_nothing() {
 #[test]
 fn each_kind_of_folder_goes_on() {
     let sandbox = stored("release-3");
-    for (command, played) in
-        [("matched --games 4", 4), ("selfplay --games 5", 2), ("strongest --games 4", 2)]
-    {
-        let (_, notes) = sandbox.expect(0, &words(&format!("extend {command}")));
-        assert_says(&notes, &[&format!("Played {played} new games")]);
-        sandbox.ok(&["reproduce", words(command)[0]]);
-    }
+    let extensions =
+        [("matched --games 4", 4), ("selfplay --games 5", 2), ("strongest --games 4", 2)];
+    assert_extended(&sandbox, &extensions);
 
     sandbox.write("train.toml", sandbox.read("train.toml").replace("rounds = 1", "rounds = 2"));
     sandbox.ok(&words("train train.toml --out train"));

@@ -8,7 +8,7 @@ use std::{
 use serde_json::Value;
 
 use crate::{
-    experiments::{column, snapshot, words},
+    experiments::{assert_says, column, snapshot, words},
     support::Sandbox,
 };
 
@@ -25,6 +25,24 @@ pub(crate) fn run_lines(sandbox: &Sandbox, file: &str) {
     sandbox.write("font.ttf", dejavu::sans::regular());
     for line in sandbox.read(file).lines().filter(|line| !line.starts_with('#')) {
         sandbox.ok(&words(line));
+    }
+}
+
+/// Each of these folders reproduces with its verdict, and can be reported on.
+pub(crate) fn assert_reproduced_and_reported_on(sandbox: &Sandbox, verdicts: &[(&str, &str)]) {
+    for &(name, verdict) in verdicts {
+        assert_says(&sandbox.ok(&["reproduce", name]), &[verdict]);
+        sandbox.ok(&["report", name]);
+        assert!(sandbox.path(name).join("report.html").exists(), "{name}");
+    }
+}
+
+/// `loa extend` with each of these arguments plays that many games, and the folder then reproduces.
+pub(crate) fn assert_extended(sandbox: &Sandbox, extensions: &[(&str, u32)]) {
+    for (arguments, played) in extensions {
+        let (_, notes) = sandbox.expect(0, &words(&format!("extend {arguments}")));
+        assert_says(&notes, &[&format!("Played {played} new games")]);
+        sandbox.ok(&["reproduce", words(arguments)[0]]);
     }
 }
 

@@ -90,6 +90,10 @@ mod tests {
     #[test]
     #[ignore = "it takes a minute, and writes the table"]
     fn count_the_move_categories() {
+        // Decided while compiling, so that the unit tests need not compile every search again.
+        if const { option_env!("LOA_WRITE_CATEGORIES").is_none() } {
+            panic!("run this with `just move-categories`");
+        }
         let spec = "alphabeta:network=default,nodes=5000".parse().unwrap();
         let agent = Registry::builtin().prepare(&spec, "".as_ref()).unwrap();
         let (mut possible, mut played) = ([0; CATEGORIES], [0; CATEGORIES]);
