@@ -14,6 +14,7 @@ train = { rounds = 2, games = 10, nodes = 5, passes = 1, batch = 64, round_games
 ";
 
 /// It has no charts by round, and so the quickest reports.
+#[cfg(unix)]
 pub(crate) const SPSA: &str = "layout = '5x5'
 agent = 'greedy:weights=zero'
 match.games = 20
