@@ -81,7 +81,8 @@ impl Svg {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, width, height);
         encoder.set_color(png::ColorType::Rgb);
-        encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+        // The next level makes the file a quarter smaller, and takes four times as long.
+        encoder.set_deflate_compression(png::DeflateCompression::Level(1));
         encoder.set_filter(png::Filter::Up);
         let (xppu, yppu) = (PIXELS_PER_METRE, PIXELS_PER_METRE);
         encoder.set_pixel_dims(Some(png::PixelDimensions { xppu, yppu, unit: png::Unit::Meter }));
