@@ -85,17 +85,17 @@ fn an_sprt_stops_at_the_same_game_at_any_thread_count_and_after_a_resume() {
     let test =
         "match alphabeta:preset=textbook,depth=2 alphabeta:preset=textbook,depth=1 --sprt -5,60";
     let run = |more: &str| sandbox.expect(0, &words(&format!("{test} {more}")));
-    assert_says(&run("--threads 1 --out one").0, &["H1", "normalized"]);
+    assert_says(&run("--games 2000 --threads 1 --out one").0, &["H1", "normalized"]);
     let games = sandbox.read("one/games.csv");
     assert!((10..2000).contains(&games.lines().count()));
-    run("--threads 6 --out six");
+    run("--games 2000 --threads 6 --out six");
     assert_eq!(sandbox.read("six/games.csv"), games);
 
     assert_says(&run("--games 6 --out capped").0.to_lowercase(), &["inconclusive"]);
-    run("--out capped");
+    run("--games 2000 --out capped");
     assert_eq!(sandbox.read("capped/games.csv"), games);
-    assert_says(&run("--games 200000 --out capped").1, &["Played 0 new"]);
     sandbox.ok(&words("reproduce capped"));
+    assert_says(&run("--out capped").1, &["Played 0 new"]);
 }
 
 #[test]

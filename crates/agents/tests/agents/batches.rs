@@ -13,12 +13,13 @@ use loa_core::{Game, Rules};
 
 use crate::{choose, game_at, prepare, self_play};
 
-#[derive(Clone)]
-struct Function<F>(F);
+type Evaluate = dyn Fn(&mut [Leaf]) -> Result<(), AgentError> + Send + Sync;
 
-impl<F: Fn(&mut [Leaf]) -> Result<(), AgentError> + Clone + Send + Sync + 'static> BatchEvaluator
-    for Function<F>
-{
+/// It is one type for every closure, because each type of evaluator compiles the whole search again.
+#[derive(Clone)]
+struct Function(Arc<Evaluate>);
+
+impl BatchEvaluator for Function {
     fn evaluate(&mut self, leaves: &mut [Leaf]) -> Result<(), AgentError> {
         self.0(leaves)
     }
@@ -26,10 +27,10 @@ impl<F: Fn(&mut [Leaf]) -> Result<(), AgentError> + Clone + Send + Sync + 'stati
 
 pub(crate) fn search_over(
     keys: &str,
-    evaluate: impl Fn(&mut [Leaf]) -> Result<(), AgentError> + Clone + Send + Sync + 'static,
+    evaluate: impl Fn(&mut [Leaf]) -> Result<(), AgentError> + Send + Sync + 'static,
 ) -> PreparedAgent {
-    let kind =
-        Mcts::with_evaluator("mine", "", 1, Vec::new(), move |_| Ok(Function(evaluate.clone())));
+    let function = Function(Arc::new(evaluate));
+    let kind = Mcts::with_evaluator("mine", "", 1, Vec::new(), move |_| Ok(function.clone()));
     Registry::builtin()
         .with(kind)
         .prepare(&format!("mine:{keys}").parse().unwrap(), ".".as_ref())
