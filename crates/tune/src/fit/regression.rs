@@ -95,9 +95,10 @@ impl Problem<'_> {
             let predicted = predict(weights, x);
             // The floor keeps steps finite from a start so bad that it is sure of everything.
             let variance = (predicted * (1.0 - predicted)).max(1e-3);
-            for (row, sums) in sums.chunks_exact_mut(count).enumerate() {
+            for &row in &self.free {
                 let factor = variance * x[row];
-                sums[..=row].iter_mut().zip(x).for_each(|(sum, x)| *sum += factor * x);
+                let sums = &mut sums[row * count..][..=row];
+                sums.iter_mut().zip(x).for_each(|(sum, x)| *sum += factor * x);
             }
         });
         DMatrix::from_fn(self.free.len(), self.free.len(), |row, column| {
