@@ -1,6 +1,8 @@
 //! The searchers against plain exhaustive search.
 
-use loa_agents::{PreparedAgent, Score, Weights};
+use std::sync::LazyLock;
+
+use loa_agents::{PreparedAgent, Rng, Score, Weights, rand::SeedableRng};
 use loa_core::{Game, Move, Rules};
 
 use crate::{PRESETS, choose, endgame, game_at, prepare, self_play};
@@ -25,6 +27,14 @@ fn minimax(game: &Game, weights: &Weights, depth: u32, ply: i32) -> i32 {
     }
 }
 
+/// A search only suggests which move to try first, which keeps long proofs within reach.
+fn hint(game: &Game, plies: u32) -> Move {
+    static ADVISER: LazyLock<PreparedAgent> = LazyLock::new(|| prepare("alphabeta:nodes=30000"));
+    let mut limits = ADVISER.limits().clone();
+    limits.depth = Some(2 * plies.min(30));
+    ADVISER.spawn(Rng::seed_from_u64(0)).unwrap().choose(game, &limits).unwrap().mv
+}
+
 /// Whether the side to move can force a win, or else cannot avoid a loss, within `plies`.
 fn is_forced(game: &Game, mover_wins: bool, plies: u32) -> bool {
     if let Some(outcome) = game.outcome() {
@@ -34,10 +44,7 @@ fn is_forced(game: &Game, mover_wins: bool, plies: u32) -> bool {
     if plies == 0 || !mover_wins {
         return plies > 0 && game.legal_moves().iter().all(goes_that_way);
     }
-    // A search only suggests which move to try first, which keeps long proofs within reach.
-    let hint = (plies > 3).then(|| {
-        choose(&prepare(&format!("alphabeta:depth={},nodes=30000", 2 * plies.min(30))), game, 0).mv
-    });
+    let hint = (plies > 3).then(|| hint(game, plies));
     game.position()
         .winning_move(game.rules())
         .iter()
