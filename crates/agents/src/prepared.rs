@@ -12,7 +12,7 @@ use rand::SeedableRng;
 
 use crate::{
     Agent, AgentError, AgentKind, AgentSpec, ConfigError, ForeignCode, Limits, Network, Param, Rng,
-    Settings, Spawner, config::FILES, eval::NETWORK,
+    Settings, Spawner, Weights, config::FILES, eval::NETWORK,
 };
 
 /// An agent whose settings are checked and loaded. Cloning it is cheap.
@@ -179,9 +179,12 @@ impl PreparedAgent {
     /// Why it may not play as intended from this position, such as a network that has not learnt
     /// that size of board.
     pub fn warning_on(&self, position: &Position) -> Option<String> {
-        let of_playout = crate::mcts::warning_on_playout(&self.source.settings);
-        let warnings =
-            Vec::from_iter(self.warning_on_network(position).into_iter().chain(of_playout));
+        let warnings = [
+            self.warning_on_network(position),
+            self.warning_on_weights(),
+            crate::mcts::warning_on_playout(&self.source.settings),
+        ];
+        let warnings = Vec::from_iter(warnings.into_iter().flatten());
         (!warnings.is_empty()).then(|| warnings.join("; "))
     }
 
@@ -191,6 +194,17 @@ impl PreparedAgent {
         let boards = Vec::from_iter(known.iter().map(|size| format!("{size}×{size}"))).join(", ");
         (!known.contains(&size)).then(|| {
             format!("its network has learnt only on {boards}, and may be weak on {size}×{size}")
+        })
+    }
+
+    /// A preset may bring a network without the user's noticing.
+    fn warning_on_weights(&self) -> Option<String> {
+        let settings = &self.source.settings;
+        let (_, weights): (Network, Weights) =
+            (settings.get(NETWORK).ok()?, settings.get("weights").ok()?);
+        (weights != Weights::load("default", Path::new("")).ok()?).then(|| {
+            "its weights have no effect, because it has a network; add network=none to use them"
+                .to_owned()
         })
     }
 

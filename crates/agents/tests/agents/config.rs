@@ -108,3 +108,22 @@ fn weights_files_read_as_people_save_them() {
         assert!(error.contains(message), "{text}: {error}");
     }
 }
+
+#[test]
+fn weights_that_a_network_overrules_bring_a_warning() {
+    let warning = |spec: &str| prepare(spec).warning_on(&loa_core::Position::default());
+    for spec in [
+        "alphabeta:preset=strongest,weights=classic",
+        "mcts:preset=strongest,weight.spread=1",
+        "greedy:network=default,weights=zero",
+    ] {
+        assert!(warning(spec).unwrap().contains("add network=none"), "{spec}");
+    }
+    for spec in [
+        "alphabeta:preset=strongest,weights=classic,network=none",
+        "alphabeta:preset=strongest,weights=default",
+        "mcts:preset=strongest",
+    ] {
+        assert_eq!(warning(spec), None, "{spec}");
+    }
+}
