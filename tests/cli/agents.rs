@@ -25,9 +25,11 @@ fn a_script_says_what_to_install() {
 }
 
 fn parameter_reference() -> String {
-    let mut page = "# Parameters\n\nEvery agent kind's parameters, as `loa agents KIND` prints them, and the evaluation's \
-        features, as\n`loa agents --features` does. `just parameters` writes this page from the code.\n\
-        A limit's default holds only when no limit is given.\n"
+    let mut page = "# Parameters\n\n\
+        This page lists the keys of every kind of agent, and the evaluation's features. Set keys as in\n\
+        `alphabeta:depth=4,hash=64`. A limit's default holds only when no limit is given.\n\n\
+        `loa agents KIND` and `loa agents --features` print the same tables, and `just parameters` \
+        writes this page from the code.\n"
         .to_owned();
     let registry = loa::registry();
     for kind in registry.kinds() {

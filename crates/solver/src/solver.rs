@@ -43,7 +43,7 @@ impl Solver {
         let evaluation = vec![
             Param::network("default").named(
                 NETWORK,
-                "The network that guides it: `default`, a file, or `none` for `weights`",
+                "The network that guides it: `default`, `second`, a file, or `none` for `weights`",
             ),
             Param::weights("default").named(
                 "weights",
