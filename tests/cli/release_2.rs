@@ -6,7 +6,7 @@ use crate::{
     experiments::{assert_says, snapshot, words},
     releases::{
         assert_extended, assert_json_keeps, assert_kept, assert_reproduced_and_reported_on,
-        run_lines, stored,
+        assert_training_goes_on, run_lines, stored,
     },
 };
 
@@ -43,10 +43,7 @@ fn each_kind_of_folder_goes_on() {
     let extensions =
         [("adaptive --games 6", 6), ("layouts --games 6", 2), ("selfplay --games 5", 2)];
     assert_extended(&sandbox, &extensions);
-    sandbox.write("train.toml", sandbox.read("train.toml").replace("rounds = 1", "rounds = 2"));
-    sandbox.ok(&words("train train.toml --out train"));
-    let digest = sandbox.read("expected/round-2.sha256");
-    assert_says(&sandbox.read("train/history.csv"), &[digest.trim()]);
+    assert_training_goes_on(&sandbox);
     sandbox.ok(&words("solve --layout 5x5 --out unfinished-solve"));
     assert_says(&sandbox.ok(&["verify", "unfinished-solve"]), &["Black wins"]);
 }

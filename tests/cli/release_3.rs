@@ -4,7 +4,7 @@ use crate::{
     experiments::{assert_says, snapshot, words},
     releases::{
         assert_extended, assert_json_keeps, assert_kept, assert_reproduced_and_reported_on,
-        run_lines, stored,
+        assert_training_goes_on, run_lines, stored,
     },
 };
 
@@ -40,11 +40,7 @@ fn each_kind_of_folder_goes_on() {
     let extensions =
         [("matched --games 4", 4), ("selfplay --games 5", 2), ("strongest --games 4", 2)];
     assert_extended(&sandbox, &extensions);
-
-    sandbox.write("train.toml", sandbox.read("train.toml").replace("rounds = 1", "rounds = 2"));
-    sandbox.ok(&words("train train.toml --out train"));
-    let digest = sandbox.read("expected/round-2.sha256");
-    assert_says(&sandbox.read("train/history.csv"), &[digest.trim()]);
+    assert_training_goes_on(&sandbox);
 
     sandbox.write("sweep.toml", sandbox.read("sweep.toml").replace("[1, 2]", "[1, 2, 3]"));
     sandbox.ok(&words("tune sweep.toml --out sweep"));

@@ -46,6 +46,14 @@ pub(crate) fn assert_extended(sandbox: &Sandbox, extensions: &[(&str, u32)]) {
     }
 }
 
+/// The stored training takes a second round, and learns the network that its own release would.
+pub(crate) fn assert_training_goes_on(sandbox: &Sandbox) {
+    sandbox.write("train.toml", sandbox.read("train.toml").replace("rounds = 1", "rounds = 2"));
+    sandbox.ok(&words("train train.toml --out train"));
+    let digest = sandbox.read("expected/round-2.sha256");
+    assert_says(&sandbox.read("train/history.csv"), &[digest.trim()]);
+}
+
 /// The files are as they were `before`, but that a report's tables may have gained columns.
 pub(crate) fn assert_kept(sandbox: &Sandbox, before: BTreeMap<String, Vec<u8>>) {
     for (name, old) in before {
