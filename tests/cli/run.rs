@@ -94,8 +94,8 @@ fn an_sprt_stops_at_the_same_game_at_any_thread_count_and_after_a_resume() {
     assert_says(&run("--games 6 --out capped").0.to_lowercase(), &["inconclusive"]);
     run("--games 2000 --out capped");
     assert_eq!(sandbox.read("capped/games.csv"), games);
-    sandbox.ok(&words("reproduce capped"));
     assert_says(&run("--out capped").1, &["Played 0 new"]);
+    sandbox.ok(&words("reproduce capped"));
 }
 
 #[test]
